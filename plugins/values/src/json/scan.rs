@@ -1,0 +1,338 @@
+//! Reading JSON text: [`document`] checks it once, and [`entries`] and [`items`]
+//! later split up parts of it that are known to be well formed.
+
+use std::sync::OnceLock;
+
+use super::object::{Entries, without_repeats};
+use super::{Array, Json, Number, Object, Text};
+use crate::{Error, Result};
+
+/// How deep maps and lists may nest.
+pub const MAX_DEPTH: usize = 256;
+
+/// Where the text stops being acceptable.
+enum Fault {
+    Syntax(usize),
+    TooDeep,
+}
+
+/// A position in the text, just past what was read.
+type Scan<T = usize> = Result<T, Fault>;
+
+/// Checks a whole document, and builds its top `levels`.
+pub(super) fn document(text: &Text, levels: usize) -> Result<Json> {
+    let bytes = text.bytes();
+    let read = || {
+        let (value, end) = build(text, space(bytes, 0), 0, levels)?;
+        match space(bytes, end) {
+            end if end == bytes.len() => Ok(value),
+            extra => Err(Fault::Syntax(extra)),
+        }
+    };
+    read().map_err(|fault| match fault {
+        Fault::TooDeep => Error::new(format_args!("the JSON nests deeper than {MAX_DEPTH}")),
+        Fault::Syntax(at) if at >= bytes.len() => Error::new("the JSON ends too early"),
+        Fault::Syntax(at) => Error::new(format_args!("the JSON is malformed at byte {at}")),
+    })
+}
+
+fn build(text: &Text, start: usize, depth: usize, levels: usize) -> Scan<(Json, usize)> {
+    let bytes = text.bytes();
+    match bytes.get(start) {
+        Some(b'{') if depth < levels => {
+            let mut entries = Vec::with_capacity(8);
+            let end = each_child(bytes, start, depth, b'}', |key_start| {
+                let (key_end, value_start) = check_key(bytes, key_start)?;
+                let (value, end) = build(text, value_start, depth + 1, levels)?;
+                entries.push((string(text, key_start, key_end), value));
+                Ok(end)
+            })?;
+            let source = Some(text.slice(start..end));
+            let entries = without_repeats(entries).into();
+            Ok((Json::Object(Object { source, entries }), end))
+        }
+        Some(b'[') if depth < levels => {
+            let mut items = Vec::new();
+            let end = each_child(bytes, start, depth, b']', |start| {
+                let (item, end) = build(text, start, depth + 1, levels)?;
+                items.push(item);
+                Ok(end)
+            })?;
+            let (source, items) = (Some(text.slice(start..end)), items.into());
+            Ok((Json::Array(Array { source, items }), end))
+        }
+        _ => {
+            let end = check(bytes, start, depth)?;
+            Ok((checked_value(text.slice(start..end)), end))
+        }
+    }
+}
+
+#[inline(always)]
+fn check(bytes: &[u8], at: usize, depth: usize) -> Scan {
+    let word = |word: &[u8]| match bytes[at..].starts_with(word) {
+        true => Ok(at + word.len()),
+        false => Err(Fault::Syntax(at)),
+    };
+    match bytes.get(at) {
+        Some(b'"') => check_string(bytes, at),
+        Some(b'{') => check_map(bytes, at, depth),
+        Some(b'[') => check_list(bytes, at, depth),
+        Some(b't') => word(b"true"),
+        Some(b'f') => word(b"false"),
+        Some(b'n') => word(b"null"),
+        _ => check_number(bytes, at),
+    }
+}
+
+fn check_map(bytes: &[u8], at: usize, depth: usize) -> Scan {
+    each_child(bytes, at, depth, b'}', |at| {
+        check(bytes, check_key(bytes, at)?.1, depth + 1)
+    })
+}
+
+fn check_list(bytes: &[u8], at: usize, depth: usize) -> Scan {
+    each_child(bytes, at, depth, b']', |at| check(bytes, at, depth + 1))
+}
+
+/// Hands `child` the start of each entry or item of the container that opens at `open`.
+#[inline(always)]
+fn each_child(
+    bytes: &[u8],
+    open: usize,
+    depth: usize,
+    close: u8,
+    mut child: impl FnMut(usize) -> Scan,
+) -> Scan {
+    if depth >= MAX_DEPTH {
+        return Err(Fault::TooDeep);
+    }
+    let mut at = space(bytes, open + 1);
+    if bytes.get(at) == Some(&close) {
+        return Ok(at + 1);
+    }
+    loop {
+        at = space(bytes, child(at)?);
+        match bytes.get(at) {
+            Some(b',') => at = space(bytes, at + 1),
+            Some(byte) if *byte == close => return Ok(at + 1),
+            _ => return Err(Fault::Syntax(at)),
+        }
+    }
+}
+
+/// Returns where a key ends and where its value starts.
+#[inline(always)]
+fn check_key(bytes: &[u8], at: usize) -> Scan<(usize, usize)> {
+    if bytes.get(at) != Some(&b'"') {
+        return Err(Fault::Syntax(at));
+    }
+    let end = check_string(bytes, at)?;
+    let colon = space(bytes, end);
+    match bytes.get(colon) {
+        Some(b':') => Ok((end, space(bytes, colon + 1))),
+        _ => Err(Fault::Syntax(colon)),
+    }
+}
+
+#[inline(always)]
+fn check_string(bytes: &[u8], open: usize) -> Scan {
+    let mut at = open + 1;
+    loop {
+        at = plain_text(bytes, at);
+        match &bytes[at..] {
+            [b'"', ..] => return Ok(at + 1),
+            [
+                b'\\',
+                b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
+                ..,
+            ] => at += 2,
+            [b'\\', b'u', rest @ ..] if code_unit(rest).is_some() => at += 6,
+            _ => return Err(Fault::Syntax(at)),
+        }
+    }
+}
+
+fn check_number(bytes: &[u8], start: usize) -> Scan {
+    let digits = |from: usize| {
+        let count = bytes[from..].iter().take_while(|b| b.is_ascii_digit());
+        match count.count() {
+            0 => Err(Fault::Syntax(from)),
+            count => Ok(from + count),
+        }
+    };
+    let mut at = start + usize::from(bytes.get(start) == Some(&b'-'));
+    at = match bytes.get(at) {
+        Some(b'0') => at + 1,
+        _ => digits(at)?,
+    };
+    if bytes.get(at) == Some(&b'.') {
+        at = digits(at + 1)?;
+    }
+    match &bytes[at..] {
+        [b'e' | b'E', b'+' | b'-', ..] => digits(at + 2),
+        [b'e' | b'E', ..] => digits(at + 1),
+        _ => Ok(at),
+    }
+}
+
+#[inline(always)]
+fn space(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at) {
+        at += 1;
+    }
+    at
+}
+
+/// Runs to the next quote, backslash or control character, eight bytes at a step.
+#[inline(always)]
+fn plain_text(bytes: &[u8], mut at: usize) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    // Subtracting sets the top bit of each byte that was below the bound. A
+    // borrow can set false ones too, but only above a true one.
+    let below = |word: u64, bound: u64| word.wrapping_sub(EACH * bound) & !word;
+    while let Some(chunk) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(*chunk);
+        let equal = |byte: u8| below(word ^ (EACH * u64::from(byte)), 1);
+        let stops = (equal(b'"') | equal(b'\\') | below(word, 0x20)) & (EACH * 0x80);
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    let rest = bytes[at..].iter();
+    at + rest
+        .take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20))
+        .count()
+}
+
+/// The value of text that is exactly one well-formed value.
+pub(super) fn checked_value(text: Text) -> Json {
+    match text.bytes()[0] {
+        b'"' => Json::String(string(&text, 0, text.bytes().len())),
+        b'{' => Json::Object(Object {
+            source: Some(text),
+            entries: OnceLock::new(),
+        }),
+        b'[' => Json::Array(Array {
+            source: Some(text),
+            items: OnceLock::new(),
+        }),
+        b't' => Json::Bool(true),
+        b'f' => Json::Bool(false),
+        b'n' => Json::Null,
+        _ => Json::Number(Number(text)),
+    }
+}
+
+/// Splits a well-formed map.
+pub(super) fn entries(text: &Text) -> Entries {
+    let bytes = text.bytes();
+    let mut entries = Vec::with_capacity(8);
+    let mut at = space(bytes, 1);
+    while at < bytes.len() - 1 {
+        let key_end = skip_string(bytes, at);
+        let start = space(bytes, space(bytes, key_end) + 1);
+        let end = skip(bytes, start);
+        let value = checked_value(text.slice(start..end));
+        entries.push((string(text, at, key_end), value));
+        at = space(bytes, space(bytes, end) + 1);
+    }
+    without_repeats(entries)
+}
+
+/// Splits a well-formed list.
+pub(super) fn items(text: &Text) -> Vec<Json> {
+    let bytes = text.bytes();
+    let mut items = Vec::new();
+    let mut at = space(bytes, 1);
+    while at < bytes.len() - 1 {
+        let end = skip(bytes, at);
+        items.push(checked_value(text.slice(at..end)));
+        at = space(bytes, space(bytes, end) + 1);
+    }
+    items
+}
+
+/// Finds the end of a well-formed value.
+fn skip(bytes: &[u8], mut at: usize) -> usize {
+    match bytes[at] {
+        b'"' => skip_string(bytes, at),
+        b'{' | b'[' => {
+            let mut depth = 0_usize;
+            loop {
+                match bytes[at] {
+                    b'"' => at = skip_string(bytes, at) - 1,
+                    // Brackets and braces differ in one bit.
+                    byte if byte | 0x20 == b'{' => depth += 1,
+                    byte if byte | 0x20 == b'}' => {
+                        depth -= 1;
+                        if depth == 0 {
+                            return at + 1;
+                        }
+                    }
+                    _ => {}
+                }
+                at += 1;
+            }
+        }
+        _ => {
+            while !matches!(bytes[at], b',' | b'}' | b']' | ..=b' ') {
+                at += 1;
+            }
+            at
+        }
+    }
+}
+
+#[inline(always)]
+fn skip_string(bytes: &[u8], open: usize) -> usize {
+    let mut at = plain_text(bytes, open + 1);
+    while bytes[at] != b'"' {
+        at = plain_text(bytes, at + 2);
+    }
+    at + 1
+}
+
+/// The text of the well-formed string from `open` to just past its closing quote.
+fn string(text: &Text, open: usize, end: usize) -> Text {
+    let inside = text.slice(open + 1..end - 1);
+    match plain_text(text.bytes(), open + 1) == end - 1 {
+        true => inside,
+        false => unescape(&inside).into(),
+    }
+}
+
+fn unescape(mut text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    while let Some((plain, rest)) = text.split_once('\\') {
+        out.push_str(plain);
+        text = &text[plain.len()..];
+        if rest.starts_with('u') {
+            let units = std::iter::from_fn(|| {
+                let unit = code_unit(text.strip_prefix("\\u")?.as_bytes())?;
+                text = &text[6..];
+                Some(unit)
+            });
+            // Go also reads half a surrogate pair as the replacement character.
+            out.extend(char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)));
+        } else {
+            out.push(match rest.as_bytes()[0] {
+                b'b' => '\x08',
+                b'f' => '\x0c',
+                b'n' => '\n',
+                b'r' => '\r',
+                b't' => '\t',
+                itself => itself.into(),
+            });
+            text = &rest[1..];
+        }
+    }
+    out + text
+}
+
+fn code_unit(bytes: &[u8]) -> Option<u16> {
+    bytes.get(..4)?.iter().try_fold(0, |unit, digit| {
+        Some(unit * 16 + char::from(*digit).to_digit(16)? as u16)
+    })
+}

@@ -1,0 +1,71 @@
+use std::fmt::{self, Write};
+
+use super::Json;
+
+impl Json {
+    /// Appends the value to `out` as JSON text.
+    pub fn write(&self, out: &mut String) {
+        if let Some(source) = self.source() {
+            return out.push_str(source);
+        }
+        match self {
+            Json::Null => out.push_str("null"),
+            Json::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
+            Json::Number(number) => out.push_str(number.as_str()),
+            Json::String(text) => write_string(text, out),
+            Json::Array(items) => {
+                out.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    if index > 0 {
+                        out.push(',');
+                    }
+                    item.write(out);
+                }
+                out.push(']');
+            }
+            Json::Object(object) => {
+                out.push('{');
+                for (index, (key, value)) in object.iter().enumerate() {
+                    if index > 0 {
+                        out.push(',');
+                    }
+                    write_string(key, out);
+                    out.push(':');
+                    value.write(out);
+                }
+                out.push('}');
+            }
+        }
+    }
+}
+
+/// Appends `text` to `out` as a JSON string.
+pub fn write_string(mut text: &str, out: &mut String) {
+    out.push('"');
+    while let Some(at) = text
+        .bytes()
+        .position(|b| matches!(b, b'"' | b'\\' | ..0x20))
+    {
+        out.push_str(&text[..at]);
+        match text.as_bytes()[at] {
+            b'\n' => out.push_str("\\n"),
+            control @ ..0x20 => _ = write!(out, "\\u{control:04x}"),
+            other => out.extend(['\\', other.into()]),
+        }
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
+    out.push('"');
+}
+
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text())
+    }
+}
+
+impl fmt::Debug for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text())
+    }
+}

@@ -1,0 +1,16 @@
+//! The values that the host and its plugins both handle, without loss.
+//!
+//! [`Json`] is a tree that is built only where it is read, and that gives back
+//! what nobody touched byte for byte. [`Field`] reads it with errors that name a
+//! path. [`Quantity`] is a Kubernetes quantity that never passes through a float.
+
+mod decimal;
+mod error;
+mod field;
+mod json;
+mod quantity;
+
+pub use error::{Error, Result};
+pub use field::{Field, Path};
+pub use json::{Array, Json, MAX_DEPTH, Number, Object, Text, write_string};
+pub use quantity::{Notation, Quantity};

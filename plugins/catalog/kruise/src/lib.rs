@@ -1,0 +1,5 @@
+//! [OpenKruise](https://openkruise.io) workloads.
+
+mod clone_set;
+
+wasmada_sdk::plugin!([clone_set::kind()]);

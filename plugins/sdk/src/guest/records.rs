@@ -1,0 +1,91 @@
+//! Between the SDK's types and the WIT's records.
+
+use super::{host, wit};
+use crate::host::Level;
+use crate::{
+    Component, Dependency, Expression, Json, Kind, LabelSelector, Member, NodeSelectorTerm,
+    Replicas, Requirements, Toleration,
+};
+
+pub(super) fn each<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map(T::into).collect()
+}
+
+impl From<&Kind> for wit::Offer {
+    fn from(kind: &Kind) -> Self {
+        let hooks = [
+            (wit::Hook::AggregateStatus, kind.aggregate.is_some()),
+            (wit::Hook::Retain, kind.retain.is_some()),
+            (wit::Hook::InterpretDependency, kind.dependencies.is_some()),
+            (wit::Hook::InterpretHealth, kind.health.is_some()),
+            (wit::Hook::InterpretStatus, kind.status.is_some()),
+            (wit::Hook::InterpretReplica, kind.replicas.is_some()),
+            (wit::Hook::InterpretComponent, kind.components.is_some()),
+            (wit::Hook::ReviseReplica, kind.revise.is_some()),
+        ];
+        let hooks = hooks.into_iter().filter(|(_, active)| *active);
+        let targets = kind.targets.iter().cloned();
+        Self {
+            targets: targets
+                .map(|(api_version, kind)| wit::Target { api_version, kind })
+                .collect(),
+            hooks: hooks.map(|(hook, _)| hook).collect(),
+        }
+    }
+}
+
+impl From<wit::Member> for Member {
+    fn from(member: wit::Member) -> Self {
+        Self {
+            cluster: member.cluster_name,
+            status: member.status.map(Json::trusted).unwrap_or_default(),
+            applied: member.applied,
+            applied_message: member.applied_message,
+            health: member.health,
+        }
+    }
+}
+
+impl From<Level> for host::Level {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Debug => Self::Debug,
+            Level::Info => Self::Info,
+            Level::Warn => Self::Warn,
+            Level::Error => Self::Error,
+        }
+    }
+}
+
+/// Converts each type to the record of the same name, field by field.
+macro_rules! records {
+    ($($name:ident { $($field:ident $(: $convert:expr)?),* })*) => {$(
+        impl From<$name> for wit::$name {
+            fn from($name { $($field),* }: $name) -> Self {
+                Self { $($field $(: $convert)?),* }
+            }
+        }
+    )*};
+}
+
+records! {
+    Dependency {
+        api_version, kind, namespace, name, label_selector: label_selector.map(Into::into)
+    }
+    LabelSelector { match_labels, match_expressions: each(match_expressions) }
+    Expression { key, operator, values }
+    Component { name, replicas: replicas.into() }
+    Replicas { count, requirements: requirements.map(Into::into) }
+    Requirements {
+        resource_request: (resource_request.into_iter())
+            .map(|(name, amount)| (name, amount.to_string()))
+            .collect(),
+        node_selector,
+        node_affinity: node_affinity.map(each),
+        tolerations: each(tolerations),
+        namespace,
+        priority_class_name
+    }
+    NodeSelectorTerm { match_expressions: each(match_expressions), match_fields: each(match_fields) }
+    Toleration { key, operator, value, effect, toleration_seconds }
+}

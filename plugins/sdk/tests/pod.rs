@@ -1,0 +1,114 @@
+use wasmada_sdk::prelude::*;
+
+fn requests(spec: &str) -> Vec<String> {
+    let spec: Json = spec.parse().unwrap();
+    let found = pod::spec_requirements(spec.at("")).unwrap().unwrap();
+    let requests = found.resource_request.iter();
+    requests
+        .map(|(name, amount)| format!("{name}={amount}"))
+        .collect()
+}
+
+#[test]
+fn containers_add_up_and_a_limit_stands_in_for_a_request() {
+    let spec = r#"{"containers": [
+        {"resources": {"requests": {"cpu": "250m"}, "limits": {"cpu": 4, "memory": "1Gi"}}},
+        {"resources": {"requests": {"cpu": 0.5, "memory": "512Mi", "example.io/gpu": 1}}},
+        {"resources": {"requests": {"memory": "0", "storage": "1Ti"}, "limits": {"memory": "9Gi"}}}
+    ]}"#;
+    assert_eq!(
+        requests(spec),
+        ["cpu=750m", "memory=1536Mi", "example.io/gpu=1"]
+    );
+}
+
+#[test]
+fn init_containers_and_sidecars_set_a_floor_and_overhead_comes_on_top() {
+    let spec = r#"{
+        "containers": [{"resources": {"requests": {"cpu": "1", "memory": "1Gi"}}}],
+        "initContainers": [
+            {"resources": {"limits": {"cpu": "2"}}},
+            {"restartPolicy": "Always", "resources": {"requests": {"cpu": "1", "memory": "2Gi"}}}
+        ],
+        "overhead": {"cpu": "100m"}
+    }"#;
+    assert_eq!(requests(spec), ["cpu=2100m", "memory=2Gi"]);
+}
+
+#[test]
+fn each_amount_is_rounded_up_before_it_is_added() {
+    let container = r#"{"resources": {"requests": {"cpu": "100u", "memory": "1500m"}}}"#;
+    let spec = format!(r#"{{"containers": [{container}, {container}]}}"#);
+    assert_eq!(requests(&spec), ["cpu=2m", "memory=4"]);
+}
+
+#[test]
+fn a_pod_that_asks_for_nothing_has_no_requirements() {
+    let template = r#"{"spec": {"containers": [{"resources": {}}], "affinity": {}}}"#;
+    let template: Json = template.parse().unwrap();
+    assert_eq!(pod::requirements(template.at("")), Ok(None));
+}
+
+#[test]
+fn a_bad_quantity_is_named() {
+    let spec = r#"{"containers": [{"resources": {"requests": {"cpu": "lots"}}}]}"#;
+    let spec: Json = spec.parse().unwrap();
+    assert_eq!(
+        pod::spec_requirements(spec.at("")).unwrap_err().to_string(),
+        "containers[0].resources.requests.cpu is a string, not a quantity"
+    );
+}
+
+#[test]
+fn every_reference_is_found_once() {
+    let owner: Json = r#"{"metadata": {"namespace": "shop"}, "template": {"spec": {
+        "serviceAccountName": "account",
+        "imagePullSecrets": [{"name": "pull"}, {"name": ""}],
+        "initContainers": [{"envFrom": [{"configMapRef": {"name": "init"}}, {"secretRef": {"name": "from"}}]}],
+        "containers": [{"env": [{"value": "x"}, {"valueFrom": {"configMapKeyRef": {"name": "init"}}}]}],
+        "ephemeralContainers": [{"env": [{"valueFrom": {"secretKeyRef": {"name": "key"}}}]}],
+        "volumes": [
+            {"name": "a", "emptyDir": {}},
+            {"configMap": {"name": "volume"}},
+            {"secret": {"secretName": "volume"}},
+            {"persistentVolumeClaim": {"claimName": "data"}},
+            {"projected": {"sources": [{"configMap": {"name": "part"}}, {"secret": {"name": "part"}}]}},
+            {"azureFile": {"secretName": "azure"}},
+            {"csi": {"nodePublishSecretRef": {"name": "csi"}}},
+            {"cephfs": {"secretRef": {"name": "cephfs"}}},
+            {"cinder": {"secretRef": {"name": "cinder"}}},
+            {"flexVolume": {"secretRef": {"name": "flex"}}},
+            {"iscsi": {"secretRef": {"name": "iscsi"}}},
+            {"rbd": {"secretRef": {"name": "rbd"}}},
+            {"scaleIO": {"secretRef": {"name": "scaleio"}}},
+            {"storageos": {"secretRef": {"name": "storageos"}}}
+        ]}}}"#
+        .parse()
+        .unwrap();
+    let secrets =
+        "azure cephfs cinder csi flex from iscsi key part pull rbd scaleio storageos volume";
+    let expected: Vec<_> = [
+        ("ConfigMap", "init part volume"),
+        ("Secret", secrets),
+        ("ServiceAccount", "account"),
+        ("PersistentVolumeClaim", "data"),
+    ]
+    .into_iter()
+    .flat_map(|(kind, names)| {
+        names
+            .split(' ')
+            .map(move |name| Dependency::named("v1", kind, name))
+    })
+    .map(|dependency| dependency.in_namespace("shop"))
+    .collect();
+    assert_eq!(
+        pod::dependencies(&owner, owner.at("template")),
+        Ok(expected)
+    );
+}
+
+#[test]
+fn the_default_service_account_is_not_a_dependency() {
+    let spec = object! { "serviceAccountName" => "default" };
+    assert_eq!(pod::spec_dependencies("shop", spec.at("")), Ok(vec![]));
+}

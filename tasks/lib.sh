@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# What the tasks share. Each tool that they install goes into one folder, outside the checkout.
+set -euo pipefail
+
+export WASMADA_TOOLS=${WASMADA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/wasmada-tools}
+GUEST_TARGET=wasm32-unknown-unknown
+# shellcheck disable=SC2034 # the tasks use it
+GUESTS=target/$GUEST_TARGET/guest
+
+say() { echo "==> $*" >&2; }
+fail() { echo "error: $*" >&2 && exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# conda_install NAME PACKAGE...: installs from conda-forge, once, and puts the programs on PATH.
+conda_install() {
+    local prefix=$WASMADA_TOOLS/$1
+    if [[ $(cat "$prefix/.packages" 2>/dev/null) != "${*:2}" ]]; then
+        have micromamba || fail "installing ${*:2} needs micromamba on PATH"
+        say "installing ${*:2}"
+        rm -rf "$prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" >&2
+        echo "${*:2}" >"$prefix/.packages"
+    fi
+    export PATH=$prefix/bin:$PATH
+}
+
+# apt_install PROGRAM PACKAGE: installs Debian's package unless the program is there.
+apt_install() {
+    have "$1" && return
+    have apt-get || fail "install $2, which provides $1"
+    say "installing $2"
+    local root=(env DEBIAN_FRONTEND=noninteractive)
+    [[ $EUID == 0 ]] || root=(sudo "${root[@]}")
+    "${root[@]}" apt-get update -qq >&2
+    "${root[@]}" apt-get install -y -qq --no-install-recommends "$2" >&2
+}
+
+# Puts a Rust that can build guests on PATH. Call it in a subshell: it may not be the host's.
+use_guest_rust() {
+    [[ -d $(rustc --print target-libdir --target $GUEST_TARGET) ]] && return
+    # Where rustup cannot reach its server, it hangs rather than fails.
+    if [[ ! -d $WASMADA_TOOLS/guest-rust ]] && have rustup; then
+        local bounded=()
+        have timeout && bounded=(timeout 120)
+        "${bounded[@]}" rustup target add $GUEST_TARGET >&2 && return
+    fi
+    conda_install guest-rust rust=1.96.0 "rust-std-$GUEST_TARGET=1.96.0"
+}
+
+# guest_cargo COMMAND ARGS...: runs Cargo for guests. Each cdylib is linked as a component,
+# and holds no path of this machine.
+guest_cargo() (
+    use_guest_rust
+    local flags=(
+        -Clinker=wasm-component-ld
+        "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=crates"
+        "--remap-path-prefix=$(rustc --print sysroot)=rust"
+    ) registry
+    for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do
+        flags+=("--remap-path-prefix=$registry=crates")
+    done
+    CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
+        cargo "$1" --target-dir target --target $GUEST_TARGET --profile guest "${@:2}"
+)
+
+# The names of the folders in one.
+names_in() { local path && for path in "$1"/*/; do basename "$path"; done; }

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+say "building the guests"
+tasks/plugins
+tasks/puppet

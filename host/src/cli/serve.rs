@@ -1,0 +1,184 @@
+//! `wasmada serve`
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing::level_filters::LevelFilter;
+
+use super::{logging, sandbox};
+use crate::folder::Folder;
+use crate::interpreter::Interpreter;
+use crate::routing::Registry;
+use crate::server;
+use crate::server::admin::Admin;
+use crate::server::tls::{Files, Identity};
+use crate::server::webhook::{PATH, Webhook};
+
+const ADMIN_ADDRESS: &str = "127.0.0.1:9464";
+
+/// Answer Karmada's webhook calls
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wasmada serve --plugins ./plugins --plain-http --listen 127.0.0.1:8080
+  wasmada serve --plugins ./plugins --tls-cert tls.crt --tls-key tls.key")]
+pub(super) struct Args {
+    /// A folder of modules and manifests, reloaded as it changes; may be repeated
+    #[arg(long, value_name = "DIR")]
+    plugins: Vec<PathBuf>,
+
+    /// Where to serve POST /interpret
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8443")]
+    listen: String,
+
+    /// Where to serve /healthz, /readyz and /metrics, over plain HTTP
+    /// [default: 127.0.0.1:9464, or a free port if that is taken]
+    #[arg(long, value_name = "ADDR")]
+    admin_listen: Option<String>,
+
+    /// A PEM certificate chain, reloaded as it changes [default: one of the host's own making]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+
+    /// Its PEM key
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+
+    /// Serve without TLS, which Karmada itself will not call
+    #[arg(long, conflicts_with = "tls_cert")]
+    plain_http: bool,
+
+    /// How long to go on serving after SIGTERM, while a Service stops sending calls here
+    #[arg(long, value_name = "TIME", default_value = "0s", value_parser = humantime::parse_duration)]
+    shutdown_delay: Duration,
+
+    /// The form of the logs. WASMADA_LOG sets their level
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    log_format: logging::Format,
+
+    #[command(flatten)]
+    sandbox: sandbox::Args,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    logging::start(args.log_format, LevelFilter::INFO);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
+
+    let loader = args.sandbox.loader()?;
+    let registry = Registry::new();
+    for path in &args.plugins {
+        tokio::spawn(Folder::open(path, &loader, &registry)?.watch());
+    }
+    let interpreter = Arc::new(Interpreter::new(registry.clone()));
+
+    let listener = bind(&args.listen).await?;
+    let admin_listener = bind_admin(args.admin_listen.as_deref()).await?;
+    let (address, admin_address) = (listener.local_addr()?, admin_listener.local_addr()?);
+    let identity = args.identity(address)?;
+    let scheme = if identity.is_some() { "https" } else { "http" };
+    tracing::info!(
+        url = format!("{scheme}://{address}{PATH}"),
+        admin = format!("http://{admin_address}"),
+        "listening"
+    );
+
+    let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
+    let tls = identity.clone().map(Identity::acceptor).transpose()?;
+    let webhook = Webhook::new(interpreter.clone());
+    let calls = tokio::spawn(server::serve(listener, tls, stop.clone(), move |request| {
+        webhook.clone().handle(request)
+    }));
+    let admin = Arc::new(Admin {
+        interpreter,
+        identity,
+        stopping: stopping.clone(),
+    });
+    tokio::spawn(server::serve(
+        admin_listener,
+        None,
+        CancellationToken::new(),
+        move |request| admin.clone().handle(request),
+    ));
+    tokio::spawn(report(registry));
+
+    let delay = tokio::select! {
+        _ = terminate.recv() => args.shutdown_delay,
+        _ = interrupt.recv() => Duration::ZERO,
+    };
+    tracing::info!("stopping");
+    stopping.cancel();
+    tokio::time::sleep(delay).await;
+    stop.cancel();
+    calls.await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn identity(&self, address: SocketAddr) -> Result<Option<Arc<Identity>>> {
+        if self.plain_http {
+            return Ok(None);
+        }
+        let identity = Arc::new(Identity::default());
+        if let Some((certificate, key)) = self.tls_cert.clone().zip(self.tls_key.clone()) {
+            tokio::spawn(Files { certificate, key }.load(identity.clone())?);
+        } else {
+            let names = [
+                "localhost".into(),
+                "127.0.0.1".into(),
+                "::1".into(),
+                address.ip().to_string(),
+            ];
+            identity.make(names.into())?;
+            tracing::info!("made a certificate; the admin listener has its authority at /ca.crt");
+        }
+        Ok(Some(identity))
+    }
+}
+
+async fn bind(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}"))
+}
+
+async fn bind_admin(address: Option<&str>) -> Result<TcpListener> {
+    match address {
+        Some(address) => bind(address).await,
+        None => match TcpListener::bind(ADMIN_ADDRESS).await {
+            Err(error) if error.kind() == ErrorKind::AddrInUse => bind("127.0.0.1:0").await,
+            listener => Ok(listener?),
+        },
+    }
+}
+
+/// Logs readiness, and what only the whole table shows: ties, and names declared twice.
+async fn report(registry: Arc<Registry>) {
+    let table = registry.table_when(|table| table.is_ready()).await;
+    let plugins = table
+        .entries()
+        .iter()
+        .filter(|entry| entry.serving.is_some())
+        .count();
+    drop(table);
+    tracing::info!(plugins, "ready");
+    let (mut changes, mut told) = (registry.changes(), BTreeSet::new());
+    loop {
+        let conflicts = registry.table().conflicts();
+        for (plugin, cause) in conflicts.difference(&told) {
+            tracing::warn!(plugin, cause, "in conflict with another plugin");
+        }
+        told = conflicts;
+        changes.changed().await.expect("the registry is held");
+    }
+}

@@ -1,0 +1,186 @@
+//! What the files of a folder declare.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use serde_json::Value;
+
+use super::listing::{Listing, has_extension};
+use crate::plugin::{Claims, Manifest, Source, manifest};
+use crate::yaml;
+
+/// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    pub file: PathBuf,
+    pub name: String,
+}
+
+pub(super) struct Declaration {
+    pub manifest: Result<Manifest>,
+    pub claims: Claims,
+    /// Its module, if that is a file.
+    pub module: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub(super) struct Declarations {
+    pub plugins: BTreeMap<Key, Declaration>,
+    /// The files that may declare more than could be read from them.
+    pub doubtful: BTreeSet<PathBuf>,
+    /// The module files that manifests name.
+    pub modules: Vec<PathBuf>,
+    /// The text of the doubtful files.
+    unparsed: String,
+}
+
+impl Declarations {
+    pub fn read(listing: &Listing) -> Self {
+        let mut found = Self::default();
+        let (modules, texts): (Vec<_>, Vec<_>) = listing
+            .files
+            .keys()
+            .partition(|file| has_extension(file, "wasm"));
+        for file in texts {
+            found.read_file(file);
+        }
+        let named: Vec<_> = found
+            .modules
+            .iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
+        for file in modules {
+            // Alone, a module would serve other kinds, or in another way, than its manifest meant.
+            let is_named = file.canonicalize().is_ok_and(|path| named.contains(&path));
+            if !is_named && !found.unparsed.contains(&name_of(file)) {
+                found.add_bare(file);
+            }
+        }
+        found
+    }
+
+    fn read_file(&mut self, file: &Path) {
+        let text = match read_text(file) {
+            Ok(text) => text,
+            Err(error) => return self.doubt(file, error),
+        };
+        for document in yaml::documents(&text) {
+            match document {
+                Ok(document) => self.add_document(file, &document),
+                Err(error) => self.doubt(file, error),
+            }
+        }
+        if self.doubtful.contains(file) {
+            self.unparsed += &text;
+        }
+    }
+
+    fn add_document(&mut self, file: &Path, document: &Value) {
+        let text = |key| document[key].as_str().unwrap_or_default();
+        let (api_version, kind) = (text("apiVersion"), text("kind"));
+        let ours = kind == manifest::KIND || api_version.starts_with("wasmada.io");
+        if ours {
+            return self.add_manifest(file, document);
+        }
+        match kind {
+            "" => self.doubt(
+                file,
+                anyhow!("a document has no kind; a plugin's is {}", manifest::KIND),
+            ),
+            kind => self.fault(
+                file,
+                anyhow!(
+                    "a {kind} is not a plugin; a plugin's kind is {}",
+                    manifest::KIND
+                ),
+            ),
+        }
+    }
+
+    fn add_manifest(&mut self, file: &Path, document: &Value) {
+        let spec = &document["spec"];
+        let source = spec["module"]
+            .as_str()
+            .map(|module| Source::parse(module, file.parent()));
+        let module = match source {
+            Some(Ok(Source::File(path))) => Some(path),
+            _ => None,
+        };
+        self.modules.extend(module.clone());
+        let name = document["metadata"]["name"]
+            .as_str()
+            .filter(|name| manifest::is_object_name(name));
+        let declaration = Declaration {
+            manifest: Manifest::from_document(document),
+            claims: Claims::salvage(spec),
+            module,
+        };
+        if name.is_none() || declaration.manifest.is_err() && declaration.module.is_none() {
+            self.doubtful.insert(file.to_owned());
+        }
+        self.add(
+            file,
+            name.map_or_else(|| name_of(file), str::to_owned),
+            declaration,
+        );
+    }
+
+    fn add_bare(&mut self, file: &Path) {
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let declaration = Declaration {
+            manifest: Ok(Manifest::bare(&name, &format!("./{}", name_of(file)))),
+            claims: Claims::default(),
+            module: Some(file.to_owned()),
+        };
+        self.add(file, name.into(), declaration);
+    }
+
+    fn add(&mut self, file: &Path, name: String, mut declaration: Declaration) {
+        let key = Key {
+            file: file.to_owned(),
+            name,
+        };
+        if let Some(earlier) = self.plugins.remove(&key) {
+            declaration.claims.targets.extend(earlier.claims.targets);
+            declaration
+                .claims
+                .operations
+                .extend(earlier.claims.operations);
+            declaration.manifest = match (earlier.manifest, declaration.manifest) {
+                (Err(error), _) | (_, Err(error)) => Err(error),
+                _ => Err(anyhow!("the file declares two plugins of this name")),
+            };
+        }
+        self.plugins.insert(key, declaration);
+    }
+
+    fn doubt(&mut self, file: &Path, error: anyhow::Error) {
+        self.doubtful.insert(file.to_owned());
+        self.fault(file, error);
+    }
+
+    fn fault(&mut self, file: &Path, error: anyhow::Error) {
+        let declaration = Declaration {
+            manifest: Err(error),
+            claims: Claims::default(),
+            module: None,
+        };
+        self.add(file, name_of(file), declaration);
+    }
+}
+
+fn read_text(file: &Path) -> Result<String> {
+    ensure!(file.metadata()?.is_file(), "it is not a file");
+    let text = yaml::read_file(file)?;
+    // This is how a file looks between being opened for writing and being written.
+    ensure!(!text.is_empty(), "the file is empty");
+    Ok(text)
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}

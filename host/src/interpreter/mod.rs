@@ -1,0 +1,177 @@
+//! Answers one call: routes it, runs its plugins, and checks what they return.
+//! The server and every command go through here.
+
+mod check;
+mod dependencies;
+pub mod patch;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wasmada_values::Json;
+
+use crate::metrics::{Metrics, Outcome};
+use crate::operation::Operation;
+use crate::routing::{Registry, Row, Table, Unrouted};
+use crate::sandbox::records::{Component, Dependency, Member, Replicas};
+use crate::sandbox::{Fault, Question, Reply};
+use crate::target::Target;
+
+/// How long a call waits for a plugin that is still loading. Karmada never retries a failed
+/// health call, so a wait is better than a failure, but it holds one of Karmada's workers.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// One of Karmada's questions about one object.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub kind: Target,
+    /// Empty for a cluster-scoped object.
+    pub namespace: String,
+    pub object: Json,
+    pub question: Question,
+}
+
+/// A checked answer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    /// The whole object after AggregateStatus, Retain or ReviseReplica, unless no plugin changed it.
+    Object(Option<Json>),
+    Dependencies(Vec<Dependency>),
+    Healthy(bool),
+    Status(Json),
+    Replicas(Replicas),
+    Components(Vec<Component>),
+}
+
+/// Why a call has no answer. It reads as the message for Karmada.
+#[derive(Debug, thiserror::Error)]
+#[error("{operation} of {kind} failed: {}{cause}", .plugin.as_ref().map(|name| format!("plugin {name}: ")).unwrap_or_default())]
+pub struct Failure {
+    pub operation: Operation,
+    pub kind: Target,
+    pub plugin: Option<Arc<str>>,
+    pub cause: Cause,
+}
+
+/// The cause of a [`Failure`].
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Unrouted(#[from] Unrouted),
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    /// The plugin answered, with something that Karmada must not be given.
+    #[error("{0}")]
+    Rejected(String),
+}
+
+/// The engine behind the server and the commands.
+pub struct Interpreter {
+    pub registry: Arc<Registry>,
+    pub metrics: Arc<Metrics>,
+}
+
+impl Interpreter {
+    pub fn new(registry: Arc<Registry>) -> Self {
+        let metrics = Arc::new(Metrics::new(registry.clone()));
+        Self { registry, metrics }
+    }
+
+    /// Answers a call with whichever plugins serve it now.
+    pub async fn interpret(&self, call: &Call) -> Result<Answer, Box<Failure>> {
+        let operation = call.question.operation();
+        let failure = |plugin, cause| {
+            let kind = call.kind.clone();
+            Box::new(Failure {
+                operation,
+                kind,
+                plugin,
+                cause,
+            })
+        };
+        let (table, later);
+        table = self.registry.table();
+        let mut rows = table.route(&call.kind, operation);
+        if rows.as_ref().is_err_and(may_pass) {
+            later = self.table_for(call).await;
+            rows = later.route(&call.kind, operation);
+        }
+        let rows = rows.map_err(|unrouted| {
+            self.metrics.count_unrouted(operation);
+            failure(None, unrouted.into())
+        })?;
+
+        let mut answer = None;
+        for row in rows {
+            let started = Instant::now();
+            let result = self.run(row, call, answer).await;
+            let outcome = result
+                .as_ref()
+                .map_or_else(Outcome::of, |_| Outcome::Success);
+            self.metrics
+                .count_call(&row.plugin.name, operation, outcome, started.elapsed());
+            answer = Some(result.map_err(|cause| failure(Some(row.plugin.name.clone()), cause))?);
+        }
+        Ok(answer.expect("a route has a plugin"))
+    }
+
+    /// Waits briefly for a table that can route a call.
+    async fn table_for(&self, call: &Call) -> Arc<Table> {
+        let operation = call.question.operation();
+        let decides = |table: &Table| {
+            !table
+                .route(&call.kind, operation)
+                .as_ref()
+                .is_err_and(may_pass)
+        };
+        let table = tokio::time::timeout(PATIENCE, self.registry.table_when(decides));
+        table.await.unwrap_or_else(|_| self.registry.table())
+    }
+
+    /// Runs one plugin, and joins its answer to that of the plugins before it.
+    async fn run(&self, row: &Row, call: &Call, so_far: Option<Answer>) -> Result<Answer, Cause> {
+        let plugin = &row.plugin;
+        if let Question::AggregateStatus { members } = &call.question
+            && plugin.spec.hold_status_while_unapplied
+            && members.iter().any(is_unapplied)
+        {
+            return Ok(Answer::Object(None));
+        }
+        let (changed, mut found) = match so_far {
+            Some(Answer::Object(changed)) => (changed, Vec::new()),
+            Some(Answer::Dependencies(found)) => (None, found),
+            _ => (None, Vec::new()),
+        };
+        let object = changed.as_ref().unwrap_or(&call.object);
+        let reply = plugin
+            .guest
+            .call(row.route.offer, object.clone(), call.question.clone());
+        let answer = match reply.await? {
+            Reply::NewStatus(None) | Reply::NewObject(None) => Ok(Answer::Object(changed)),
+            Reply::NewStatus(Some(text)) => check::with_status(object, text).map(Answer::Object),
+            Reply::NewObject(Some(text)) => {
+                check::successor(object, text).map(Some).map(Answer::Object)
+            }
+            Reply::Healthy(healthy) => Ok(Answer::Healthy(healthy)),
+            Reply::Status(text) => check::map("status", text).map(Answer::Status),
+            Reply::Replicas(replicas) => {
+                check::replicas(&replicas).map(|()| Answer::Replicas(replicas))
+            }
+            Reply::Components(all) => check::components(&all).map(|()| Answer::Components(all)),
+            Reply::Dependencies(more) => dependencies::admit(more, call, plugin, &self.metrics)
+                .map(|more| {
+                    found.extend(more);
+                    Answer::Dependencies(dependencies::each_once(found))
+                }),
+        };
+        answer.map_err(|error| Cause::Rejected(format!("{error:#}")))
+    }
+}
+
+fn may_pass(unrouted: &Unrouted) -> bool {
+    matches!(unrouted, Unrouted::Starting | Unrouted::Loading(_))
+}
+
+fn is_unapplied(member: &Member) -> bool {
+    !member.applied_message.is_empty() && member.status.is_none()
+}

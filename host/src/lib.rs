@@ -1,0 +1,18 @@
+//! Answers Karmada's resource-interpreter calls with sandboxed WebAssembly plugins.
+//!
+//! One call goes from the [`server`] through the [`protocol`] to the [`interpreter`], which
+//! finds its plugins by [`routing`], runs them in the [`sandbox`] and checks their answers.
+//! A [`folder`] loads each [`plugin`] and publishes it for routing.
+
+pub mod cli;
+pub mod folder;
+pub mod interpreter;
+pub mod metrics;
+pub mod operation;
+pub mod plugin;
+pub mod protocol;
+pub mod routing;
+pub mod sandbox;
+pub mod server;
+pub mod target;
+pub mod yaml;

@@ -1,0 +1,107 @@
+//! Karmada's eight questions.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wasmtime::component::{ComponentType, Lift};
+
+/// One of Karmada's questions, by the name that it has on the wire.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    ComponentType,
+    Lift,
+)]
+#[component(enum)]
+#[repr(u8)]
+pub enum Operation {
+    #[component(name = "aggregate-status")]
+    AggregateStatus,
+    #[component(name = "retain")]
+    Retain,
+    #[component(name = "interpret-dependency")]
+    InterpretDependency,
+    #[component(name = "interpret-health")]
+    InterpretHealth,
+    #[component(name = "interpret-status")]
+    InterpretStatus,
+    #[component(name = "interpret-replica")]
+    InterpretReplica,
+    #[component(name = "interpret-component")]
+    InterpretComponent,
+    #[component(name = "revise-replica")]
+    ReviseReplica,
+}
+
+impl Operation {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 8] = [
+        Self::AggregateStatus,
+        Self::Retain,
+        Self::InterpretDependency,
+        Self::InterpretHealth,
+        Self::InterpretStatus,
+        Self::InterpretReplica,
+        Self::InterpretComponent,
+        Self::ReviseReplica,
+    ];
+
+    /// Karmada's name for it.
+    pub fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    /// The name of its WIT interface, and of the function in that.
+    pub fn hook(self) -> &'static str {
+        self.names().1
+    }
+
+    /// Whether every matching plugin takes part, rather than the best one.
+    pub fn composes(self) -> bool {
+        matches!(self, Self::Retain | Self::InterpretDependency)
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::AggregateStatus => ("AggregateStatus", "aggregate-status"),
+            Self::Retain => ("Retain", "retain"),
+            Self::InterpretDependency => ("InterpretDependency", "interpret-dependency"),
+            Self::InterpretHealth => ("InterpretHealth", "interpret-health"),
+            Self::InterpretStatus => ("InterpretStatus", "interpret-status"),
+            Self::InterpretReplica => ("InterpretReplica", "interpret-replica"),
+            Self::InterpretComponent => ("InterpretComponent", "interpret-component"),
+            Self::ReviseReplica => ("ReviseReplica", "revise-replica"),
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Accepts any letter case, as `karmadactl` does.
+impl FromStr for Operation {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let mut all = Self::ALL.into_iter();
+        all.find(|known| known.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let known = Self::ALL.map(Self::name).join(", ");
+                format!("the operation {name:.64} is not one of {known}")
+            })
+    }
+}

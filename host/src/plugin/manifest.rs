@@ -1,0 +1,244 @@
+//! The `InterpreterPlugin` document, which is the same in a folder and in a cluster.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use wasmada_values::Quantity;
+
+use crate::operation::Operation;
+use crate::target::Target;
+use crate::{sandbox, yaml};
+
+pub const API_VERSION: &str = "wasmada.io/v1alpha1";
+pub const KIND: &str = "InterpreterPlugin";
+
+/// Karmada waits no longer than this for a webhook.
+const MAX_TIMEOUT: Duration = Duration::from_secs(30);
+/// All that a 32-bit memory can address.
+const MAX_MEMORY: i64 = 4 << 30;
+
+const METADATA_FIELDS: [&str; 15] = [
+    "name",
+    "namespace",
+    "labels",
+    "annotations",
+    "generateName",
+    "selfLink",
+    "uid",
+    "resourceVersion",
+    "generation",
+    "creationTimestamp",
+    "deletionTimestamp",
+    "deletionGracePeriodSeconds",
+    "ownerReferences",
+    "finalizers",
+    "managedFields",
+];
+
+/// What an operator declares of a plugin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Manifest {
+    pub name: String,
+    pub spec: Spec,
+}
+
+/// A WebAssembly plugin that interprets some kinds of object for Karmada.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Spec {
+    /// Where the module is: `builtin:NAME`, `oci://…`, `https://…`, `configmap://NS/NAME/KEY`,
+    /// or, in a plugin folder only, a file path.
+    pub module: String,
+    /// The SHA-256 that the module must have, in hexadecimal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    /// A dockerconfigjson Secret in the host's namespace, for an `oci://` module.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull_secret: Option<String>,
+    /// The kinds to serve. The default is the module's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub targets: Option<Vec<Target>>,
+    /// Serve only these of the operations that the module offers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operations: Option<Vec<Operation>>,
+    /// The plugin's own settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<Map<String, Value>>,
+    /// What one call may use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<Limits>,
+    /// What to do with a dependency in another namespace than its owner's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cross_namespace_dependencies: CrossNamespace,
+    /// Keep the template's status while a member has failed to apply it and reports none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hold_status_while_unapplied: bool,
+}
+
+/// What one call may use.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    /// Wall-clock time, up to 30s. The default is 1s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<String>,
+    /// Memory, summed over the component's memories, up to 4Gi. The default is 128Mi.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<IntOrString>,
+}
+
+/// `Refuse` fails the call. `Drop` leaves the reference out, logs it and counts it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum CrossNamespace {
+    #[default]
+    Refuse,
+    Drop,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Document {
+    api_version: String,
+    kind: String,
+    metadata: Map<String, Value>,
+    spec: Spec,
+    /// There in what `kubectl get` prints.
+    #[serde(rename = "status")]
+    _status: Option<Value>,
+}
+
+impl Manifest {
+    /// The manifest that a module has when it comes with none.
+    pub fn bare(name: &str, module: &str) -> Self {
+        let module = module.to_owned();
+        Self {
+            name: name.to_owned(),
+            spec: Spec {
+                module,
+                ..Spec::default()
+            },
+        }
+    }
+
+    /// Reads and validates a document.
+    pub fn from_document(document: &Value) -> Result<Self> {
+        let document: Document = yaml::convert(document)?;
+        let (version, kind) = (&document.api_version, &document.kind);
+        ensure!(
+            version == API_VERSION,
+            "apiVersion is {version:?}, not {API_VERSION}"
+        );
+        ensure!(kind == KIND, "kind is {kind:?}, not {KIND}");
+        for key in document.metadata.keys() {
+            ensure!(
+                METADATA_FIELDS.contains(&key.as_str()),
+                "metadata: unknown field `{key}`"
+            );
+        }
+        let name = document.metadata.get("name").and_then(Value::as_str);
+        let name = name.context("metadata.name is missing, or is not a string")?;
+        ensure!(
+            is_object_name(name),
+            "metadata.name {name:?} must be lower-case letters, digits, `-` and `.`, at most 253"
+        );
+        document.spec.validate()?;
+        Ok(Self {
+            name: name.to_owned(),
+            spec: document.spec,
+        })
+    }
+
+    /// The document that reads back as this manifest.
+    pub fn to_document(&self) -> Value {
+        serde_json::json!({
+            "apiVersion": API_VERSION,
+            "kind": KIND,
+            "metadata": {"name": self.name},
+            "spec": self.spec,
+        })
+    }
+}
+
+/// Whether Kubernetes would take this as an object's name.
+pub fn is_object_name(name: &str) -> bool {
+    let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+    let label = |part: &str| {
+        !part.is_empty() && part.bytes().all(allowed) && part.trim_matches('-') == part
+    };
+    name.len() <= 253 && name.split('.').all(label)
+}
+
+impl Spec {
+    /// Checks all that can be checked without the module.
+    pub fn validate(&self) -> Result<()> {
+        ensure!(!self.module.is_empty(), "spec.module is empty");
+        let is_digest = |pin: &str| pin.len() == 64 && hex::decode(pin).is_ok();
+        ensure!(
+            self.pin().is_none_or(is_digest),
+            "spec.sha256 is not 64 hexadecimal digits"
+        );
+        ensure!(
+            self.targets
+                .as_ref()
+                .is_none_or(|targets| !targets.is_empty()),
+            "spec.targets is empty; leave it out to serve the module's own"
+        );
+        ensure!(
+            self.operations
+                .as_ref()
+                .is_none_or(|operations| !operations.is_empty()),
+            "spec.operations is empty; leave it out to serve all that the module offers"
+        );
+        for (index, target) in self.targets.iter().flatten().enumerate() {
+            target
+                .validate()
+                .with_context(|| format!("spec.targets[{index}]"))?;
+        }
+        self.limits().map(drop)
+    }
+
+    /// The digest that the module must have.
+    pub fn pin(&self) -> Option<&str> {
+        let pin = self.sha256.as_deref()?;
+        Some(pin.strip_prefix("sha256:").unwrap_or(pin))
+    }
+
+    /// The config as the plugin gets it.
+    pub fn config_text(&self) -> String {
+        Value::Object(self.config.clone().unwrap_or_default()).to_string()
+    }
+
+    /// The limits, with their defaults.
+    pub fn limits(&self) -> Result<sandbox::Limits> {
+        let mut limits = sandbox::Limits::default();
+        let Limits { timeout, memory } = self.limits.clone().unwrap_or_default();
+        if let Some(text) = timeout {
+            limits.timeout = (humantime::parse_duration(&text).ok())
+                .filter(|time| (Duration::from_millis(1)..=MAX_TIMEOUT).contains(time))
+                .with_context(|| {
+                    format!("spec.limits.timeout: {text:?} is not a time from 1ms to 30s")
+                })?;
+        }
+        if let Some(memory) = memory {
+            let text = match memory {
+                IntOrString::Int(bytes) => bytes.to_string(),
+                IntOrString::String(text) => text,
+            };
+            let bytes = (text.parse().and_then(Quantity::units).ok())
+                .filter(|bytes| (64 << 10..=MAX_MEMORY).contains(bytes))
+                .with_context(|| {
+                    format!("spec.limits.memory: {text:?} is not a size from 64Ki to 4Gi")
+                })?;
+            limits.memory = bytes as usize;
+        }
+        Ok(limits)
+    }
+}

@@ -1,0 +1,194 @@
+//! Reconciles what a module offers with what its manifest asks for.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Spec;
+use crate::operation::Operation;
+use crate::sandbox::records::Offer;
+use crate::target::Target;
+
+/// More would make a webhook configuration too large for the API server.
+const MAX_ROUTES: usize = 4096;
+
+/// A kind and an operation that a plugin serves.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Route {
+    pub target: Target,
+    pub operation: Operation,
+    /// Which of the module's offers answers.
+    pub offer: u32,
+}
+
+/// The routes, sorted, each pair once.
+pub(super) fn resolve(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
+    let mut own = Vec::new();
+    for (index, offer) in offers.iter().enumerate() {
+        for target in &offer.targets {
+            let target = Target::new(&target.api_version, &target.kind);
+            target
+                .validate()
+                .context("the module offers a bad target")?;
+            own.push((target, index));
+        }
+    }
+    let served = match &spec.targets {
+        None => own,
+        Some(targets) => {
+            let each = targets.iter().map(|target| serving(target, &own, offers));
+            each.collect::<Result<Vec<_>>>()?.concat()
+        }
+    };
+    ensure!(
+        offers.iter().any(|offer| !offer.hooks.is_empty()),
+        "with this config the module offers no hook"
+    );
+    ensure!(
+        !served.is_empty(),
+        "the module has no targets of its own, so it needs spec.targets"
+    );
+
+    let mut routes = Vec::new();
+    for (target, offer) in served {
+        for &operation in &offers[offer].hooks {
+            ensure!(
+                routes.len() < MAX_ROUTES,
+                "there are over {MAX_ROUTES} kinds and operations"
+            );
+            routes.push(Route {
+                target: target.clone(),
+                operation,
+                offer: offer as u32,
+            });
+        }
+    }
+    if let Some(wanted) = &spec.operations {
+        for operation in wanted {
+            let offered = routes.iter().any(|route| route.operation == *operation);
+            ensure!(
+                offered,
+                "spec.operations: the module does not offer {operation} for these targets"
+            );
+        }
+        routes.retain(|route| wanted.contains(&route.operation));
+    }
+    ensure!(
+        !routes.is_empty(),
+        "the module offers no hook for these targets"
+    );
+    routes.sort();
+    routes.dedup();
+    for [a, b] in routes.array_windows() {
+        let Route {
+            target, operation, ..
+        } = a;
+        ensure!(
+            (target, operation) != (&b.target, &b.operation),
+            "the module offers {operation} for {target} twice"
+        );
+    }
+    Ok(routes)
+}
+
+/// The offers that serve one of a manifest's targets, each with the part that it serves.
+fn serving(
+    wanted: &Target,
+    own: &[(Target, usize)],
+    offers: &[Offer],
+) -> Result<Vec<(Target, usize)>> {
+    let whole = |offer| (wanted.clone(), offer);
+    if offers.len() <= 1 {
+        return Ok((0..offers.len()).map(whole).collect());
+    }
+    let untargeted = (0..offers.len()).filter(|&offer| offers[offer].targets.is_empty());
+    let shared = own
+        .iter()
+        .filter_map(|(own, offer)| Some((own.intersection(wanted)?, *offer)));
+    let found: Vec<_> = shared.chain(untargeted.map(whole)).collect();
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    // A new version of a kind is served by the hooks of the old, if it is clear which those are.
+    let mut namesakes = own
+        .iter()
+        .filter(|(own, _)| own.kind == wanted.kind)
+        .map(|(_, offer)| *offer);
+    match namesakes.next() {
+        Some(offer) if namesakes.all(|other| other == offer) => Ok(vec![whole(offer)]),
+        _ => {
+            let own: Vec<_> = own.iter().map(|(own, _)| own.to_string()).collect();
+            bail!(
+                "spec.targets: the module has no hooks for {wanted}, only for {}",
+                own.join(", ")
+            )
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::sandbox::records;
+
+    /// Resolves against a module with Retain for `a/v1 One` and InterpretHealth for `a/v1 Two`.
+    fn routes(mut spec: Value) -> Result<Vec<String>, String> {
+        let offer = |kind: &str, hook| Offer {
+            targets: vec![records::Target {
+                api_version: "a/v1".into(),
+                kind: kind.into(),
+            }],
+            hooks: vec![hook],
+        };
+        let offers = [
+            offer("One", Operation::Retain),
+            offer("Two", Operation::InterpretHealth),
+        ];
+        spec["module"] = "m".into();
+        let routes = resolve(&serde_json::from_value(spec).unwrap(), &offers);
+        let shown = |route: Route| format!("{} {} {}", route.target, route.operation, route.offer);
+        Ok(routes
+            .map_err(|error| error.to_string())?
+            .into_iter()
+            .map(shown)
+            .collect())
+    }
+
+    fn targeting(api_version: &str, kind: &str) -> Result<Vec<String>, String> {
+        routes(json!({"targets": [{"apiVersion": api_version, "kind": kind}]}))
+    }
+
+    #[test]
+    fn a_wildcard_does_not_widen_a_module_of_several_kinds() {
+        assert_eq!(targeting("*", "*"), routes(json!({})));
+        assert_eq!(
+            targeting("a/*", "Two").unwrap(),
+            ["a/v1 Two InterpretHealth 1"]
+        );
+    }
+
+    #[test]
+    fn another_version_of_a_kind_gets_that_kinds_hooks() {
+        assert_eq!(
+            targeting("a/v2", "Two").unwrap(),
+            ["a/v2 Two InterpretHealth 1"]
+        );
+        assert_eq!(
+            targeting("a/v1", "Three").unwrap_err(),
+            "spec.targets: the module has no hooks for a/v1 Three, only for a/v1 One, a/v1 Two"
+        );
+    }
+
+    #[test]
+    fn operations_narrow_and_cannot_add() {
+        assert_eq!(
+            routes(json!({"operations": ["Retain"]})).unwrap(),
+            ["a/v1 One Retain 0"]
+        );
+        assert!(
+            routes(json!({"operations": ["ReviseReplica"]}))
+                .unwrap_err()
+                .contains("ReviseReplica")
+        );
+    }
+}

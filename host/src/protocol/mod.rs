@@ -1,0 +1,59 @@
+//! Karmada's `ResourceInterpreterContext`, from request bytes to response bytes.
+
+mod request;
+mod response;
+
+pub use request::{Request, members};
+pub use response::{components, dependencies, requirements};
+
+use crate::interpreter::{Cause, Interpreter};
+use crate::sandbox::Fault;
+
+/// The largest request body, and the largest object that a plugin may return.
+pub const MAX_BODY: usize = 16 << 20;
+
+/// Why a request gets no response of Karmada's kind.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    /// It has no `uid` that a response could bear.
+    #[error("the body is not a ResourceInterpreterContext: {0}")]
+    Malformed(String),
+    /// It may well succeed if it is sent again.
+    #[error("{0}")]
+    Overloaded(String),
+}
+
+/// Answers a request body with a response body. A call that fails has one too.
+pub async fn exchange(interpreter: &Interpreter, body: Vec<u8>) -> Result<String, Refusal> {
+    let Request { uid, call } =
+        Request::decode(body).map_err(|error| Refusal::Malformed(format!("{error:#}")))?;
+    let call = match call {
+        Ok(call) => call,
+        Err(error) => {
+            interpreter.metrics.count_refusal(400);
+            return Ok(response::failure(
+                &uid,
+                400,
+                &format!("the request is invalid: {error:#}"),
+            ));
+        }
+    };
+    match interpreter.interpret(&call).await {
+        Ok(answer) => Ok(response::success(&uid, &call.object, &answer)),
+        Err(failure) if matches!(failure.cause, Cause::Fault(Fault::Overloaded(_))) => {
+            Err(Refusal::Overloaded(failure.to_string()))
+        }
+        Err(failure) => {
+            let (cause, namespace) = (failure.to_string(), &call.namespace);
+            let name = call
+                .object
+                .at("metadata.name")
+                .str()
+                .ok()
+                .flatten()
+                .map(|name| format!("{name:.253}"));
+            tracing::warn!(namespace, name, cause, "call failed");
+            Ok(response::failure(&uid, 500, &cause))
+        }
+    }
+}

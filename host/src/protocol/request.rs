@@ -1,0 +1,107 @@
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use wasmada_values::{Field, Json};
+
+use crate::interpreter::Call;
+use crate::operation::Operation;
+use crate::sandbox::Question;
+use crate::sandbox::records::Member;
+use crate::target::Target;
+
+/// The envelope, the request and the top of its object are built as the text is checked.
+const LEVELS: usize = 3;
+/// Nothing that Kubernetes names is longer, and these fields reach messages and logs.
+const MAX_NAME: usize = 512;
+
+/// A request that can be given a response, be it only to say what is wrong with it.
+pub struct Request {
+    pub uid: String,
+    pub call: Result<Call>,
+}
+
+impl Request {
+    pub fn decode(body: Vec<u8>) -> Result<Self> {
+        let text = String::from_utf8(body).context("it is not UTF-8")?;
+        let envelope = Json::parse_levels(text, LEVELS)?;
+        let request = Field::new(&envelope).require("request")?;
+        let uid = name(request.require("uid")?)?;
+        Ok(Self {
+            uid: uid.to_owned(),
+            call: call(request),
+        })
+    }
+}
+
+fn call(request: Field) -> Result<Call> {
+    let kind = request.require("kind")?;
+    let (group, version) = (name(kind.at("group"))?, name(kind.require("version")?)?);
+    let api_version = match group {
+        "" => version.to_owned(),
+        group => [group, version].join("/"),
+    };
+    let kind = Target::new(api_version, name(kind.require("kind")?)?);
+
+    let operation = name(request.require("operation")?)?.parse();
+    let question = match operation.map_err(|error| anyhow!("{error}, so {kind} is not served"))? {
+        Operation::AggregateStatus => Question::AggregateStatus {
+            members: members(request.at("aggregatedStatus"))?,
+        },
+        Operation::Retain => Question::Retain {
+            observed: map(request.require("observedObject")?)?,
+        },
+        Operation::ReviseReplica => Question::ReviseReplica {
+            replicas: request.require("replicas")?.count()?.unwrap_or_default(),
+        },
+        Operation::InterpretDependency => Question::InterpretDependency,
+        Operation::InterpretHealth => Question::InterpretHealth,
+        Operation::InterpretStatus => Question::InterpretStatus,
+        Operation::InterpretReplica => Question::InterpretReplica,
+        Operation::InterpretComponent => Question::InterpretComponent,
+    };
+
+    let object = map(request.require("object")?)?;
+    let namespace = match name(request.at("namespace"))? {
+        "" => name(object.at("metadata.namespace"))?,
+        namespace => namespace,
+    };
+    Ok(Call {
+        kind,
+        namespace: namespace.to_owned(),
+        object,
+        question,
+    })
+}
+
+/// Reads a binding's `aggregatedStatus`.
+pub fn members(list: Field) -> Result<Arc<[Member]>> {
+    let member = |item: Field| {
+        let text = |key| {
+            item.key(key)
+                .str()
+                .map(|text| text.unwrap_or_default().to_owned())
+        };
+        Ok(Member {
+            cluster_name: text("clusterName")?,
+            status: item.key("status").value()?.cloned(),
+            applied: item.key("applied").bool()?.unwrap_or_default(),
+            applied_message: text("appliedMessage")?,
+            health: text("health")?,
+        })
+    };
+    list.items()?.map(member).collect()
+}
+
+fn name(field: Field<'_>) -> Result<&str> {
+    let name = field.str()?.unwrap_or_default();
+    ensure!(
+        name.len() <= MAX_NAME,
+        field.error(format_args!("is longer than {MAX_NAME} bytes"))
+    );
+    Ok(name)
+}
+
+fn map(field: Field) -> Result<Json> {
+    field.entries().map(drop)?;
+    Ok(field.into())
+}

@@ -1,0 +1,49 @@
+//! Which plugins answer a call. Routing knows nothing of where a plugin came from.
+//!
+//! Each source of plugins publishes its [`Entry`]s to the [`Registry`], which builds an
+//! immutable [`Table`] of them all and swaps it in whole.
+
+mod registry;
+mod table;
+
+use std::sync::Arc;
+
+pub use registry::{Publisher, Registry};
+pub use table::{Row, Table, Unrouted};
+
+use crate::plugin::{Claims, Plugin};
+
+/// A declared plugin, loaded or not.
+#[derive(Clone)]
+pub struct Entry {
+    pub name: String,
+    /// Where it was declared, for people to read.
+    pub origin: String,
+    /// What became of its latest version.
+    pub state: State,
+    /// Its last good version.
+    pub serving: Option<Arc<Plugin>>,
+    /// What fails while it has none.
+    pub claims: Claims,
+}
+
+/// What became of a plugin's latest version.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    Loading,
+    Loaded,
+    Failed(String),
+}
+
+impl Entry {
+    /// The entry of a plugin that has loaded.
+    pub fn loaded(origin: &str, plugin: Arc<Plugin>) -> Self {
+        Self {
+            name: plugin.name.to_string(),
+            origin: origin.to_owned(),
+            state: State::Loaded,
+            claims: Claims::of(&plugin.spec),
+            serving: Some(plugin),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+use std::sync::{Arc, Mutex};
+
+use arc_swap::ArcSwap;
+use tokio::sync::watch;
+
+use super::{Entry, Table};
+
+/// The current routing table, and the sources that it is built from.
+#[derive(Default)]
+pub struct Registry {
+    sources: Mutex<Vec<Published>>,
+    table: ArcSwap<Table>,
+    changes: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Published {
+    entries: Vec<Entry>,
+    ready: bool,
+}
+
+/// One source's right to publish.
+pub struct Publisher {
+    registry: Arc<Registry>,
+    index: usize,
+}
+
+impl Registry {
+    pub fn new() -> Arc<Self> {
+        Arc::default()
+    }
+
+    /// Adds a source. The table is not ready until that has said that it is.
+    pub fn add_source(self: &Arc<Self>) -> Publisher {
+        let index = self.update(|sources| {
+            sources.push(Published::default());
+            sources.len() - 1
+        });
+        let registry = self.clone();
+        Publisher { registry, index }
+    }
+
+    /// The table as it is now.
+    pub fn table(&self) -> Arc<Table> {
+        self.table.load_full()
+    }
+
+    /// Is told each time that the table is replaced.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    /// Waits for a table of which `wanted` holds.
+    pub async fn table_when(&self, wanted: impl Fn(&Table) -> bool) -> Arc<Table> {
+        let mut changes = self.changes();
+        loop {
+            let table = self.table();
+            if wanted(&table) {
+                return table;
+            }
+            changes.changed().await.expect("the sender is in self");
+        }
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut Vec<Published>) -> T) -> T {
+        let mut sources = self.sources.lock().expect("no holder panics");
+        let result = change(&mut sources);
+        let entries = sources.iter().flat_map(|source| source.entries.clone());
+        let ready = sources.iter().all(|source| source.ready);
+        let table = Table::build(entries.collect(), ready, &self.table.load());
+        self.table.store(Arc::new(table));
+        self.changes.send_replace(());
+        result
+    }
+}
+
+impl Publisher {
+    /// Replaces all of this source's entries. `settled` is whether each has loaded or
+    /// failed. Once that has been so, the source stays ready through later reloads.
+    pub fn publish(&self, entries: Vec<Entry>, settled: bool) {
+        self.registry.update(|sources| {
+            let source = &mut sources[self.index];
+            source.entries = entries;
+            source.ready |= settled;
+        });
+    }
+}

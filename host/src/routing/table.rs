@@ -1,0 +1,190 @@
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::{Entry, State};
+use crate::operation::Operation;
+use crate::plugin::{Plugin, Route};
+use crate::target::Target;
+
+/// All plugins at one moment.
+#[derive(Default)]
+pub struct Table {
+    entries: Vec<Entry>,
+    /// For each operation, the most exact target first, then by name.
+    rows: [Vec<Row>; 8],
+    repeated_names: BTreeSet<(String, String)>,
+    starting: bool,
+}
+
+/// A route, and whose it is.
+#[derive(Clone)]
+pub struct Row {
+    pub plugin: Arc<Plugin>,
+    pub route: Route,
+    /// The plugin that has the same route and an earlier name, and so answers instead.
+    pub lost_to: Option<Arc<str>>,
+}
+
+/// Why a call cannot be routed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Unrouted {
+    #[error("no plugin serves it")]
+    Unserved,
+    #[error("the host is still loading its plugins")]
+    Starting,
+    #[error("plugin {0} is still loading")]
+    Loading(String),
+    #[error("plugin {plugin} is declared for it but did not load: {cause}")]
+    Broken { plugin: String, cause: String },
+}
+
+impl Table {
+    pub(super) fn build(mut entries: Vec<Entry>, ready: bool, previous: &Self) -> Self {
+        let repeated_names = disown_repeated_names(&mut entries, previous);
+        let mut rows: [Vec<Row>; 8] = Default::default();
+        for plugin in entries.iter().filter_map(|entry| entry.serving.as_ref()) {
+            for route in &plugin.routes {
+                rows[route.operation as usize].push(Row {
+                    plugin: plugin.clone(),
+                    route: route.clone(),
+                    lost_to: None,
+                });
+            }
+        }
+        for rows in &mut rows {
+            rows.sort_by_cached_key(|row| {
+                (
+                    Reverse(row.route.target.exactness()),
+                    row.plugin.name.clone(),
+                )
+            });
+            let mut winners = HashMap::new();
+            for row in rows
+                .iter_mut()
+                .filter(|row| !row.route.operation.composes())
+            {
+                let winner = winners
+                    .entry(row.route.target.clone())
+                    .or_insert_with(|| row.plugin.name.clone());
+                row.lost_to = Some(winner.clone()).filter(|winner| *winner != row.plugin.name);
+            }
+        }
+        Self {
+            entries,
+            rows,
+            repeated_names,
+            starting: !ready,
+        }
+    }
+
+    /// Whether every source has loaded its first plugins, or failed to.
+    pub fn is_ready(&self) -> bool {
+        !self.starting
+    }
+
+    /// Every declared plugin.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Every route, those that lost a tie included.
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().flatten()
+    }
+
+    /// Each plugin that loses something to another, with what it loses.
+    pub fn conflicts(&self) -> BTreeSet<(String, String)> {
+        let ties = self.rows().filter_map(
+            |Row {
+                 plugin,
+                 route,
+                 lost_to,
+             }| {
+                let (operation, target, winner) =
+                    (route.operation, &route.target, lost_to.as_ref()?);
+                let loss = format!(
+                    "it lost a tie for {operation} of {target} to {winner}, whose name comes first"
+                );
+                Some((plugin.name.to_string(), loss))
+            },
+        );
+        ties.chain(self.repeated_names.iter().cloned()).collect()
+    }
+
+    /// The plugins that answer a call, in the order in which they run. There is at least one.
+    pub fn route(&self, kind: &Target, operation: Operation) -> Result<Vec<&Row>, Unrouted> {
+        if self.starting {
+            return Err(Unrouted::Starting);
+        }
+        let rows = self.rows[operation as usize].iter();
+        let rows = rows.filter(|row| row.route.target.covers(kind));
+        let mut rows: Vec<_> = rows
+            .take(if operation.composes() { usize::MAX } else { 1 })
+            .collect();
+        // The sort is stable, so each plugin keeps its most exact route.
+        rows.sort_by_key(|row| &row.plugin.name);
+        rows.dedup_by_key(|row| &row.plugin.name);
+
+        if operation.composes() || rows.is_empty() {
+            let mut absent = self.entries.iter().filter(|entry| {
+                entry.state != State::Loaded
+                    && !rows.iter().any(|row| *row.plugin.name == entry.name)
+            });
+            absent
+                .try_for_each(|entry| stands_in_the_way(entry, kind, operation, rows.is_empty()))?;
+        }
+        match rows.is_empty() {
+            true => Err(Unrouted::Unserved),
+            false => Ok(rows),
+        }
+    }
+}
+
+/// Fails if a call should not be answered without this plugin, which has no route for it.
+fn stands_in_the_way(
+    entry: &Entry,
+    kind: &Target,
+    operation: Operation,
+    unserved: bool,
+) -> Result<(), Unrouted> {
+    let claims = &entry.claims;
+    let targeted = claims.targets.iter().any(|target| target.covers(kind));
+    let needed = claims.cover(kind, operation) && entry.serving.is_none();
+    match &entry.state {
+        State::Loading if needed || unserved && (targeted || claims.targets.is_empty()) => {
+            Err(Unrouted::Loading(entry.name.clone()))
+        }
+        State::Failed(cause) if needed || unserved && targeted && !operation.composes() => {
+            let (plugin, cause) = (entry.name.clone(), cause.clone());
+            Err(Unrouted::Broken { plugin, cause })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Of several plugins with one name, the one that was serving goes on, or else the first.
+fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(String, String)> {
+    let mut disowned = BTreeSet::new();
+    let mut owners = HashMap::<String, String>::new();
+    let was_serving = |entry: &&Entry| {
+        let mut old = previous.entries.iter().filter(|old| old.serving.is_some());
+        previous.is_ready() && old.any(|old| old.name == entry.name && old.origin == entry.origin)
+    };
+    let serving = || entries.iter().filter(|entry| entry.serving.is_some());
+    for entry in serving().filter(was_serving).chain(serving()) {
+        owners
+            .entry(entry.name.clone())
+            .or_insert_with(|| entry.origin.clone());
+    }
+    for entry in entries.iter_mut().filter(|entry| entry.serving.is_some()) {
+        let owner = &owners[&entry.name];
+        if *owner != entry.origin {
+            entry.serving = None;
+            let cause = format!("{owner} already declares a plugin of this name");
+            disowned.insert((entry.name.clone(), format!("{}: {cause}", entry.origin)));
+            entry.state = State::Failed(cause);
+        }
+    }
+    disowned
+}

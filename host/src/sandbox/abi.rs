@@ -1,0 +1,266 @@
+//! The guest's exports: finding them, checking their types and calling them.
+//!
+//! Generated bindings would demand a whole world, and a plugin may export any part of ours.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+use wasmada_values::Json;
+use wasmtime::Store;
+use wasmtime::component::{
+    self as wasm, ComponentExportIndex, ComponentNamedList, ComponentType, Instance, Lift, Lower,
+    TypedFunc,
+};
+
+use super::context::Context;
+use super::records::{Component, Dependency, Member, Offer, Replicas};
+use super::{Fault, output};
+use crate::operation::Operation;
+
+pub(super) const PACKAGE: &str = "wasmada:interpreter";
+pub(super) const VERSION: &str = "0.1.0";
+/// Versions that begin so are compatible with ours.
+const VERSIONS: &str = "0.1.";
+
+/// An operation, with what it needs besides the object.
+#[derive(Clone, Debug)]
+pub enum Question {
+    AggregateStatus { members: Arc<[Member]> },
+    Retain { observed: Json },
+    InterpretDependency,
+    InterpretHealth,
+    InterpretStatus,
+    InterpretReplica,
+    InterpretComponent,
+    ReviseReplica { replicas: i32 },
+}
+
+impl Question {
+    /// Which of the eight it is.
+    pub fn operation(&self) -> Operation {
+        match self {
+            Self::AggregateStatus { .. } => Operation::AggregateStatus,
+            Self::Retain { .. } => Operation::Retain,
+            Self::InterpretDependency => Operation::InterpretDependency,
+            Self::InterpretHealth => Operation::InterpretHealth,
+            Self::InterpretStatus => Operation::InterpretStatus,
+            Self::InterpretReplica => Operation::InterpretReplica,
+            Self::InterpretComponent => Operation::InterpretComponent,
+            Self::ReviseReplica { .. } => Operation::ReviseReplica,
+        }
+    }
+}
+
+/// What a guest returned. Nothing in it has been checked.
+#[derive(Debug)]
+pub enum Reply {
+    NewStatus(Option<String>),
+    NewObject(Option<String>),
+    Dependencies(Vec<Dependency>),
+    Healthy(bool),
+    Status(String),
+    Replicas(Replicas),
+    Components(Vec<Component>),
+}
+
+#[derive(ComponentType, Lower)]
+#[component(record)]
+struct MemberText<'a> {
+    #[component(name = "cluster-name")]
+    cluster_name: &'a str,
+    status: Option<&'a str>,
+    applied: bool,
+    #[component(name = "applied-message")]
+    applied_message: &'a str,
+    health: &'a str,
+}
+
+type Function<Params, T> = TypedFunc<Params, (Result<T, String>,)>;
+type Aggregates<'a> = Function<(u32, &'a str, &'a [MemberText<'a>]), Option<String>>;
+type Retains<'a> = Function<(u32, &'a str, &'a str), Option<String>>;
+type Revises<'a> = Function<(u32, &'a str, i32), Option<String>>;
+type Reads<'a, T> = Function<(u32, &'a str), T>;
+
+/// A hook of one instance, with its type checked.
+enum Hook<'a> {
+    AggregateStatus(Aggregates<'a>),
+    Retain(Retains<'a>),
+    InterpretDependency(Reads<'a, Vec<Dependency>>),
+    InterpretHealth(Reads<'a, bool>),
+    InterpretStatus(Reads<'a, String>),
+    InterpretReplica(Reads<'a, Replicas>),
+    InterpretComponent(Reads<'a, Vec<Component>>),
+    ReviseReplica(Revises<'a>),
+}
+
+/// Where a compiled component has our functions.
+pub(super) struct Exports {
+    configure: ComponentExportIndex,
+    hooks: [Option<ComponentExportIndex>; 8],
+}
+
+impl Exports {
+    pub fn find(component: &wasm::Component) -> Result<Self> {
+        // Looked up by our name, an interface of another version would just seem absent.
+        let ty = component.component_type();
+        for (name, _) in ty.exports(component.engine()) {
+            let version = name.split_once('@').map_or("", |(_, version)| version);
+            if name.starts_with(PACKAGE) && !version.starts_with(VERSIONS) {
+                bail!("the module exports {name}, but this host speaks {PACKAGE}@{VERSIONS}x");
+            }
+        }
+        let find = |interface: &str, function: &str| {
+            let interface = format!("{PACKAGE}/{interface}@{VERSION}");
+            let interface = component.get_export_index(None, &*interface)?;
+            component.get_export_index(Some(&interface), function)
+        };
+        Ok(Self {
+            configure: find("lifecycle", "configure").with_context(|| {
+                format!("the module is no plugin: it does not export {PACKAGE}/lifecycle@{VERSION}")
+            })?,
+            hooks: Operation::ALL.map(|operation| find(operation.hook(), operation.hook())),
+        })
+    }
+
+    /// Makes sure that `configure` has the type that the WIT gives it.
+    pub fn check_configure(&self, store: &mut Store<Context>, instance: &Instance) -> Result<()> {
+        self.lifecycle(store, instance)
+            .map(drop)
+            .map_err(anyhow::Error::from)
+            .context("the module's configure has the wrong type")
+    }
+
+    /// Makes sure that a hook is there, with the type that the WIT gives it.
+    pub fn check(
+        &self,
+        store: &mut Store<Context>,
+        instance: &Instance,
+        operation: Operation,
+    ) -> Result<()> {
+        let name = operation.hook();
+        if self.hooks[operation as usize].is_none() {
+            bail!("the module offers {operation} but does not export {PACKAGE}/{name}");
+        }
+        self.hook(store, instance, operation)
+            .map(drop)
+            .map_err(anyhow::Error::from)
+            .with_context(|| format!("the module's {name} has the wrong type"))
+    }
+
+    pub async fn configure(
+        &self,
+        store: &mut Store<Context>,
+        instance: &Instance,
+        config: &str,
+    ) -> wasmtime::Result<Vec<Offer>> {
+        let configure = self.lifecycle(store, instance)?;
+        call(store, configure, (config,)).await
+    }
+
+    pub async fn ask(
+        &self,
+        store: &mut Store<Context>,
+        instance: &Instance,
+        offer: u32,
+        object: &str,
+        question: &Question,
+    ) -> wasmtime::Result<Reply> {
+        let (texts, members): (Vec<Option<Cow<str>>>, Vec<MemberText>);
+        let observed_text;
+        let plain = (offer, object);
+        Ok(
+            match (self.hook(store, instance, question.operation())?, question) {
+                (Hook::AggregateStatus(hook), Question::AggregateStatus { members: given }) => {
+                    texts = given
+                        .iter()
+                        .map(|member| Some(member.status.as_ref()?.text()))
+                        .collect();
+                    members = given.iter().zip(&texts).map(member_text).collect();
+                    Reply::NewStatus(call(store, hook, (offer, object, &members)).await?)
+                }
+                (Hook::Retain(hook), Question::Retain { observed }) => {
+                    observed_text = observed.text();
+                    Reply::NewObject(call(store, hook, (offer, object, &observed_text)).await?)
+                }
+                (Hook::ReviseReplica(hook), Question::ReviseReplica { replicas }) => {
+                    Reply::NewObject(call(store, hook, (offer, object, *replicas)).await?)
+                }
+                (Hook::InterpretDependency(hook), _) => {
+                    Reply::Dependencies(call(store, hook, plain).await?)
+                }
+                (Hook::InterpretHealth(hook), _) => Reply::Healthy(call(store, hook, plain).await?),
+                (Hook::InterpretStatus(hook), _) => Reply::Status(call(store, hook, plain).await?),
+                (Hook::InterpretReplica(hook), _) => {
+                    Reply::Replicas(call(store, hook, plain).await?)
+                }
+                (Hook::InterpretComponent(hook), _) => {
+                    Reply::Components(call(store, hook, plain).await?)
+                }
+                _ => unreachable!("the hook is the question's"),
+            },
+        )
+    }
+
+    fn lifecycle<'a>(
+        &self,
+        store: &mut Store<Context>,
+        instance: &Instance,
+    ) -> wasmtime::Result<Function<(&'a str,), Vec<Offer>>> {
+        instance.get_typed_func(store, self.configure)
+    }
+
+    fn hook<'a>(
+        &self,
+        store: &mut Store<Context>,
+        instance: &Instance,
+        operation: Operation,
+    ) -> wasmtime::Result<Hook<'a>> {
+        let Some(index) = self.hooks[operation as usize] else {
+            wasmtime::bail!("{operation} is not exported");
+        };
+        macro_rules! typed {
+            ($($name:ident),*) => {
+                match operation {
+                    $(Operation::$name => Hook::$name(instance.get_typed_func(store, index)?),)*
+                }
+            };
+        }
+        Ok(typed!(
+            AggregateStatus,
+            Retain,
+            InterpretDependency,
+            InterpretHealth,
+            InterpretStatus,
+            InterpretReplica,
+            InterpretComponent,
+            ReviseReplica
+        ))
+    }
+}
+
+fn member_text<'a>((member, status): (&'a Member, &'a Option<Cow<str>>)) -> MemberText<'a> {
+    MemberText {
+        cluster_name: &member.cluster_name,
+        status: status.as_deref(),
+        applied: member.applied,
+        applied_message: &member.applied_message,
+        health: &member.health,
+    }
+}
+
+async fn call<Params, T>(
+    store: &mut Store<Context>,
+    function: Function<Params, T>,
+    params: Params,
+) -> wasmtime::Result<T>
+where
+    Params: ComponentNamedList + Lower,
+    T: Lift + 'static,
+{
+    let (result,) = function.call_async(store, params).await?;
+    result.map_err(|message| match message.trim() {
+        "" => Fault::Refused("it failed without a message".into()).into(),
+        message => Fault::Refused(output::cut(message).into()).into(),
+    })
+}

@@ -1,0 +1,157 @@
+//! Compiles each component once: for all plugins that share it, and for later runs.
+//!
+//! The folder is only ever a shortcut. If it is damaged, full or read-only, the code is
+//! compiled again. Whoever can write to it can run code as the host, so it is private.
+
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Once, OnceLock};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, anyhow, ensure};
+use sha2::{Digest, Sha256};
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+/// How long code that no guest holds stays in memory, for the next plugin of the same module.
+pub(super) const LINGER: Duration = Duration::from_secs(2);
+const SUFFIX: &str = ".compiled";
+
+type Key = [u8; 32];
+type Slot = Arc<OnceLock<Result<Component, String>>>;
+
+pub(super) struct Cache {
+    engine: Engine,
+    settings: u64,
+    slots: Mutex<HashMap<Key, (Slot, Instant)>>,
+    folder: Option<PathBuf>,
+    size: u64,
+    warned: Once,
+}
+
+/// Compiled code. While it is held, the same bytes are not compiled again.
+pub(super) struct Compiled {
+    pub component: Component,
+    _slot: Slot,
+}
+
+impl Cache {
+    pub fn new(engine: &Engine, folder: Option<PathBuf>, size: u64) -> Self {
+        let mut settings = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut settings);
+        Self {
+            engine: engine.clone(),
+            settings: settings.finish(),
+            slots: Mutex::default(),
+            folder,
+            size,
+            warned: Once::new(),
+        }
+    }
+
+    /// Blocks until the component is compiled, by this thread or another.
+    pub fn compile(&self, wasm: &[u8]) -> Result<Compiled> {
+        let key = checksum(&self.settings.to_le_bytes(), wasm);
+        let slot = {
+            let mut slots = self.slots.lock().expect("no holder panics");
+            let slot = slots
+                .get(&key)
+                .map(|(slot, _)| slot.clone())
+                .unwrap_or_default();
+            slots.insert(key, (slot.clone(), Instant::now()));
+            slot
+        };
+        let compiled = slot.get_or_init(|| self.obtain(&key, wasm).map_err(|e| format!("{e:#}")));
+        Ok(Compiled {
+            component: compiled.clone().map_err(|message| anyhow!(message))?,
+            _slot: slot,
+        })
+    }
+
+    pub fn forget_unused(&self) {
+        let mut slots = self.slots.lock().expect("no holder panics");
+        slots.retain(|_, (slot, used)| Arc::strong_count(slot) > 1 || used.elapsed() < LINGER);
+    }
+
+    fn obtain(&self, key: &Key, wasm: &[u8]) -> Result<Component> {
+        let Some(folder) = &self.folder else {
+            return Ok(Component::from_binary(&self.engine, wasm)?);
+        };
+        let path = folder.join(hex::encode(key) + SUFFIX);
+        match self.read(key, &path) {
+            Ok(component) => return Ok(component),
+            Err(error) if path.exists() => tracing::warn!(?path, "compiling again: {error:#}"),
+            Err(_) => {}
+        }
+        let component = Component::from_binary(&self.engine, wasm)?;
+        if let Err(error) = self.write(key, folder, &path, &component.serialize()?) {
+            let warn = || tracing::warn!(?folder, "compiled code cannot be cached: {error}");
+            self.warned.call_once(warn);
+        }
+        Ok(component)
+    }
+
+    fn read(&self, key: &Key, path: &Path) -> Result<Component> {
+        ensure!(
+            fs::metadata(path)?.len() <= self.size,
+            "the cached file is too large"
+        );
+        let file = fs::read(path)?;
+        let (sum, code) = file.split_at(file.len().min(size_of::<Key>()));
+        ensure!(sum == checksum(key, code), "the cached file is damaged");
+        // Marks it as recently used, where that is allowed.
+        _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        // SAFETY: the checksum shows these to be the bytes that `serialize` gave for this
+        // key, and they are copied, so a later change to the file cannot reach them.
+        #[expect(unsafe_code, reason = "loading machine code")]
+        Ok(unsafe { Component::deserialize(&self.engine, code) }?)
+    }
+
+    fn write(&self, key: &Key, folder: &Path, path: &Path, code: &[u8]) -> io::Result<()> {
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)?;
+        // With the suffix, a file that a crash leaves behind is evicted like any other.
+        let mut file = tempfile::Builder::new()
+            .suffix(SUFFIX)
+            .tempfile_in(folder)?;
+        file.write_all(&checksum(key, code))?;
+        file.write_all(code)?;
+        file.persist(path)?;
+        self.evict(folder)
+    }
+
+    /// Removes the least recently used files that do not fit.
+    fn evict(&self, folder: &Path) -> io::Result<()> {
+        let mut files: Vec<_> = fs::read_dir(folder)?
+            .flatten()
+            .filter(|entry| entry.file_name().to_string_lossy().ends_with(SUFFIX))
+            .filter_map(|entry| {
+                let facts = entry.metadata().ok()?;
+                Some((facts.modified().ok()?, facts.len(), entry.path()))
+            })
+            .collect();
+        files.sort();
+        let mut room = self.size;
+        for (_, size, path) in files.into_iter().rev() {
+            match room.checked_sub(size) {
+                Some(left) => room = left,
+                None => _ = fs::remove_file(path),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn checksum(label: &[u8], bytes: &[u8]) -> Key {
+    Sha256::new()
+        .chain_update(label)
+        .chain_update(bytes)
+        .finalize()
+        .into()
+}

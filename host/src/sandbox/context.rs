@@ -1,0 +1,163 @@
+//! What an instance can reach: our three imports, and WASI with nothing granted.
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Instant, UNIX_EPOCH};
+
+use anyhow::Result;
+use wasmtime::component::{Linker, ResourceTable, WasmStr};
+use wasmtime::{Engine, Store, StoreContextMut, UpdateDeadline};
+use wasmtime_wasi::{HostMonotonicClock, WasiCtx, WasiCtxView, WasiView};
+
+use super::memory::{Budget, Meter};
+use super::output::{self, Capture, Level, Log};
+use super::{Fault, abi, schedule};
+
+/// The most that a guest can make the host copy at once, in an answer or an import's arguments.
+const COPY_BYTES: usize = 32 << 20;
+const OPEN_HANDLES: usize = 1_000;
+
+/// What one plugin's instances have in common.
+pub(super) struct Shared {
+    pub log: Log,
+    pub memory_limit: usize,
+    pub budget: Arc<Budget>,
+}
+
+/// The host's side of one instance.
+pub(super) struct Context {
+    shared: Arc<Shared>,
+    pub meter: Meter,
+    lines_left: u32,
+    /// Made on first use, since it costs more than a small call does.
+    wasi: Option<Box<Wasi>>,
+}
+
+struct Wasi {
+    ctx: WasiCtx,
+    table: ResourceTable,
+    stdout: Capture,
+    stderr: Capture,
+}
+
+impl Context {
+    pub fn store(engine: &Engine, shared: &Arc<Shared>) -> Store<Self> {
+        let context = Self {
+            meter: Meter::new(shared.memory_limit, shared.budget.clone()),
+            shared: shared.clone(),
+            lines_left: output::LINES_PER_CALL,
+            wasi: None,
+        };
+        let mut store = Store::new(engine, context);
+        store.limiter(|context| &mut context.meter);
+        store.set_hostcall_fuel(COPY_BYTES);
+        store.set_epoch_deadline(schedule::FIRST_TURN_TICKS);
+        // Tokio's own yield lets timers and sockets have their turn; a bare wake would not.
+        store.epoch_deadline_callback(|_| {
+            Ok(UpdateDeadline::YieldCustom(
+                1,
+                Box::pin(tokio::task::yield_now()),
+            ))
+        });
+        store
+    }
+
+    /// Whether the guest has state outside its memory, which a snapshot would lose.
+    pub fn holds_handles(&self) -> bool {
+        self.wasi
+            .as_ref()
+            .is_some_and(|wasi| !wasi.table.is_empty())
+    }
+
+    /// Explains why this instance's call ended.
+    pub fn fault(&self, error: &wasmtime::Error) -> Fault {
+        let stderr = self.wasi.as_ref().map(|wasi| wasi.stderr.text());
+        Fault::of(error, &stderr.unwrap_or_default())
+    }
+
+    fn log(&mut self, level: Level, line: &str) {
+        if let Some(left) = self.lines_left.checked_sub(1) {
+            self.lines_left = left;
+            self.shared.log.write(level, line);
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        let Some(wasi) = self.wasi.take() else { return };
+        for (level, stream) in [(Level::Warn, wasi.stderr), (Level::Info, wasi.stdout)] {
+            stream.text().lines().for_each(|line| self.log(level, line));
+        }
+    }
+}
+
+impl WasiView for Context {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let wasi = self.wasi.get_or_insert_with(|| {
+            let (stdout, stderr) = (Capture::default(), Capture::default());
+            let ctx = WasiCtx::builder()
+                .stdout(stdout.clone())
+                .stderr(stderr.clone())
+                .monotonic_clock(ProcessClock)
+                .max_random_size(1 << 20)
+                .allow_tcp(false)
+                .allow_udp(false)
+                .allow_ip_name_lookup(false)
+                .build();
+            let mut table = ResourceTable::new();
+            table.set_max_capacity(OPEN_HANDLES);
+            Box::new(Wasi {
+                ctx,
+                table,
+                stdout,
+                stderr,
+            })
+        });
+        WasiCtxView {
+            ctx: &mut wasi.ctx,
+            table: &mut wasi.table,
+        }
+    }
+}
+
+/// WASI's own clock starts at zero in each instance, which is before the snapshot's last reading.
+struct ProcessClock;
+
+impl HostMonotonicClock for ProcessClock {
+    fn resolution(&self) -> u64 {
+        1
+    }
+
+    fn now(&self) -> u64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        // Go's runtime takes a reading of zero for a broken clock.
+        START.elapsed().as_nanos() as u64 + 1
+    }
+}
+
+pub(super) fn linker(engine: &Engine) -> Result<Linker<Context>> {
+    type Caller<'a> = StoreContextMut<'a, Context>;
+
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+
+    let mut host = linker.instance(&format!("{}/host@{}", abi::PACKAGE, abi::VERSION))?;
+    host.func_wrap(
+        "log",
+        |mut caller: Caller, (level, line): (Level, WasmStr)| {
+            if caller.data().lines_left > 0 {
+                let line = output::cut(&line.to_str(&caller)?).to_owned();
+                caller.data_mut().log(level, &line);
+            }
+            Ok(())
+        },
+    )?;
+    host.func_wrap("now", |_: Caller, (): ()| {
+        Ok((UNIX_EPOCH.elapsed()?.as_nanos() as u64,))
+    })?;
+    host.func_wrap("abort", |caller: Caller, (message,): (WasmStr,)| {
+        let message = output::cut(&message.to_str(&caller)?).to_owned();
+        wasmtime::Result::<()>::Err(Fault::Trapped(message).into())
+    })?;
+    Ok(linker)
+}

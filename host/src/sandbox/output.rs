@@ -1,0 +1,126 @@
+//! Guests' log lines and standard streams, bounded, on their way to `tracing`.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use wasmtime::component::{ComponentType, Lift};
+use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
+use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
+
+const LINE_BYTES: usize = 1 << 10;
+pub(super) const LINES_PER_CALL: u32 = 16;
+const LINES_PER_SECOND: u32 = 100;
+const STREAM_BYTES: usize = 4 << 10;
+
+#[derive(Clone, Copy, ComponentType, Lift)]
+#[component(enum)]
+#[repr(u8)]
+#[allow(dead_code, reason = "guests make these")]
+pub(super) enum Level {
+    #[component(name = "debug")]
+    Debug,
+    #[component(name = "info")]
+    Info,
+    #[component(name = "warn")]
+    Warn,
+    #[component(name = "error")]
+    Error,
+}
+
+/// The start of a guest's text.
+pub(super) fn cut(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LINE_BYTES)]
+}
+
+/// One plugin's log.
+pub(super) struct Log {
+    plugin: String,
+    /// When the current second began, and the lines offered in it.
+    window: Mutex<(Instant, u32)>,
+}
+
+impl Log {
+    pub fn new(plugin: &str) -> Self {
+        Self {
+            plugin: plugin.to_owned(),
+            window: Mutex::new((Instant::now(), 0)),
+        }
+    }
+
+    pub fn write(&self, level: Level, line: &str) {
+        let lines = {
+            let mut window = self.window.lock().expect("no holder panics");
+            if window.0.elapsed() >= Duration::from_secs(1) {
+                *window = (Instant::now(), 0);
+            }
+            window.1 += 1;
+            window.1
+        };
+        // As a field, the line is quoted and escaped, so it cannot pass for one of ours.
+        let (plugin, line) = (&*self.plugin, cut(line));
+        match level {
+            _ if lines == LINES_PER_SECOND + 1 => {
+                tracing::warn!(
+                    plugin,
+                    "the plugin logs too much; dropping its lines for a second"
+                );
+            }
+            _ if lines > LINES_PER_SECOND => {}
+            Level::Debug => tracing::debug!(target: "plugin", plugin, line),
+            Level::Info => tracing::info!(target: "plugin", plugin, line),
+            Level::Warn => tracing::warn!(target: "plugin", plugin, line),
+            Level::Error => tracing::error!(target: "plugin", plugin, line),
+        }
+    }
+}
+
+/// A standard stream that keeps its start and swallows the rest.
+/// It never blocks or fails, since many runtimes crash when it does.
+#[derive(Clone, Default)]
+pub(super) struct Capture(Arc<Mutex<Vec<u8>>>);
+
+impl Capture {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0.lock().expect("no holder panics")).into_owned()
+    }
+}
+
+impl OutputStream for Capture {
+    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
+        let mut kept = self.0.lock().expect("no holder panics");
+        let room = STREAM_BYTES - kept.len();
+        kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> StreamResult<()> {
+        Ok(())
+    }
+
+    fn check_write(&mut self) -> StreamResult<usize> {
+        Ok(64 << 10)
+    }
+}
+
+#[wasmtime_wasi::async_trait]
+impl Pollable for Capture {
+    async fn ready(&mut self) {}
+}
+
+impl IsTerminal for Capture {
+    fn is_terminal(&self) -> bool {
+        false
+    }
+}
+
+impl StdoutStream for Capture {
+    fn p2_stream(&self) -> Box<dyn OutputStream> {
+        Box::new(self.clone())
+    }
+
+    /// Only WASI 0.3 uses this, and it is not linked.
+    fn async_stream(&self) -> Box<dyn tokio::io::AsyncWrite + Send + Sync> {
+        Box::new(tokio::io::sink())
+    }
+}

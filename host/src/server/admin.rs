@@ -1,0 +1,62 @@
+//! Probes and metrics, over plain HTTP.
+
+use std::sync::Arc;
+
+use hyper::StatusCode;
+use tokio_util::sync::CancellationToken;
+
+use super::tls::Identity;
+use super::{Request, Response, plain, respond};
+use crate::interpreter::Interpreter;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+/// The handler of the admin listener.
+pub struct Admin {
+    pub interpreter: Arc<Interpreter>,
+    /// The webhook's certificate, unless it serves plain HTTP.
+    pub identity: Option<Arc<Identity>>,
+    /// Cancelled once the host has been told to stop.
+    pub stopping: CancellationToken,
+}
+
+impl Admin {
+    pub async fn handle(self: Arc<Self>, request: Request) -> Response {
+        let authority = || self.identity.as_ref()?.authority();
+        match request.uri().path() {
+            "/healthz" => plain(StatusCode::OK, "ok"),
+            "/readyz" => match self.hindrance() {
+                Some(why) => plain(StatusCode::SERVICE_UNAVAILABLE, why),
+                None => plain(StatusCode::OK, "ok"),
+            },
+            "/metrics" => respond(
+                StatusCode::OK,
+                OPEN_METRICS,
+                self.interpreter.metrics.render(),
+            ),
+            "/ca.crt" if let Some(pem) = authority() => {
+                respond(StatusCode::OK, "application/x-pem-file", pem)
+            }
+            _ => plain(
+                StatusCode::NOT_FOUND,
+                "this listener has /healthz, /readyz and /metrics",
+            ),
+        }
+    }
+
+    fn hindrance(&self) -> Option<&'static str> {
+        if self.stopping.is_cancelled() {
+            Some("stopping")
+        } else if !self.interpreter.registry.table().is_ready() {
+            Some("loading plugins")
+        } else if self
+            .identity
+            .as_ref()
+            .is_some_and(|identity| !identity.is_set())
+        {
+            Some("waiting for a certificate")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Accepts connections, bounds them in number and time, and lets them finish at a stop.
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Notify, Semaphore};
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::{Request, Response};
+
+const MAX_CONNECTIONS: usize = 2048;
+/// Bounds a request's head, and what is buffered of its body.
+const BUFFER: usize = 64 << 10;
+/// For a TLS handshake, and again for the head of the first request.
+const GREETING: Duration = Duration::from_secs(10);
+/// Longer than the 90 s for which Go keeps an idle connection. If the server closed
+/// first, it could do so just as Karmada sent a call, which Go would not send again.
+const IDLE: Duration = Duration::from_secs(120);
+/// The longest that Karmada waits for an answer.
+const DRAIN: Duration = Duration::from_secs(30);
+
+/// Serves HTTP/1.1 until `stop`, and then until the requests under way have been answered.
+pub async fn serve<F: Future<Output = Response> + Send + 'static>(
+    listener: TcpListener,
+    tls: Option<TlsAcceptor>,
+    stop: CancellationToken,
+    handler: impl Fn(Request) -> F + Clone + Send + Sync + 'static,
+) {
+    let (connections, places) = (
+        TaskTracker::new(),
+        Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+    );
+    let next = async || {
+        (
+            places.clone().acquire_owned().await,
+            accept(&listener).await,
+        )
+    };
+    while let Some((place, stream)) = stop.run_until_cancelled(next()).await {
+        // A child token, so that connections do not contend for one lock at each wake.
+        let (tls, stop, handler) = (tls.clone(), stop.child_token(), handler.clone());
+        connections.spawn(async move {
+            let _place = place;
+            let Some(tls) = tls else {
+                return converse(stream, stop, handler).await;
+            };
+            match stop
+                .run_until_cancelled(timeout(GREETING, tls.accept(stream)))
+                .await
+            {
+                Some(Ok(Ok(stream))) => converse(stream, stop, handler).await,
+                Some(Ok(Err(error))) => tracing::debug!(%error, "TLS handshake failed"),
+                _ => {}
+            }
+        });
+    }
+    drop(listener);
+    connections.close();
+    _ = timeout(DRAIN, connections.wait()).await;
+}
+
+async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                _ = stream.set_nodelay(true);
+                return stream;
+            }
+            // Most often there are no file descriptors left, until some connection ends.
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+async fn converse<F: Future<Output = Response>>(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    stop: CancellationToken,
+    handler: impl Fn(Request) -> F,
+) {
+    let heard = Notify::new();
+    let service = service_fn(|request| {
+        heard.notify_one();
+        let response = handler(request);
+        async { Ok::<_, Infallible>(response.await) }
+    });
+    let mut builder = http1::Builder::new();
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(IDLE)
+        .max_buf_size(BUFFER);
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
+    tokio::select! {
+        biased;
+        _ = connection.as_mut() => return,
+        () = heard.notified() => {}
+        () = sleep(GREETING) => return,
+        // A request may be on its way already.
+        () = async { stop.cancelled().await; sleep(Duration::from_secs(1)).await } => return,
+    }
+    if stop
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_none()
+    {
+        connection.as_mut().graceful_shutdown();
+        _ = connection.await;
+    }
+}

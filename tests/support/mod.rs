@@ -1,0 +1,102 @@
+//! What the test suites share: the real binary, the real guests, and a judge of answers.
+
+#![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
+
+pub mod calls;
+mod host;
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+pub use host::Host;
+
+/// A path from the top of the checkout.
+pub fn path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .unwrap()
+        .join(relative)
+}
+
+/// The `wasmada` binary, with a compile cache that the tests share.
+pub fn wasmada() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wasmada"));
+    command
+        .env("WASMADA_CACHE_DIR", path("target/test-cache"))
+        .env_remove("WASMADA_LOG");
+    command
+}
+
+/// Runs a task of `./x`, once in a suite, and returns the path of something that it builds.
+pub fn built(task: &str, output: &str) -> PathBuf {
+    static DONE: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut done = DONE.lock().unwrap();
+    if done.insert(task.into()) {
+        let status = Command::new(path("x"))
+            .args(task.split(' '))
+            .status()
+            .unwrap();
+        assert!(status.success(), "./x {task} failed");
+    }
+    path(output)
+}
+
+/// One plugin of the catalog.
+pub fn catalog(name: &str) -> PathBuf {
+    built(
+        &format!("plugins {name}"),
+        &format!("target/plugins/{name}.wasm"),
+    )
+}
+
+/// The guest of `tests/puppet`.
+pub fn puppet() -> PathBuf {
+    built("puppet", "target/wasm32-unknown-unknown/guest/puppet.wasm")
+}
+
+/// Says that the current test did not run. The harness would hide `eprintln!`.
+pub fn skip(why: &str) {
+    let thread = std::thread::current();
+    _ = writeln!(
+        std::io::stderr(),
+        "NOT RUN {}: {why}",
+        thread.name().unwrap_or("a test")
+    );
+}
+
+/// A path in the folder of Karmada's published data, if that lies beside the checkout.
+pub fn shared(relative: &str) -> Option<PathBuf> {
+    let found = Some(path("../shared").join(relative)).filter(|path| path.exists());
+    found.or_else(|| {
+        skip(&format!("../shared/{relative} is not there"));
+        None
+    })
+}
+
+/// The folder that an environment variable names, such as `KARMADA_SRC`, if it is set.
+pub fn folder_from(variable: &str) -> Option<PathBuf> {
+    let found = std::env::var_os(variable).filter(|value| !value.is_empty());
+    found.map(PathBuf::from).or_else(|| {
+        skip(&format!("{variable} is not set"));
+        None
+    })
+}
+
+/// Waits until `look` finds something. The limit only ends a test that would hang.
+pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = look().await {
+            return found;
+        }
+        assert!(
+            started.elapsed() < Duration::from_secs(180),
+            "gave up waiting until {what}"
+        );
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}

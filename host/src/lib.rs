@@ -4,13 +4,19 @@
 //! finds its plugins by [`routing`], runs them in the [`sandbox`] and checks their answers.
 //! A [`folder`] loads each [`plugin`] and publishes it for routing.
 
+pub mod authoring;
+pub mod cases;
 pub mod cli;
+pub mod controller;
+pub mod customization;
 pub mod folder;
 pub mod interpreter;
 pub mod metrics;
 pub mod operation;
 pub mod plugin;
 pub mod protocol;
+pub mod registration;
+pub mod remote;
 pub mod routing;
 pub mod sandbox;
 pub mod server;

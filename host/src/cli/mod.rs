@@ -1,6 +1,9 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
+mod build;
 mod logging;
+mod new;
+mod push;
 mod sandbox;
 mod serve;
 
@@ -20,6 +23,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(Box<serve::Args>),
+    Push(push::Args),
+    Build(build::Args),
+    New(new::Args),
 }
 
 /// Runs the command that the process was started with.
@@ -37,6 +43,9 @@ fn run(command: Command) -> Result<ExitCode> {
     let result = runtime.block_on(async {
         match command {
             Command::Serve(args) => serve::run(*args).await,
+            Command::Push(args) => push::run(args).await,
+            Command::Build(args) => build::run(args).await,
+            Command::New(args) => new::run(args).await,
         }
     });
     // A compilation that is under way has no one left to serve.

@@ -13,11 +13,41 @@ pub struct Builtin {
 }
 
 /// All of them, by name.
-pub const ALL: &[Builtin] = &[Builtin {
-    name: "noop",
-    wasm: include_bytes!("../../builtin/noop.wasm"),
-    keys: &[],
-}];
+pub const ALL: &[Builtin] = &[
+    Builtin {
+        name: "lua",
+        wasm: include_bytes!("../../builtin/lua.wasm"),
+        keys: &[
+            ("retention", Some(Operation::Retain)),
+            (
+                "dependencyInterpretation",
+                Some(Operation::InterpretDependency),
+            ),
+            ("replicaResource", None),
+            ("componentResource", None),
+            ("replicaRevision", None),
+            ("statusReflection", None),
+            ("statusAggregation", None),
+            ("healthInterpretation", None),
+        ],
+    },
+    Builtin {
+        name: "noop",
+        wasm: include_bytes!("../../builtin/noop.wasm"),
+        keys: &[],
+    },
+    Builtin {
+        name: "rules",
+        wasm: include_bytes!("../../builtin/rules.wasm"),
+        keys: &[
+            ("retain", Some(Operation::Retain)),
+            ("dependencies", Some(Operation::InterpretDependency)),
+            ("aggregate", None),
+            ("replicas", None),
+            ("health", None),
+        ],
+    },
+];
 
 /// The built-in plugin of this name.
 pub fn find(name: &str) -> Result<&'static Builtin> {

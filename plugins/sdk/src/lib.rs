@@ -29,6 +29,7 @@ pub mod guest;
 pub mod host;
 mod kind;
 pub mod pod;
+pub mod retention;
 pub mod status;
 
 pub use answers::{

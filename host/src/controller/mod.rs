@@ -1,0 +1,1 @@
+//! Plugins from a cluster, and the host's registration in it.

@@ -1,0 +1,1 @@
+//! Karmada's Lua customizations, as manifests.

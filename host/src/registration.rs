@@ -1,0 +1,1 @@
+//! The webhook configuration that has Karmada call exactly what is served.

@@ -1,0 +1,1 @@
+//! Modules from registries and web servers.

@@ -1,0 +1,1 @@
+//! Karmada's own retention, which a Retain webhook displaces.

@@ -4,7 +4,7 @@
 //! volume's swap alike, and works on file systems that send no events. A change is acted
 //! on once two looks in a row agree, so that a file is not read while it is being written.
 
-mod declarations;
+pub mod declarations;
 mod listing;
 
 use std::collections::BTreeMap;

@@ -4,5 +4,13 @@
 mod support;
 
 mod answers;
+mod cache;
 mod fixtures;
+mod hostile;
 mod karmada;
+mod lifecycle;
+mod loading;
+mod reloading;
+mod requests;
+mod soak;
+mod wat;

@@ -170,6 +170,21 @@ impl Host {
         self.process.id()
     }
 
+    /// A figure of the process's `/proc/PID/status`, such as `VmRSS`, in bytes.
+    pub fn memory(&self, figure: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        let line = status
+            .lines()
+            .find(|line| line.starts_with(figure))
+            .unwrap();
+        line.split_whitespace()
+            .nth(1)
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
+            << 10
+    }
+
     /// Sends SIGTERM.
     pub fn terminate(&self) {
         assert!(

@@ -33,6 +33,14 @@ impl Fault {
         let cause = match error.downcast_ref::<Trap>() {
             Some(Trap::StackOverflow) => "it overflowed its stack".to_owned(),
             Some(trap) => format!("it crashed: {trap}"),
+            // The type of this error is private to wasmtime.
+            None if error
+                .root_cause()
+                .to_string()
+                .contains("fuel allocated for hostcalls") =>
+            {
+                "it handed the host more than 32 MiB at once".to_owned()
+            }
             None => format!("it crashed: {}", error.root_cause()),
         };
         Self::Trapped(match stderr.lines().find(|line| !line.trim().is_empty()) {

@@ -11,6 +11,7 @@ mod detach;
 mod engine;
 mod fault;
 mod guest;
+mod heap;
 mod memory;
 mod output;
 mod prepare;
@@ -82,6 +83,7 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts an engine and its threads.
     pub fn new(options: Options) -> Result<Arc<Self>> {
+        heap::bound();
         let engine = engine::start()?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Arc::new(Self {
@@ -116,6 +118,7 @@ impl Sandbox {
             tokio::time::sleep(cache::LINGER).await;
             if let Some(sandbox) = sandbox.upgrade() {
                 sandbox.cache.forget_unused();
+                heap::trim();
             }
         });
         Ok(Arc::new(guest??))

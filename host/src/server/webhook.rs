@@ -138,6 +138,8 @@ impl Webhook {
                     Some(room) => room.merge(more),
                     None => room = Some(more),
                 }
+                // Growing by steps would copy, and leave holes in the heap. Untouched pages cost nothing.
+                bytes.reserve_exact((promised as usize).saturating_sub(bytes.len()));
             }
             bytes.extend_from_slice(data);
         }

@@ -1,0 +1,225 @@
+//! The paths that rules are written with: `a.b`, `a["k.e/y"]`, `list[key]` and `list[*]`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use wasmada_sdk::{Error, Field, Json, Result, bail};
+
+/// Following a path recurses, and no real object is nested this deep.
+const MAX_STEPS: usize = 64;
+
+/// One step of a [`Path`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// A key of a map.
+    Key(String),
+    /// Each item of a list, told apart by its value for this key, or else by its position.
+    Items(Option<String>),
+}
+
+/// The way to some places in an object. It begins with a key.
+///
+/// ```
+/// # use builtin_rules::path::Path;
+/// let path: Path = r#"spec["ports"][name].nodePort"#.parse().unwrap();
+/// assert_eq!(path.to_string(), "spec.ports[name].nodePort");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path(Vec<Step>);
+
+impl Path {
+    /// The steps, outermost first.
+    pub fn steps(&self) -> &[Step] {
+        &self.0
+    }
+
+    /// The path that a config has at a key.
+    pub(crate) fn read(map: Field, key: &str) -> Result<Self> {
+        let text = map.require(key)?.str()?.unwrap_or_default();
+        Self::written_at(map.key(key), text)
+    }
+
+    /// The same, where the key may be left out.
+    pub(crate) fn read_optional(map: Field, key: &str) -> Result<Option<Self>> {
+        let present = map.key(key).exists();
+        present.then(|| Self::read(map, key)).transpose()
+    }
+
+    /// The keys of a path that must lead to one place.
+    pub(crate) fn read_single(map: Field, key: &str) -> Result<Option<Vec<String>>> {
+        let single = |path: Self| {
+            let fault = "goes through a list; expected a path to one field";
+            path.single().ok_or_else(|| map.key(key).error(fault))
+        };
+        Self::read_optional(map, key)?.map(single).transpose()
+    }
+
+    /// Parses a path, and blames a place in the config if it is bad.
+    pub(crate) fn written_at(place: Field, text: &str) -> Result<Self> {
+        let blame = |why| place.error(format_args!("is a bad path, {text:?}: {why}"));
+        text.parse().map_err(blame)
+    }
+
+    /// The keys, unless the path goes through a list.
+    pub(crate) fn single(&self) -> Option<Vec<String>> {
+        let keys = leading_keys(&self.0);
+        (keys.len() == self.0.len()).then(|| keys.into_iter().map(Into::into).collect())
+    }
+
+    /// Each value that the path leads to from a place.
+    pub(crate) fn matches<'a>(&self, from: Field<'a>) -> Result<Vec<Field<'a>>> {
+        let mut places = vec![from];
+        for step in &self.0 {
+            let mut next = Vec::with_capacity(places.len());
+            for place in places {
+                match step {
+                    Step::Key(key) => next.extend(place.key(key).value()?.map(|_| place.key(key))),
+                    Step::Items(_) => next.extend(place.items()?.filter(|item| item.exists())),
+                }
+            }
+            places = next;
+        }
+        Ok(places)
+    }
+}
+
+/// The keys before the first list.
+pub(crate) fn leading_keys(steps: &[Step]) -> Vec<&str> {
+    let keys = steps.iter().map_while(|step| match step {
+        Step::Key(key) => Some(key.as_str()),
+        Step::Items(_) => None,
+    });
+    keys.collect()
+}
+
+impl FromIterator<Step> for Path {
+    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
+        Self(steps.into_iter().collect())
+    }
+}
+
+impl FromStr for Path {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut parser = Parser { text, rest: text };
+        let mut steps = vec![match parser.skip("[\"") {
+            true => parser.quoted()?,
+            false => Step::Key(parser.name("a field's name")?),
+        }];
+        while !parser.rest.is_empty() {
+            if steps.len() == MAX_STEPS {
+                bail!("it has more than {MAX_STEPS} steps");
+            }
+            steps.push(parser.step()?);
+        }
+        // Unquoted, such a key would parse, match nothing, and be overwritten in silence.
+        if let ["metadata", map @ ("labels" | "annotations"), keys @ ..] = &leading_keys(&steps)[..]
+            && steps.len() > 2 + keys.len().min(1)
+        {
+            bail!(r#"expected one key below metadata.{map}, as in {map}["example.io/name"]"#);
+        }
+        Ok(Self(steps))
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Key(key) if key.is_empty() || !key.chars().all(is_plain) => {
+                    write!(f, "[{}]", Json::from(key.as_str()).text())?;
+                }
+                Step::Key(key) if position == 0 => f.write_str(key)?,
+                Step::Key(key) => write!(f, ".{key}")?,
+                Step::Items(key) => write!(f, "[{}]", key.as_deref().unwrap_or("*"))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_plain(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '-')
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    rest: &'a str,
+}
+
+impl Parser<'_> {
+    fn step(&mut self) -> Result<Step> {
+        if self.skip(".") {
+            return self.name("a field's name").map(Step::Key);
+        }
+        if self.skip("[\"") {
+            return self.quoted();
+        }
+        if !self.skip("[") {
+            return Err(self.expected(r#"a dot or a bracket (other keys are written ["k.e/y"])"#));
+        }
+        if self
+            .rest
+            .starts_with(|next: char| next.is_ascii_digit() || next == '-')
+        {
+            return Err(self.expected("* or the key that tells items apart, not a position,"));
+        }
+        let key = match self.skip("*") {
+            true => None,
+            false => Some(self.name("*, a name, or a key in double quotes")?),
+        };
+        self.closed(Step::Items(key))
+    }
+
+    fn name(&mut self, wanted: &str) -> Result<String> {
+        let rest = self.rest.trim_start_matches(is_plain);
+        match &self.rest[..self.rest.len() - rest.len()] {
+            "" => Err(self.expected(wanted)),
+            name => {
+                self.rest = rest;
+                Ok(name.into())
+            }
+        }
+    }
+
+    /// The rest of a key that began with `["`. Its escapes are JSON's.
+    fn quoted(&mut self) -> Result<Step> {
+        let mut escaped = false;
+        let end = self.rest.find(|next| {
+            let ends = next == '"' && !escaped;
+            escaped = next == '\\' && !escaped;
+            ends
+        });
+        let Some(end) = end else {
+            self.rest = "";
+            return Err(self.expected("a closing quote"));
+        };
+        let Ok(Json::String(key)) = Json::parse(format!("\"{}", &self.rest[..=end])) else {
+            return Err(self.expected("a key written as a JSON string"));
+        };
+        self.rest = &self.rest[end + 1..];
+        self.closed(Step::Key(key.to_string()))
+    }
+
+    fn closed(&mut self, step: Step) -> Result<Step> {
+        match self.skip("]") {
+            true => Ok(step),
+            false => Err(self.expected(r#"] (a key with dots or slashes is written ["k.e/y"])"#)),
+        }
+    }
+
+    fn skip(&mut self, token: &str) -> bool {
+        let rest = self.rest.strip_prefix(token);
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
+    }
+
+    fn expected(&self, wanted: &str) -> Error {
+        let column = self.text.chars().count() - self.rest.chars().count() + 1;
+        match self.rest {
+            "" => Error::new(format_args!("expected {wanted} at the end")),
+            _ => Error::new(format_args!("expected {wanted} at character {column}")),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! `when`: a Kubernetes label selector.
+
+use wasmada_sdk::Expression;
+use wasmada_sdk::prelude::*;
+
+use crate::config;
+
+/// Tests that must all hold.
+pub struct Selector(Vec<Test>);
+
+struct Test {
+    label: String,
+    /// Empty for any value.
+    values: Vec<String>,
+    wanted: bool,
+}
+
+impl Selector {
+    pub fn read(selector: Field) -> Result<Self> {
+        config::only_keys(selector, &["matchLabels", "matchExpressions"])?;
+        let labels = selector.key("matchLabels").entries()?;
+        let labels = labels.map(|(label, value)| {
+            Ok(Test {
+                label: label.into(),
+                values: vec![value.str()?.unwrap_or_default().into()],
+                wanted: true,
+            })
+        });
+        let expressions = selector.key("matchExpressions").items()?.map(Test::read);
+        labels.chain(expressions).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn selects(&self, object: &Json) -> Result<bool> {
+        for test in &self.0 {
+            let listed = |value| test.values.is_empty() || test.values.iter().any(|v| v == value);
+            let value = object.at("metadata.labels").key(&test.label).str()?;
+            if value.is_some_and(listed) != test.wanted {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Test {
+    fn read(expression: Field) -> Result<Self> {
+        config::only_keys(expression, &["key", "operator", "values"])?;
+        let label = config::text(expression, "key")?.into();
+        let operator = config::text(expression, "operator")?;
+        let (wanted, takes_values) = match operator {
+            "In" => (true, true),
+            "NotIn" => (false, true),
+            "Exists" => (true, false),
+            "DoesNotExist" => (false, false),
+            _ => {
+                return Err(expression.key("operator").error(format_args!(
+                    "is {operator:?}; expected In, NotIn, Exists or DoesNotExist"
+                )));
+            }
+        };
+        let values = Expression::read(expression)?.values;
+        if takes_values == values.is_empty() {
+            let count = if takes_values { "one or more" } else { "no" };
+            return Err(expression.error(format_args!("must have {count} values for {operator}")));
+        }
+        Ok(Self {
+            label,
+            values,
+            wanted,
+        })
+    }
+}

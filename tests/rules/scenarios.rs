@@ -1,0 +1,22 @@
+use crate::support::{self, Host, calls};
+
+async fn passes(scenario: &str) {
+    let folder = support::path("tests/data/scenarios").join(scenario);
+    let host = Host::serve(&folder).await;
+    host.passes(calls::read(folder.join("calls.jsonl"))).await;
+}
+
+#[tokio::test]
+async fn a_member_keeps_the_fields_that_it_owns() {
+    passes("retain-fields").await;
+}
+
+#[tokio::test]
+async fn the_members_statuses_become_the_templates() {
+    passes("aggregate-status").await;
+}
+
+#[tokio::test]
+async fn references_travel_within_their_namespace() {
+    passes("dependencies").await;
+}

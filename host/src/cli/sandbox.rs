@@ -2,18 +2,24 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use wasmada_values::Quantity;
 
 use crate::plugin::Loader;
+use crate::remote::{self, Remote};
 use crate::sandbox::{Options, Sandbox};
+
+const REMOTE: &str = "Remote modules";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sandbox")]
 #[group(id = "sandbox")]
 pub(super) struct Args {
-    /// Where to keep compiled code [default: $XDG_CACHE_HOME/wasmada, or ~/.cache/wasmada]
+    /// Where to keep compiled code and downloaded modules
+    /// [default: $XDG_CACHE_HOME/wasmada, or ~/.cache/wasmada]
     #[arg(long, value_name = "DIR", env = "WASMADA_CACHE_DIR")]
     cache_dir: Option<PathBuf>,
 
@@ -24,6 +30,18 @@ pub(super) struct Args {
     /// The memory that all running calls may share, beyond 4Mi each
     #[arg(long, value_name = "SIZE", default_value = "1Gi", value_parser = bytes)]
     guest_memory: u64,
+
+    /// A PEM file of CAs to trust for https:// and oci://, besides the system's; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = REMOTE)]
+    module_ca: Vec<PathBuf>,
+
+    /// A registry that may do without TLS, as those on loopback may; may be repeated
+    #[arg(long, value_name = "HOST[:PORT]", help_heading = REMOTE)]
+    plain_http_registry: Vec<String>,
+
+    /// How long one module's download may take
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = humantime::parse_duration, help_heading = REMOTE)]
+    download_timeout: Duration,
 }
 
 impl Args {
@@ -44,11 +62,30 @@ impl Args {
     }
 
     pub fn loader(&self) -> Result<Loader> {
-        Ok(Loader::new(Sandbox::new(Options {
+        Ok(Loader::new(self.sandbox()?).with_remote(self.remote()?))
+    }
+
+    pub fn sandbox(&self) -> Result<Arc<Sandbox>> {
+        Sandbox::new(Options {
             cache_dir: self.cache_dir(),
-            cache_size: self.cache_size,
+            cache_size: self.cache_size - self.module_cache_size(),
             guest_memory: self.guest_memory as usize,
-        })?))
+        })
+    }
+
+    pub fn remote(&self) -> Result<Remote> {
+        Remote::new(remote::Options {
+            authorities: self.module_ca.clone(),
+            plain_http: self.plain_http_registry.clone(),
+            timeout: self.download_timeout,
+            cache_dir: self.cache_dir().map(|folder| folder.join("modules")),
+            cache_size: self.module_cache_size(),
+        })
+    }
+
+    /// Compiled code gets the rest, since it is several times the size of its module.
+    fn module_cache_size(&self) -> u64 {
+        self.cache_size / 4
     }
 }
 

@@ -15,14 +15,16 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
-use tokio::time::{MissedTickBehavior, interval};
+use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use self::declarations::{Declaration, Declarations, Key};
 use self::listing::{Listing, Stamp};
-use crate::plugin::{Loader, Manifest, Plugin};
+use crate::plugin::{Loader, Manifest, Plugin, Source};
 use crate::routing::{Entry, Publisher, Registry, State};
 
 const POLL: Duration = Duration::from_millis(200);
+/// The pause after a failed download doubles from the first of these to the second.
+const RETRY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(60));
 
 /// A folder of plugins, or a single module or manifest file.
 pub struct Folder {
@@ -43,10 +45,20 @@ struct Tracked {
     version: Option<Version>,
     /// It is no longer declared, and serves only until whatever replaces it has loaded.
     leaving: bool,
+    /// When to attempt that version again after all, because its download failed.
+    retry_at: Option<Instant>,
+    /// The pause after its next failed download.
+    pause: Duration,
 }
 
 type Version = (Manifest, Option<Stamp>);
-type Loaded = (Key, Version, Result<Arc<Plugin>>);
+
+struct Loaded {
+    key: Key,
+    version: Version,
+    result: Result<Arc<Plugin>>,
+    download_failed: bool,
+}
 
 impl Folder {
     /// Reads the folder and begins to load it. Fails if it cannot be listed.
@@ -81,7 +93,10 @@ impl Folder {
         loop {
             tokio::select! {
                 Some(loaded) = self.loads.next() => self.finish(loaded),
-                _ = polls.tick() => previous = tokio::task::block_in_place(|| self.poll(previous.take())),
+                _ = polls.tick() => {
+                    previous = tokio::task::block_in_place(|| self.poll(previous.take()));
+                    self.retry_downloads();
+                }
             }
         }
     }
@@ -132,6 +147,8 @@ impl Folder {
             },
             version: None,
             leaving: false,
+            retry_at: None,
+            pause: RETRY.0,
         });
         tracked.entry.claims = declaration.claims;
         let version = match declaration.manifest {
@@ -146,16 +163,19 @@ impl Folder {
         }
         tracked.version = Some(version.clone());
         tracked.entry.state = State::Loading;
-        let loader = self.loader.clone();
-        self.loads.push(Box::pin(async move {
-            let manifest = &version.0;
-            let load = async {
-                let module = loader.fetch(&manifest.spec, key.file.parent()).await?;
-                loader.load(manifest, module).await
-            };
-            let result = load.await;
-            (key, version, result)
-        }));
+        (tracked.retry_at, tracked.pause) = (None, RETRY.0);
+        self.loads.push(load(self.loader.clone(), key, version));
+    }
+
+    /// A plugin stays failed while it is tried again, so that no call waits for it.
+    fn retry_downloads(&mut self) {
+        for (key, tracked) in &mut self.plugins {
+            let due = tracked.retry_at.take_if(|time| *time <= Instant::now());
+            if let (Some(_), Some(version), false) = (due, &tracked.version, tracked.leaving) {
+                let load = load(self.loader.clone(), key.clone(), version.clone());
+                self.loads.push(load);
+            }
+        }
     }
 
     /// The last good version of a plugin that has moved here from another file.
@@ -168,9 +188,17 @@ impl Folder {
         old.entry.serving.take()
     }
 
-    fn finish(&mut self, (key, version, result): Loaded) {
+    fn finish(&mut self, loaded: Loaded) {
+        let Loaded {
+            key,
+            version,
+            result,
+            download_failed,
+        } = loaded;
         let tracked = self.plugins.get_mut(&key);
         if let Some(tracked) = tracked.filter(|tracked| tracked.version == Some(version)) {
+            tracked.retry_at = download_failed.then(|| Instant::now() + tracked.pause);
+            tracked.pause = RETRY.1.min(tracked.pause * 2);
             match result {
                 Ok(plugin) => {
                     let (origin, digest) = (&tracked.entry.origin, &plugin.digest);
@@ -198,6 +226,22 @@ impl Folder {
         let entries = self.plugins.values().map(|tracked| tracked.entry.clone());
         self.publisher.publish(entries.collect(), settled);
     }
+}
+
+fn load(loader: Loader, key: Key, version: Version) -> BoxFuture<'static, Loaded> {
+    Box::pin(async move {
+        let (manifest, folder) = (&version.0, key.file.parent());
+        let module = loader.fetch(&manifest.spec, folder).await;
+        let source = Source::parse(&manifest.spec.module, folder);
+        let download_failed = module.is_err() && source.is_ok_and(|source| source.is_remote());
+        let result = async { loader.load(manifest, module?).await }.await;
+        Loaded {
+            key,
+            version,
+            result,
+            download_failed,
+        }
+    })
 }
 
 impl Tracked {

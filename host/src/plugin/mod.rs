@@ -9,13 +9,15 @@ pub mod source;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail};
+use tokio::task::spawn_blocking;
 
 pub use claims::Claims;
 pub use manifest::{Manifest, Spec};
 pub use routes::Route;
 pub use source::{Module, Source};
 
+use crate::remote::{Login, Remote};
 use crate::sandbox::{Guest, Sandbox};
 
 /// A plugin that is ready for calls.
@@ -34,16 +36,55 @@ pub struct Plugin {
 #[derive(Clone)]
 pub struct Loader {
     sandbox: Arc<Sandbox>,
+    remote: Arc<Remote>,
 }
 
 impl Loader {
+    /// A loader that trusts the system's authorities, and caches no download.
     pub fn new(sandbox: Arc<Sandbox>) -> Self {
-        Self { sandbox }
+        let remote = Arc::default();
+        Self { sandbox, remote }
     }
 
-    /// Gets a manifest's module. `folder` is where the manifest is, if it is a file.
+    pub fn with_remote(self, remote: Remote) -> Self {
+        let remote = Arc::new(remote);
+        Self { remote, ..self }
+    }
+
+    /// Gets the module of a manifest that the host's own user gave it, and so with Docker's
+    /// credentials. `folder` is where the manifest is, if it is a file.
     pub async fn fetch(&self, spec: &Spec, folder: Option<&Path>) -> Result<Module> {
-        Source::parse(&spec.module, folder)?.fetch().await
+        let source = Source::parse(&spec.module, folder)?;
+        self.obtain(&source, spec.pin(), Login::Docker).await
+    }
+
+    /// Gets the module of a cluster's resource, with no credentials but its pull secret's.
+    pub async fn download(
+        &self,
+        source: &Source,
+        pin: Option<&str>,
+        docker_config: Option<&[u8]>,
+    ) -> Result<Module> {
+        let login = docker_config.map_or(Login::Anonymous, Login::Secret);
+        self.obtain(source, pin, login).await
+    }
+
+    async fn obtain(&self, source: &Source, pin: Option<&str>, login: Login<'_>) -> Result<Module> {
+        match source.clone() {
+            Source::Https(url) => self.remote.get(&url, pin).await,
+            Source::Oci(reference) => self.remote.pull(&reference, pin, login).await,
+            Source::Builtin(name) => {
+                spawn_blocking(move || Ok(Module::new(builtin::find(&name)?.wasm))).await?
+            }
+            Source::File(path) => {
+                let what = format!("cannot read {}", path.display());
+                spawn_blocking(move || Module::read(&path).context(what)).await?
+            }
+            Source::ConfigMap { .. } => bail!(
+                "spec.module: configmap:// works only in an InterpreterPlugin that is applied \
+                 to a cluster; here, name a file, https:// or oci://"
+            ),
+        }
     }
 
     /// Verifies, compiles and configures a module as its manifest says.
@@ -51,12 +92,7 @@ impl Loader {
         let Manifest { name, spec } = manifest;
         spec.validate()?;
         let (digest, size) = (module.digest, module.bytes.len());
-        if let Some(pin) = spec.pin() {
-            ensure!(
-                pin.eq_ignore_ascii_case(&digest),
-                "the module's SHA-256 is {digest}, but spec.sha256 is {pin}"
-            );
-        }
+        source::verify(&digest, spec.pin())?;
         let limits = spec.limits()?;
         let guest = self
             .sandbox

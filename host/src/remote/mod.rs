@@ -1,1 +1,202 @@
 //! Modules from registries and web servers.
+//!
+//! [`Remote`] decides when the [`cache`] may stand in for a server. Below it, a [`registry`]
+//! speaks the OCI distribution API with some [`credentials`], over the bounded client of
+//! [`http`], and [`artifact`] knows how a module is laid out in a registry.
+
+mod artifact;
+mod cache;
+mod credentials;
+mod http;
+mod registry;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+pub use oci_client::Reference;
+use reqwest::Method;
+pub use reqwest::Url;
+
+use self::artifact::Artifact;
+use self::cache::{Cache, Key};
+pub use self::credentials::Login;
+use self::http::{Client, Failure, Request};
+use self::registry::Repository;
+use crate::plugin::source::{MAX_MODULE, Module, verify};
+
+/// The pauses between the attempts of one transfer.
+const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+
+/// How to reach servers, and where to keep what they gave.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// PEM files of authorities to trust, besides the system's.
+    pub authorities: Vec<PathBuf>,
+    /// The registries, as `HOST[:PORT]`, that may do without TLS, besides those on loopback.
+    pub plain_http: Vec<String>,
+    /// How long one download may take, with its retries.
+    pub timeout: Duration,
+    /// Where modules are kept between runs, if anywhere.
+    pub cache_dir: Option<PathBuf>,
+    /// The bytes to which that folder is held.
+    pub cache_size: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            authorities: Vec::new(),
+            plain_http: Vec::new(),
+            timeout: Duration::from_secs(60),
+            cache_dir: None,
+            cache_size: 256 << 20,
+        }
+    }
+}
+
+/// Downloads and publishes modules.
+#[derive(Default)]
+pub struct Remote {
+    options: Options,
+    cache: Cache,
+}
+
+impl Remote {
+    /// Fails if a file of authorities cannot be used.
+    pub fn new(options: Options) -> Result<Self> {
+        http::authorities(&options.authorities)?;
+        let cache = Cache::new(options.cache_dir.clone(), options.cache_size);
+        Ok(Self { options, cache })
+    }
+
+    /// Gets a module from a web server.
+    pub async fn get(&self, url: &Url, pin: Option<&str>) -> Result<Module> {
+        let name = http::shown(url);
+        let key = Key::new(url.as_str(), "", "");
+        let known = self.cache.recall(&key, pin).await;
+        if let Some(module) = known.clone().filter(|_| pin.is_some()) {
+            return Ok(module);
+        }
+        let attempt = async || {
+            let client = Client::new(&self.options, url)?;
+            let response = client.send(&Request::new(Method::GET, url.clone())).await?;
+            let module = Module::new(http::body(response, MAX_MODULE).await?);
+            verify(&module.digest, pin)?;
+            Ok(module)
+        };
+        let module = self.download(&name, &key, known, attempt).await;
+        module.with_context(|| format!("cannot download {name}"))
+    }
+
+    /// Gets a module from a registry. The registry is always asked, even for a digest that is
+    /// cached, because only it knows whether this login may have the module.
+    pub async fn pull(
+        &self,
+        reference: &Reference,
+        pin: Option<&str>,
+        login: Login<'_>,
+    ) -> Result<Module> {
+        let name = format!("oci://{reference}");
+        let pull = async {
+            let credentials = login.credentials(reference).await?;
+            let place = format!("{}/{}", reference.registry(), reference.repository());
+            let key = |version: &str| Key::new(&place, &credentials.identity(), version);
+            let asked = key(registry::version(reference));
+            let known = self.cache.recall(&asked, pin).await;
+            let attempt = async || {
+                let mut repository = Repository::new(&self.options, reference, &credentials)?;
+                let Artifact { digest, layer } = Artifact::find(&mut repository).await?;
+                if let (Some(_), Some(module)) = (pin, &known) {
+                    // The tag may have moved, but these are the bytes that the manifest wants.
+                    return Ok(module.clone());
+                }
+                let sum = layer.sha256()?;
+                verify(sum, pin)?;
+                let mut module = match self.cache.module(sum).await {
+                    Some(module) => module,
+                    None => layer.download(&mut repository).await?,
+                };
+                module.pinned = Some(pinned(reference, &digest));
+                self.cache.remember(&key(&digest), &module).await;
+                Ok(module)
+            };
+            self.download(&name, &asked, known.clone(), attempt).await
+        };
+        pull.await.with_context(|| format!("cannot pull {name}"))
+    }
+
+    /// Publishes a component under a tag, with `title` as its file name.
+    /// Returns the digest of the artifact's manifest.
+    pub async fn push(
+        &self,
+        reference: &Reference,
+        module: &Module,
+        title: &str,
+    ) -> Result<String> {
+        let push = async {
+            let credentials = Login::Docker.credentials(reference).await?;
+            let attempt = async || {
+                let repository = Repository::new(&self.options, reference, &credentials)?;
+                artifact::publish(&mut repository.for_pushing(), module, title).await
+            };
+            retry(&PAUSES, attempt).await
+        };
+        (push.await).with_context(|| format!("cannot push to oci://{reference}"))
+    }
+
+    /// Tries a server within the time allowed. If it is away, falls back on what it gave before.
+    async fn download<F: Future<Output = Result<Module>>>(
+        &self,
+        name: &str,
+        key: &Key,
+        known: Option<Module>,
+        attempt: impl Fn() -> F,
+    ) -> Result<Module> {
+        let pauses = if known.is_some() { &[][..] } else { &PAUSES };
+        let limit = self.options.timeout;
+        let result = tokio::time::timeout(limit, retry(pauses, attempt)).await;
+        let result = result.unwrap_or_else(|_| {
+            let limit = humantime::format_duration(limit);
+            let cause = format!("it took more than {limit}, which --download-timeout allows");
+            Err(Failure::Away(cause).into())
+        });
+        let error = match result {
+            Ok(module) => {
+                self.cache.remember(key, &module).await;
+                return Ok(module);
+            }
+            Err(error) => error,
+        };
+        match (error.downcast_ref(), known) {
+            (Some(Failure::Away(cause)), Some(module)) => {
+                tracing::warn!(module = name, cause, "using the cached copy");
+                return Ok(module);
+            }
+            (Some(Failure::Denied(_)), _) => self.cache.forget_all_beside(key).await,
+            (Some(Failure::Missing(_)), _) => self.cache.forget(key).await,
+            _ => {}
+        }
+        Err(error)
+    }
+}
+
+/// The `oci://` reference to one manifest of a repository.
+pub fn pinned(reference: &Reference, digest: &str) -> String {
+    format!("oci://{}", reference.clone_with_digest(digest.into()))
+}
+
+async fn retry<T, F: Future<Output = Result<T>>>(
+    pauses: &[Duration],
+    attempt: impl Fn() -> F,
+) -> Result<T> {
+    for pause in pauses {
+        match attempt().await {
+            Err(error) if matches!(error.downcast_ref(), Some(Failure::Away(_))) => {
+                tokio::time::sleep(*pause).await;
+            }
+            result => return result,
+        }
+    }
+    attempt().await
+}

@@ -1,0 +1,180 @@
+//! A module as an OCI artifact. We write the CNCF's Wasm layout, and also read what general
+//! tools such as `oras` make of a `.wasm` file.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use wasmparser::{Parser, Payload};
+
+use super::registry::{self, Repository};
+use crate::plugin::source::{MAX_MODULE, Module};
+
+const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
+const CONFIG: &str = "application/vnd.wasm.config.v0+json";
+const LAYER: &str = "application/wasm";
+const TITLE: &str = "org.opencontainers.image.title";
+
+/// An image manifest, or an index of them.
+#[derive(Deserialize)]
+struct Manifest {
+    layers: Option<Vec<Descriptor>>,
+    manifests: Option<Vec<Descriptor>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Descriptor {
+    media_type: String,
+    digest: String,
+    size: u64,
+    annotations: Option<BTreeMap<String, String>>,
+    #[serde(default)]
+    platform: Value,
+}
+
+pub(super) struct Artifact {
+    /// Of the manifest that the reference names.
+    pub digest: String,
+    pub layer: Descriptor,
+}
+
+impl Artifact {
+    /// Reads what a repository's reference names, down to the layer that is the module.
+    pub async fn find(repository: &mut Repository<'_>) -> Result<Self> {
+        let version = registry::version(repository.reference);
+        let (digest, mut manifest) = Manifest::read(repository, version).await?;
+        if let Some(entries) = manifest.manifests {
+            let is_wasm = |entry: &Descriptor| entry.platform["architecture"] == "wasm";
+            let entry = only(entries, &[is_wasm, |entry| entry.platform.is_null()]);
+            let entry = entry.context("it is an index without exactly one entry for Wasm")?;
+            (_, manifest) = Manifest::read(repository, &entry.digest).await?;
+        }
+        let layer = only(
+            manifest.layers.unwrap_or_default(),
+            &[
+                |layer| layer.media_type == LAYER || layer.media_type.ends_with("+wasm"),
+                |layer| layer.title().is_some_and(|title| title.ends_with(".wasm")),
+                |layer| layer.title().is_some(),
+            ],
+        );
+        let layer = layer.context(
+            "it is not an artifact with exactly one Wasm layer; publish it with `wasmada push`",
+        )?;
+        ensure!(
+            layer.size <= MAX_MODULE,
+            "the module is larger than 128 MiB"
+        );
+        Ok(Self { digest, layer })
+    }
+}
+
+/// The one item that passes the first of these tests that any passes.
+fn only(mut items: Vec<Descriptor>, tests: &[fn(&Descriptor) -> bool]) -> Option<Descriptor> {
+    let test = tests.iter().find(|test| items.iter().any(test))?;
+    items.retain(test);
+    items.pop().filter(|_| items.is_empty())
+}
+
+impl Manifest {
+    async fn read(repository: &mut Repository<'_>, version: &str) -> Result<(String, Self)> {
+        let bytes = repository.manifest(version).await?;
+        let digest = digest_of(&bytes);
+        ensure!(
+            !version.contains(':') || version == digest,
+            "the registry sent a manifest with the digest {digest} for {version}"
+        );
+        let manifest = serde_json::from_slice(&bytes);
+        Ok((digest, manifest.context("its manifest is not valid")?))
+    }
+}
+
+impl Descriptor {
+    /// The digest, in hexadecimal.
+    pub fn sha256(&self) -> Result<&str> {
+        match self.digest.strip_prefix("sha256:") {
+            Some(sum) if sum.len() == 64 && hex::decode(sum).is_ok() => Ok(sum),
+            _ => bail!("its layer's digest is not a SHA-256"),
+        }
+    }
+
+    pub async fn download(&self, repository: &mut Repository<'_>) -> Result<Module> {
+        let module = Module::new(repository.blob(&self.digest, MAX_MODULE).await?);
+        ensure!(
+            module.digest == self.sha256()?,
+            "the registry sent a layer with the digest sha256:{} for {}",
+            module.digest,
+            self.digest
+        );
+        Ok(module)
+    }
+
+    fn title(&self) -> Option<&str> {
+        Some(self.annotations.as_ref()?.get(TITLE)?)
+    }
+}
+
+/// Uploads a component, and returns the digest of its manifest.
+pub(super) async fn publish(
+    repository: &mut Repository<'_>,
+    module: &Module,
+    title: &str,
+) -> Result<String> {
+    let layer_digest = format!("sha256:{}", module.digest);
+    let config = json!({
+        // Some readers require a time. A fixed one gives the same module the same digest.
+        "created": "1970-01-01T00:00:00Z",
+        "architecture": "wasm",
+        "os": "wasip2",
+        "layerDigests": [layer_digest],
+        "component": interfaces(&module.bytes)?,
+    });
+    let config = Bytes::from(config.to_string());
+    let config_digest = digest_of(&config);
+    let manifest = json!({
+        "schemaVersion": 2,
+        "mediaType": MANIFEST,
+        "config": {"mediaType": CONFIG, "digest": config_digest, "size": config.len()},
+        "layers": [{
+            "mediaType": LAYER,
+            "digest": layer_digest,
+            "size": module.bytes.len(),
+            "annotations": {TITLE: title},
+        }],
+    });
+    let manifest = Bytes::from(manifest.to_string());
+    (repository.put_blob(&layer_digest, module.bytes.clone())).await?;
+    repository.put_blob(&config_digest, config).await?;
+    repository.put_manifest(MANIFEST, manifest.clone()).await?;
+    Ok(digest_of(&manifest))
+}
+
+/// The names that the outermost component imports and exports.
+fn interfaces(wasm: &[u8]) -> Result<Value> {
+    let (mut imports, mut exports, mut depth) = (Vec::new(), Vec::new(), 0);
+    for payload in Parser::new(0).parse_all(wasm) {
+        match payload? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ComponentImportSection(section) if depth == 1 => {
+                for import in section {
+                    imports.push(import?.name.name);
+                }
+            }
+            Payload::ComponentExportSection(section) if depth == 1 => {
+                for export in section {
+                    exports.push(export?.name.name);
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(json!({"exports": exports, "imports": imports}))
+}
+
+fn digest_of(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+}

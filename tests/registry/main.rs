@@ -3,4 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod fixtures;
+mod folder;
+mod https;
+mod pull;
+mod push;
 mod server;
+mod tokens;
+mod web;

@@ -223,7 +223,9 @@ pub(super) fn authorities(files: &[PathBuf]) -> Result<Vec<Certificate>> {
     let mut all = Vec::new();
     for file in files {
         let read = || {
-            let found = Certificate::from_pem_bundle(yaml::read_file(file)?.as_bytes())?;
+            let text = yaml::read_file(file)?;
+            let found =
+                Certificate::from_pem_bundle(text.trim_start_matches('\u{feff}').as_bytes())?;
             ensure!(!found.is_empty(), "it holds no PEM certificate");
             Ok(found)
         };

@@ -1,0 +1,77 @@
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use wasmada::plugin::{Module, Source};
+use wasmada::remote::{Login, Options, Remote};
+
+/// The host's downloader, with a cache of its own.
+pub struct Downloader {
+    remote: Remote,
+    pub cache: tempfile::TempDir,
+}
+
+impl Downloader {
+    pub fn trusting(ca_file: &Path) -> Self {
+        Self::with(Options {
+            authorities: vec![ca_file.into()],
+            ..Options::default()
+        })
+    }
+
+    pub fn with(options: Options) -> Self {
+        _ = wasmada::server::tls::provider().install_default();
+        let cache = tempfile::tempdir().unwrap();
+        let cache_dir = Some(cache.path().into());
+        let remote = Remote::new(Options {
+            cache_dir,
+            ..options
+        })
+        .unwrap();
+        Self { remote, cache }
+    }
+
+    pub async fn get(&self, module: &str, pin: Option<&str>) -> Result<Module> {
+        self.get_as(Login::Anonymous, module, pin).await
+    }
+
+    pub async fn get_with(&self, secret: &str, module: &str) -> Result<Module> {
+        (self.get_as(Login::Secret(secret.as_bytes()), module, None)).await
+    }
+
+    pub async fn get_as(
+        &self,
+        login: Login<'_>,
+        module: &str,
+        pin: Option<&str>,
+    ) -> Result<Module> {
+        match Source::parse(module, None)? {
+            Source::Https(url) => self.remote.get(&url, pin).await,
+            Source::Oci(reference) => self.remote.pull(&reference, pin, login).await,
+            other => panic!("{other:?} is not remote"),
+        }
+    }
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    Module::new(bytes.to_vec()).digest
+}
+
+#[track_caller]
+pub fn assert_gives(result: Result<Module>, bytes: &[u8]) {
+    assert_eq!(result.unwrap().digest, sha256(bytes));
+}
+
+#[track_caller]
+pub fn assert_fails<T>(result: Result<T>, text: &str) {
+    let message = format!("{:#}", result.err().expect("it did not fail"));
+    assert!(message.contains(text), "{text:?} is not in {message:?}");
+}
+
+/// Runs a command. Returns its output and its errors, or fails with the errors.
+pub fn run(command: &mut Command) -> Result<(String, String)> {
+    let output = command.output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    anyhow::ensure!(output.status.success(), "{out}{errors}");
+    Ok((out, errors))
+}

@@ -23,6 +23,11 @@ pub fn log(level: Level, message: &str) {
     eprintln!("{level:?}: {message}");
 }
 
+/// The time as Kubernetes writes it: `2026-01-31T12:00:00Z`.
+pub fn timestamp() -> String {
+    humantime::format_rfc3339_seconds(std::time::UNIX_EPOCH + now()).to_string()
+}
+
 /// The time since 1970 began, in UTC.
 pub fn now() -> Duration {
     #[cfg(target_arch = "wasm32")]

@@ -27,8 +27,11 @@ mod answers;
 #[doc(hidden)]
 pub mod guest;
 pub mod host;
+pub mod jvm;
 mod kind;
+mod lenient;
 pub mod pod;
+mod references;
 pub mod retention;
 pub mod status;
 
@@ -36,7 +39,9 @@ pub use answers::{
     Component, Dependency, Expression, LabelSelector, NodeSelectorTerm, Replicas, Requirements,
     Toleration,
 };
-pub use kind::Kind;
+pub use kind::{Kind, keep};
+pub use lenient::Lenient;
+pub use references::References;
 pub use status::{Aggregation, Member};
 pub use wasmada_values::{
     Array, Error, Field, Json, MAX_DEPTH, Notation, Number, Object, Path, Quantity, Result, Text,
@@ -46,8 +51,8 @@ pub use wasmada_values::{
 /// What nearly every plugin uses.
 pub mod prelude {
     pub use crate::{
-        Aggregation, Component, Dependency, Field, Json, Kind, Member, Quantity, Replicas,
-        Requirements, Result, bail, object, pod, status,
+        Aggregation, Component, Dependency, Field, Json, Kind, Lenient, Member, Quantity,
+        References, Replicas, Requirements, Result, bail, keep, object, pod, status,
     };
 }
 

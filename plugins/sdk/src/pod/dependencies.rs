@@ -1,16 +1,5 @@
 use crate::answers::namespace_of;
-use crate::{Dependency, Field, Json, Result};
-
-/// The kinds of volume that may name a Secret in `secretRef`.
-const VOLUMES_WITH_SECRET_REF: [&str; 7] = [
-    "cephfs",
-    "cinder",
-    "flexVolume",
-    "iscsi",
-    "rbd",
-    "scaleIO",
-    "storageos",
-];
+use crate::{Dependency, Field, Json, References, Result};
 
 /// The ConfigMaps, Secrets, ServiceAccount and claims that a pod template names,
 /// each once, in the namespace of `owner`.
@@ -20,58 +9,62 @@ pub fn dependencies(owner: &Json, template: Field) -> Result<Vec<Dependency>> {
 
 /// The same for a pod's spec.
 pub fn spec_dependencies(namespace: &str, spec: Field) -> Result<Vec<Dependency>> {
-    let (mut config_maps, mut secrets, mut claims) = (vec![], vec![], vec![]);
+    let mut found = References::default();
+    found.pod(spec)?;
+    Ok(found.within(Some(namespace)))
+}
 
-    for list in ["initContainers", "containers", "ephemeralContainers"] {
-        for container in spec.at(list).items()? {
-            for source in container.at("envFrom").items()? {
-                config_maps.extend(source.at("configMapRef.name").name()?);
-                secrets.extend(source.at("secretRef.name").name()?);
-            }
-            for variable in container.at("env").items()? {
-                config_maps.extend(variable.at("valueFrom.configMapKeyRef.name").name()?);
-                secrets.extend(variable.at("valueFrom.secretKeyRef.name").name()?);
+impl<'a> References<'a> {
+    /// Adds all that a pod's spec names.
+    pub fn pod(&mut self, spec: Field<'a>) -> Result<()> {
+        for list in ["initContainers", "containers", "ephemeralContainers"] {
+            self.containers(spec.key(list))?;
+        }
+        for secret in spec.key("imagePullSecrets").items()? {
+            self.secret(secret.key("name"))?;
+        }
+        for volume in spec.key("volumes").items()? {
+            for (kind, source) in volume.entries()? {
+                self.volume(kind, source)?;
             }
         }
-    }
-    for secret in spec.at("imagePullSecrets").items()? {
-        secrets.extend(secret.at("name").name()?);
-    }
-    for volume in spec.at("volumes").items()? {
-        for (kind, source) in volume.entries()? {
-            match kind {
-                "configMap" => config_maps.extend(source.at("name").name()?),
-                "persistentVolumeClaim" => claims.extend(source.at("claimName").name()?),
-                "secret" | "azureFile" => secrets.extend(source.at("secretName").name()?),
-                "csi" => secrets.extend(source.at("nodePublishSecretRef.name").name()?),
-                "projected" => {
-                    for part in source.at("sources").items()? {
-                        config_maps.extend(part.at("configMap.name").name()?);
-                        secrets.extend(part.at("secret.name").name()?);
-                    }
-                }
-                _ if VOLUMES_WITH_SECRET_REF.contains(&kind) => {
-                    secrets.extend(source.at("secretRef.name").name()?);
-                }
-                _ => {}
-            }
+        // Every namespace has its own `default` account, which must not be overwritten.
+        match spec.key("serviceAccountName") {
+            account if account == "default" => Ok(()),
+            account => self.account(account),
         }
     }
-    // Every namespace has its own `default` account, which must not be overwritten.
-    let account = spec.at("serviceAccountName").name()?;
-    let accounts = Vec::from_iter(account.filter(|name| *name != "default"));
 
-    let mut found = Vec::new();
-    for (kind, mut names) in [
-        ("ConfigMap", config_maps),
-        ("Secret", secrets),
-        ("ServiceAccount", accounts),
-        ("PersistentVolumeClaim", claims),
-    ] {
-        names.sort_unstable();
-        names.dedup();
-        let reference = |name| Dependency::named("v1", kind, name).in_namespace(namespace);
-        found.extend(names.into_iter().map(reference));
+    /// Adds what a list of containers takes its environment from.
+    pub fn containers(&mut self, containers: Field<'a>) -> Result<()> {
+        for container in containers.items()? {
+            for source in container.key("envFrom").items()? {
+                self.config_map(source.at("configMapRef.name"))?;
+                self.secret(source.at("secretRef.name"))?;
+            }
+            for variable in container.key("env").items()? {
+                self.config_map(variable.at("valueFrom.configMapKeyRef.name"))?;
+                self.secret(variable.at("valueFrom.secretKeyRef.name"))?;
+            }
+        }
+        Ok(())
     }
-    Ok(found)
+
+    /// Adds what a volume's source names. Its kind is its key in the volume, such as `csi`.
+    pub fn volume(&mut self, kind: &str, source: Field<'a>) -> Result<()> {
+        match kind {
+            "configMap" => self.config_map(source.key("name")),
+            "persistentVolumeClaim" => self.claim(source.key("claimName")),
+            "secret" | "azureFile" => self.secret(source.key("secretName")),
+            "csi" => self.secret(source.at("nodePublishSecretRef.name")),
+            "cephfs" | "cinder" | "flexVolume" | "iscsi" | "rbd" | "scaleIO" | "storageos" => {
+                self.secret(source.at("secretRef.name"))
+            }
+            "projected" => source.key("sources").items()?.try_for_each(|part| {
+                self.config_map(part.at("configMap.name"))?;
+                self.secret(part.at("secret.name"))
+            }),
+            _ => Ok(()),
+        }
+    }
 }

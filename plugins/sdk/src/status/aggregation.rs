@@ -1,4 +1,5 @@
-use crate::{Error, Field, Json, Number, Path, Result, object};
+use super::{is_vacant, sum};
+use crate::{Field, Json, Path, Result, object};
 
 /// What Karmada knows of an object in one member cluster.
 #[derive(Clone, Debug, Default)]
@@ -73,6 +74,26 @@ impl<'a> Aggregation<'a> {
         self.edit().set(path, value)
     }
 
+    /// Like [`set`](Self::set), but takes the field out if the value is null, `{}` or `[]`.
+    pub fn put(&mut self, path: impl Path, value: impl Into<Json>) -> Result<()> {
+        let value = value.into();
+        if is_vacant(&value) {
+            self.remove(path);
+            return Ok(());
+        }
+        self.set(path, value)
+    }
+
+    /// Takes a field out of the status.
+    pub fn remove(&mut self, path: impl Path) {
+        self.edit().remove(path);
+    }
+
+    /// Starts from an empty status instead of the template's.
+    pub fn clear(&mut self) {
+        self.changed = Some(object! {});
+    }
+
     /// A field's values, from the members that report it.
     pub fn reported<P: Path>(&self, path: P) -> Result<Vec<Field<'a>>> {
         let mut fields = Vec::with_capacity(self.members.len());
@@ -84,24 +105,8 @@ impl<'a> Aggregation<'a> {
 
     /// The sum of a field over the members, which is exact for whole numbers.
     pub fn total(&self, path: impl Path) -> Result<Json> {
-        let (mut whole, mut fractional) = (0_i64, None);
-        for field in self.members.iter().map(|member| member.at(&path)) {
-            let Some(number) = field.number()? else {
-                continue;
-            };
-            let too_large = || field.error("makes the sum too large");
-            match number.as_i64() {
-                Some(part) => whole = whole.checked_add(part).ok_or_else(too_large)?,
-                None if number.as_f64().abs() >= i64::MAX as f64 => return Err(too_large()),
-                None => *fractional.get_or_insert(0.0) += number.as_f64(),
-            }
-        }
-        match fractional {
-            None => Ok(whole.into()),
-            Some(rest) => Number::from_f64(whole as f64 + rest)
-                .map(Json::from)
-                .ok_or_else(|| Error::new("a sum is not a number")),
-        }
+        let fields = self.members.iter().map(|member| member.at(&path));
+        sum::exactly(fields)
     }
 
     /// Sets each field to its sum over the members, which is 0 if none reports it.
@@ -111,15 +116,20 @@ impl<'a> Aggregation<'a> {
             .try_for_each(|path| self.set(&path, self.total(&path)?))
     }
 
+    /// Like [`sum`](Self::sum), and also counts a number that is written as a string.
+    pub fn tally(&mut self, paths: &[&str]) -> Result<()> {
+        for path in paths {
+            let fields = self.members.iter().map(|member| member.at(path));
+            self.set(path, sum::tally(fields)?)?;
+        }
+        Ok(())
+    }
+
     /// Sets each field to the last text that a member reports for it, or to `""`.
     /// Without members, the fields are kept.
     pub fn last_text(&mut self, paths: impl IntoIterator<Item = impl Path>) -> Result<()> {
         for path in paths.into_iter().filter(|_| !self.members.is_empty()) {
-            let mut last = None;
-            for member in self.members {
-                last = member.at(&path).name()?.or(last);
-            }
-            self.set(path, last.unwrap_or_default())?;
+            self.set(&path, self.last_name(&path)?.unwrap_or_default())?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Lists of conditions: reading one, and merging the members'.
 
 use super::{Aggregation, grouped};
-use crate::{Field, Json, Path, Result};
+use crate::{Field, Json, Path, Result, host, object};
 
 /// The API server refuses a `metav1.Condition` whose message is longer.
 const MAX_MESSAGE: usize = 32_768;
@@ -31,6 +31,31 @@ pub fn condition<'a>(status: Field<'a>, type_: &str) -> Result<Option<Field<'a>>
 /// Whether a status has a condition of this type that is `True`.
 pub fn holds(status: Field, type_: &str) -> Result<bool> {
     Ok(condition(status, type_)?.is_some())
+}
+
+/// Whether a status is `Ready`, for one of these reasons.
+pub fn ready_for(status: Field, reasons: &[&str]) -> Result<bool> {
+    let ready = |one: &Field| one.key("type") == "Ready" && one.key("status") == "True";
+    let mut ready = status.key("conditions").items()?.filter(ready);
+    Ok(ready.any(|one| reasons.iter().any(|reason| one.key("reason") == *reason)))
+}
+
+/// Those of some types whose condition is `True`, in the order in which a status lists them.
+pub fn holding<'t>(status: Field, types: &[&'t str]) -> Result<Vec<&'t str>> {
+    let conditions = status.key("conditions").items()?;
+    let held = conditions.filter(|one| one.key("status") == "True");
+    let type_of = |one: Field| {
+        types
+            .iter()
+            .copied()
+            .find(|type_| one.key("type") == *type_)
+    };
+    Ok(held.filter_map(type_of).collect())
+}
+
+/// A condition that is `True`, without times.
+pub fn true_condition(type_: &str, reason: &str, message: &str) -> Json {
+    object! { "type" => type_, "status" => "True", "reason" => reason, "message" => message }
 }
 
 /// One member's condition.
@@ -91,6 +116,14 @@ impl<'a> Aggregation<'a> {
         }
         let groups = grouped(keyed).into_iter();
         groups.map(|(_, like)| signed(like[0], &like)).collect()
+    }
+
+    /// The time to put on a condition that is made here: the one that it has in the template,
+    /// or the present if it is new. A fresh time on every call would write the status for ever.
+    pub fn since(&self, type_: &str) -> Result<String> {
+        let known = condition(self.template.at("status"), type_)?;
+        let time = known.and_then(|known| known.key("lastTransitionTime").get()?.as_str());
+        Ok(time.map_or_else(host::timestamp, String::from))
     }
 
     fn conditions(&self, path: &impl Path) -> Result<Vec<Report<'a>>> {

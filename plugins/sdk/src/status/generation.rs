@@ -6,7 +6,7 @@
 //! been observed by its controller.
 
 use super::{Aggregation, report};
-use crate::{Json, Path, Result};
+use crate::{Json, Lenient, Path, Result};
 
 const STAMP: [&str; 3] = [
     "metadata",
@@ -64,7 +64,7 @@ impl Aggregation<'_> {
     pub fn caught_up(&self) -> Result<bool> {
         let generation = self.generation()?;
         for member in self.members {
-            let read = |key| member.at(key).int().map(Option::unwrap_or_default);
+            let read = |key| member.at(key).whole();
             if read("resourceTemplateGeneration")? != generation
                 || read("generation")? != read("observedGeneration")?
             {

@@ -7,28 +7,88 @@
 mod aggregation;
 mod conditions;
 mod generation;
+mod picks;
+mod sum;
 
 pub use aggregation::{Aggregation, Member};
-pub use conditions::{condition, holds};
+pub use conditions::{condition, holding, holds, ready_for, true_condition};
 pub use generation::{add_generations, is_current, report_with_generations};
+pub use picks::{highest, items_by, last_wins, merge_maps};
+pub use sum::tally;
 
 use std::collections::HashMap;
 
 use crate::{Json, Path, Result, object};
 
-/// The named fields of an object's status, where it has them.
+/// The named fields of an object's status, where it has them and they are not `{}` or `[]`.
 pub fn report(object: &Json, fields: impl IntoIterator<Item = impl Path>) -> Result<Json> {
     let (status, mut report) = (object.at("status"), object! {});
     for path in fields {
-        if let Some(value) = status.at(&path).value()? {
+        if let Some(value) = status.at(&path).value()?.filter(|value| !is_vacant(value)) {
             report.set(path, value)?;
         }
     }
     Ok(report)
 }
 
+/// Like [`report`] of `counters` and `others`, with 0 for a counter that the status lacks.
+pub fn report_with_zeros(object: &Json, counters: &[&str], others: &[&str]) -> Result<Json> {
+    let mut report = report(object, counters.iter().chain(others))?;
+    for counter in counters {
+        if object.at("status").exists() && !report.at(counter).exists() {
+            report.set(counter, 0)?;
+        }
+    }
+    Ok(report)
+}
+
+/// An AggregateStatus hook for a workload that usually runs in one cluster. With one member,
+/// the template takes that member's status whole, and with none it keeps its own.
+/// `combine` is for two or more.
+pub fn mirror_or(
+    combine: fn(&mut Aggregation) -> Result<()>,
+) -> impl Fn(&mut Aggregation) -> Result<()> {
+    move |status| {
+        match status.members {
+            [] => {}
+            [only] if only.status == Json::Null => status.clear(),
+            [only] => *status.edit() = only.status.clone(),
+            _ => combine(status)?,
+        }
+        Ok(())
+    }
+}
+
+/// A value without what Go's `omitempty` would leave out of it, at any depth.
+/// `false` stays, since it is often written on purpose.
+pub fn without_zeros(value: &Json) -> Json {
+    let matters = |value: &Json| match value {
+        Json::Number(number) => number.as_i64() != Some(0),
+        Json::String(text) => !text.is_empty(),
+        other => !is_vacant(other),
+    };
+    match value {
+        Json::Array(items) => items.iter().map(without_zeros).filter(matters).collect(),
+        Json::Object(map) => {
+            let entries = map.iter().map(|(key, value)| (key, without_zeros(value)));
+            Json::Object(entries.filter(|(_, value)| matters(value)).collect())
+        }
+        other => other.clone(),
+    }
+}
+
+fn is_vacant(value: &Json) -> bool {
+    // The text tells without parsing what may be a large value.
+    match (value, value.source()) {
+        (_, Some(text)) => text[1..text.len() - 1].trim_ascii_start().is_empty(),
+        (Json::Array(items), _) => items.is_empty(),
+        (Json::Object(map), _) => map.is_empty(),
+        (other, _) => matches!(other, Json::Null),
+    }
+}
+
 /// Each key with all its values, in first-seen order and in linear time.
-pub fn grouped<T>(pairs: Vec<(String, T)>) -> Vec<(String, Vec<T>)> {
+fn grouped<T>(pairs: Vec<(String, T)>) -> Vec<(String, Vec<T>)> {
     let (mut places, mut groups) = (HashMap::new(), Vec::new());
     for (key, value) in pairs {
         let place = *places.entry(key).or_insert_with_key(|key| {

@@ -1,0 +1,70 @@
+use crate::{Dependency, Field, Json, Result};
+
+const KINDS: [&str; 4] = [
+    "ConfigMap",
+    "Secret",
+    "ServiceAccount",
+    "PersistentVolumeClaim",
+];
+
+/// Gathers the names of the core objects that an object refers to.
+/// A field that is missing or empty names nothing.
+///
+/// ```
+/// # use wasmada_sdk::prelude::*;
+/// let object = object! { "metadata" => object! { "namespace" => "shop" }, "login" => "git" };
+/// let mut found = References::default();
+/// found.secret(object.at("login"))?;
+/// found.secret(object.at("proxy"))?;
+/// let login = Dependency::named("v1", "Secret", "git").in_namespace("shop");
+/// assert_eq!(found.beside(&object)?, [login]);
+/// # Result::<()>::Ok(())
+/// ```
+#[derive(Default)]
+pub struct References<'a>([Vec<&'a str>; KINDS.len()]);
+
+impl<'a> References<'a> {
+    /// Adds the ConfigMap that a field names.
+    pub fn config_map(&mut self, name: Field<'a>) -> Result<()> {
+        self.add(0, name)
+    }
+
+    /// Adds the Secret that a field names.
+    pub fn secret(&mut self, name: Field<'a>) -> Result<()> {
+        self.add(1, name)
+    }
+
+    /// Adds the ServiceAccount that a field names, even if that is `default`.
+    pub fn account(&mut self, name: Field<'a>) -> Result<()> {
+        self.add(2, name)
+    }
+
+    /// Adds the PersistentVolumeClaim that a field names.
+    pub fn claim(&mut self, name: Field<'a>) -> Result<()> {
+        self.add(3, name)
+    }
+
+    /// Each object once, in the namespace of `owner` if it has one.
+    pub fn beside(self, owner: &Json) -> Result<Vec<Dependency>> {
+        Ok(self.within(owner.at("metadata.namespace").name()?))
+    }
+
+    /// Each object once, in a namespace.
+    pub fn within(self, namespace: Option<&str>) -> Vec<Dependency> {
+        let mut found = Vec::new();
+        for (kind, mut names) in KINDS.into_iter().zip(self.0) {
+            names.sort_unstable();
+            names.dedup();
+            found.extend(names.into_iter().map(|name| Dependency {
+                namespace: namespace.map(String::from),
+                ..Dependency::named("v1", kind, name)
+            }));
+        }
+        found
+    }
+
+    fn add(&mut self, kind: usize, name: Field<'a>) -> Result<()> {
+        self.0[kind].extend(name.name()?);
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+use crate::lenient::spelled;
+use crate::{Error, Field, Json, Number, Result};
+
+/// The sum of some fields, counting a number that is written as a string.
+pub fn tally<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Result<Json> {
+    let mut sum = Sum::default();
+    for field in fields {
+        match spelled(field) {
+            Some(number) => sum.add(field, Some(&number))?,
+            None => sum.add(field, field.number()?)?,
+        }
+    }
+    sum.finish()
+}
+
+pub(super) fn exactly<'a>(fields: impl Iterator<Item = Field<'a>>) -> Result<Json> {
+    let mut sum = Sum::default();
+    for field in fields {
+        sum.add(field, field.number()?)?;
+    }
+    sum.finish()
+}
+
+/// Whole numbers are added apart from the others, so that they stay exact.
+#[derive(Default)]
+struct Sum {
+    whole: i64,
+    fractional: Option<f64>,
+}
+
+impl Sum {
+    fn add(&mut self, field: Field, number: Option<&Number>) -> Result<()> {
+        let Some(number) = number else { return Ok(()) };
+        let too_large = || field.error("makes the sum too large");
+        match number.as_i64() {
+            Some(part) => self.whole = self.whole.checked_add(part).ok_or_else(too_large)?,
+            None if number.as_f64().abs() >= i64::MAX as f64 => return Err(too_large()),
+            None => *self.fractional.get_or_insert(0.0) += number.as_f64(),
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Json> {
+        match self.fractional {
+            None => Ok(self.whole.into()),
+            Some(rest) => Number::from_f64(self.whole as f64 + rest)
+                .map(Json::from)
+                .ok_or_else(|| Error::new("a sum is not a number")),
+        }
+    }
+}

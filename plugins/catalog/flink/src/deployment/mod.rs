@@ -1,0 +1,133 @@
+use wasmada_sdk::jvm;
+use wasmada_sdk::prelude::*;
+
+const TEXTS: &[&str] = &["error", "lifecycleState", "jobManagerDeploymentStatus"];
+const DETAILS: &[&str] = &[
+    "clusterInfo",
+    "jobStatus",
+    "reconciliationStatus",
+    "taskManager",
+    "observedGeneration",
+];
+/// Moving the job to another cluster would not cure these.
+const USER_ERRORS: [&str; 3] = ["ErrImagePull", "ImagePullBackOff", "CrashLoopBackOff"];
+
+pub fn kind() -> Kind {
+    Kind::new("flink.apache.org/v1beta1", "FlinkDeployment")
+        .components(components)
+        .replicas(replicas)
+        .status(|flink| status::report(flink, TEXTS.iter().chain(DETAILS)))
+        .aggregate(aggregate)
+        .health(health)
+}
+
+fn components(flink: &Json) -> Result<Vec<Component>> {
+    let spec = flink.at("spec");
+    let component = |name, manager, count| {
+        let requirements = Some(needs(spec, &[manager])?);
+        Ok(Replicas {
+            count,
+            requirements,
+        }
+        .named(name))
+    };
+    Ok(vec![
+        component("jobmanager", "jobManager", job_managers(spec)?)?,
+        component("taskmanager", "taskManager", task_managers(spec)?)?,
+    ])
+}
+
+/// Both kinds of manager as one, each pod as large as the larger.
+fn replicas(flink: &Json) -> Result<Replicas> {
+    let spec = flink.at("spec");
+    let count = job_managers(spec)?.checked_add(task_managers(spec)?);
+    Ok(Replicas {
+        count: count.ok_or_else(|| spec.error("has too many replicas"))?,
+        requirements: Some(Requirements {
+            namespace: flink.at("metadata.namespace").name()?.map(String::from),
+            ..needs(spec, &["jobManager", "taskManager"])?
+        }),
+    })
+}
+
+fn job_managers(spec: Field) -> Result<i32> {
+    spec.at("jobManager.replicas").if_numeric().count_or(1)
+}
+
+/// Unless the spec says how many, enough to have a slot for each parallel task.
+fn task_managers(spec: Field) -> Result<i32> {
+    let tasks = spec.at("job.parallelism").numeral();
+    let slots = spec
+        .at(["flinkConfiguration", "taskmanager.numberOfTaskSlots"])
+        .numeral();
+    let enough = match (tasks, slots.map(|slots| slots.as_f64())) {
+        (Some(tasks), Some(slots)) if slots != 0.0 => (tasks.as_f64() / slots).ceil() as i32,
+        _ => 1,
+    };
+    spec.at("taskManager.replicas")
+        .if_numeric()
+        .count_or(enough)
+}
+
+/// What the largest of some managers needs.
+fn needs(spec: Field, managers: &[&str]) -> Result<Requirements> {
+    let (mut cpu, mut bytes) = (None, None);
+    for manager in managers {
+        let resource = spec.key(manager).key("resource");
+        cpu = cpu.max(resource.key("cpu").quantity()?);
+        bytes = bytes.max(memory(resource.key("memory"))?);
+    }
+    let amounts = [("cpu", cpu), ("memory", bytes)].into_iter();
+    let pod = spec.at("podTemplate.spec");
+    Ok(Requirements {
+        resource_request: amounts
+            .filter_map(|(name, amount)| Some((name.into(), amount?)))
+            .collect(),
+        priority_class_name: pod.key("priorityClassName").name()?.map(String::from),
+        node_affinity: None,
+        ..Requirements::placement(pod)?
+    })
+}
+
+/// Flink means MiB by `2048m`, but Karmada's published cases want it read as a quantity.
+/// So only what is no quantity, such as `2g`, is read as Flink reads it.
+fn memory(amount: Field) -> Result<Option<Quantity>> {
+    amount.quantity().or_else(|_| {
+        jvm::Size::read(amount)?
+            .map(jvm::Size::quantity)
+            .transpose()
+    })
+}
+
+/// A deployment runs in one cluster at a time, so one member's report is taken whole.
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    if status.members.is_empty() {
+        return Ok(());
+    }
+    let mut blank = Json::Object(TEXTS.iter().map(|text| (*text, "")).collect());
+    blank.set("observedGeneration", 0)?;
+    let report = status.last("").unwrap_or(&blank);
+    TEXTS
+        .iter()
+        .chain(DETAILS)
+        .try_for_each(|field| status.put(field, report.at(field)))
+}
+
+/// Unhealthy means "try another cluster", so a job that has ended, even badly, is healthy.
+fn health(flink: &Json) -> Result<bool> {
+    let status = flink.at("status");
+    Ok(match status.at("jobStatus.state").str()? {
+        // A session cluster has no job.
+        None => {
+            status.key("jobManagerDeploymentStatus") == "READY"
+                && status.key("lifecycleState") == "STABLE"
+        }
+        Some("RUNNING" | "RESTARTING" | "CANCELLING" | "FAILING") => true,
+        Some("FINISHED" | "SUSPENDED" | "CANCELED" | "FAILED") => true,
+        Some("CREATED" | "INITIALIZING" | "RECONCILING") => {
+            let error = status.key("error").str()?.unwrap_or_default();
+            USER_ERRORS.iter().any(|known| error.contains(known))
+        }
+        Some(_) => false,
+    })
+}

@@ -1,0 +1,92 @@
+use wasmada_sdk::prelude::*;
+
+use crate::toolkit;
+
+const FAILURES: &[&str] = &["failures", "installFailures", "upgradeFailures"];
+const REVISION: &str = "lastReleaseRevision";
+const V2BETA1_TEXTS: &[&str] = &[
+    "helmChart",
+    "lastAppliedRevision",
+    "lastAttemptedRevision",
+    "lastAttemptedValuesChecksum",
+];
+const V2_RELEASE: &[&str] = &[
+    "helmChart",
+    "history",
+    "storageNamespace",
+    "lastAttemptedConfigDigest",
+    "lastAttemptedReleaseAction",
+    "lastAttemptedRevision",
+    "lastAttemptedRevisionDigest",
+    "lastAttemptedValuesChecksum",
+    REVISION,
+];
+
+pub fn v2() -> Kind {
+    toolkit::kind("helm.toolkit.fluxcd.io/v2", "HelmRelease")
+        .dependencies(|release| {
+            let mut found = references(release)?;
+            found.config_map(release.at("spec.kubeConfig.configMapRef.name"))?;
+            found.beside(release)
+        })
+        .health(health_v2)
+        .status(|release| toolkit::report(release, &[FAILURES, V2_RELEASE]))
+        .aggregate(aggregate_v2)
+}
+
+pub fn v2beta1() -> Kind {
+    toolkit::kind("helm.toolkit.fluxcd.io/v2beta1", "HelmRelease")
+        .dependencies(|release| references(release)?.beside(release))
+        .health(|release| status::ready_for(release.at("status"), &["ReconciliationSucceeded"]))
+        .status(|release| toolkit::report(release, &[FAILURES, V2BETA1_TEXTS, &[REVISION]]))
+        .aggregate(aggregate_v2beta1)
+}
+
+fn references(release: &Json) -> Result<References<'_>> {
+    let secrets = ["chart.spec.verify.secretRef", "kubeConfig.secretRef"];
+    let mut found = toolkit::credentials(release, &secrets)?;
+    for values in release.at("spec.valuesFrom").items()? {
+        match values.key("kind").str()? {
+            Some("ConfigMap") => found.config_map(values.key("name"))?,
+            Some("Secret") => found.secret(values.key("name"))?,
+            _ => {}
+        }
+    }
+    Ok(found)
+}
+
+/// The reason names the last action, such as `UpgradeSucceeded`, so any will do.
+fn health_v2(release: &Json) -> Result<bool> {
+    let stale = release.at("status.observedGeneration").exists()
+        && release.at("metadata.generation").exists()
+        && !status::is_current(release);
+    Ok(!stale && status::holds(release.at("status"), "Ready")?)
+}
+
+fn aggregate_v2(status: &mut Aggregation) -> Result<()> {
+    status.tally(FAILURES)?;
+    for field in V2_RELEASE {
+        let last = status.last(field);
+        if last.is_some() || status.members.is_empty() {
+            status.put(field, last)?;
+        }
+    }
+    toolkit::conclude(status)
+}
+
+fn aggregate_v2beta1(status: &mut Aggregation) -> Result<()> {
+    let unscheduled = status.members.is_empty();
+    for counter in FAILURES {
+        if unscheduled || status.template.at("status").key(counter).exists() {
+            status.tally(&[counter])?;
+        }
+    }
+    match status.last(REVISION) {
+        Some(revision) => status.set(REVISION, revision)?,
+        // The revision is a number, but Karmada's published cases want "" for none.
+        None if unscheduled => status.set(REVISION, "")?,
+        None => {}
+    }
+    toolkit::remember(status, V2BETA1_TEXTS)?;
+    toolkit::conclude(status)
+}

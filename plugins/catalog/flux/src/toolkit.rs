@@ -1,0 +1,68 @@
+//! What all of Flux's kinds have in common.
+
+use wasmada_sdk::prelude::*;
+
+pub const SOURCE_V1: &str = "source.toolkit.fluxcd.io/v1";
+pub const SOURCE_V1BETA2: &str = "source.toolkit.fluxcd.io/v1beta2";
+
+type Fields = &'static [&'static str];
+
+/// A kind that an operator can suspend in one member.
+pub fn kind(api_version: &str, kind: &str) -> Kind {
+    Kind::new(api_version, kind).retain(|desired, observed| keep(desired, observed, "spec.suspend"))
+}
+
+/// A kind that fetches an artifact. The template shows its `texts`, and only the
+/// binding its `details`.
+pub fn source(api_version: &str, name: &str, texts: Fields, details: Fields) -> Kind {
+    kind(api_version, name)
+        .health(|source| status::ready_for(source.at("status"), &["Succeeded"]))
+        .status(move |source| report(source, &[&["artifact"], texts, details]))
+        .aggregate(move |status| {
+            status.put("artifact", status.last("artifact"))?;
+            for text in texts {
+                status.set(text, status.last_name(text)?.unwrap_or_default())?;
+            }
+            conclude(status)
+        })
+}
+
+/// These fields of a status, and those that [`conclude`] needs.
+pub fn report(object: &Json, fields: &[&[&str]]) -> Result<Json> {
+    let fields = fields.iter().copied().flatten().chain(&["conditions"]);
+    status::report_with_generations(object, fields)
+}
+
+pub fn conclude(status: &mut Aggregation) -> Result<()> {
+    status.put("conditions", status.distinct_conditions("conditions")?)?;
+    status.observe_generation()
+}
+
+/// Texts that say what was last deployed. They outlast a member's silence, but not its removal.
+pub fn remember(status: &mut Aggregation, texts: &[&str]) -> Result<()> {
+    for text in texts {
+        if let Some(last) = status
+            .last_name(text)?
+            .or(status.members.is_empty().then_some(""))
+        {
+            status.set(text, last)?;
+        }
+    }
+    Ok(())
+}
+
+/// The Secrets that these references in the spec name.
+pub fn secrets<'a>(object: &'a Json, references: &[&str]) -> Result<References<'a>> {
+    let mut found = References::default();
+    for reference in references {
+        found.secret(object.at("spec").at(reference).key("name"))?;
+    }
+    Ok(found)
+}
+
+/// The same, and the account that the controller acts as.
+pub fn credentials<'a>(object: &'a Json, references: &[&str]) -> Result<References<'a>> {
+    let mut found = secrets(object, references)?;
+    found.account(object.at("spec.serviceAccountName"))?;
+    Ok(found)
+}

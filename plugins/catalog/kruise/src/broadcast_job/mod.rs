@@ -1,0 +1,49 @@
+use wasmada_sdk::prelude::*;
+
+const COUNTERS: &[&str] = &["desired", "active", "succeeded", "failed"];
+const PROGRESS: &[&str] = &["phase", "conditions", "startTime", "completionTime"];
+
+pub fn kind() -> Kind {
+    Kind::new("apps.kruise.io/v1alpha1", "BroadcastJob")
+        .replicas(|job| {
+            Replicas::of(
+                job.at("spec.parallelism").count_or(1)?,
+                job.at("spec.template"),
+            )
+        })
+        .revise(|job, count| job.set("spec.parallelism", count))
+        // The controller adds labels by which it finds its pods.
+        .retain(|job, observed| keep(job, observed, "spec.template.metadata.labels"))
+        .dependencies(|job| pod::dependencies(job, job.at("spec.template")))
+        .status(|job| status::report(job, COUNTERS.iter().chain(PROGRESS)))
+        .aggregate(aggregate)
+        .health(health)
+}
+
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    if status.members.is_empty() {
+        return Ok(());
+    }
+    status.tally(COUNTERS)?;
+    status.set("phase", status.last("phase").map_or("".into(), Json::clone))?;
+
+    let failed = status.clusters(|job| ended(job, "Failed"))?.join(", ");
+    let completed = status.clusters(|job| ended(job, "Complete"))?.len();
+    let outcome = if !failed.is_empty() {
+        let message = format!("Job executed failed in member clusters: {failed}");
+        Some(status::true_condition("Failed", "JobFailed", &message))
+    } else {
+        let everywhere = completed == status.members.len();
+        everywhere.then(|| status::true_condition("Completed", "Completed", "Job completed"))
+    };
+    status.put("conditions", Vec::from_iter(outcome))
+}
+
+fn ended(job: Field, how: &str) -> Result<bool> {
+    Ok(status::holding(job, &["Complete", "Failed"])?.first() == Some(&how))
+}
+
+fn health(job: &Json) -> Result<bool> {
+    let zero = |counter| job.at("status").key(counter).get() == Some(&0.into());
+    Ok(zero("failed") && !zero("desired") && !(zero("active") && zero("succeeded")))
+}

@@ -1,0 +1,75 @@
+use wasmada_sdk::prelude::*;
+
+use crate::training::{self, COUNTERS};
+
+pub fn kind() -> Kind {
+    Kind::new("kubeflow.org/v2beta1", "MPIJob")
+        .components(components)
+        .status(report)
+        .aggregate(status::mirror_or(aggregate))
+        .health(health)
+}
+
+fn components(job: &Json) -> Result<Vec<Component>> {
+    let roles = job.at("spec.mpiReplicaSpecs").entries()?;
+    let component = |(role, spec): (&str, Field)| {
+        // The launcher can do the work alone.
+        let default = if role.eq_ignore_ascii_case("worker") {
+            0
+        } else {
+            1
+        };
+        Ok(training::pods(spec, default)?.named(role))
+    };
+    roles
+        .filter(|(_, spec)| spec.key("template").exists())
+        .map(component)
+        .collect()
+}
+
+fn report(job: &Json) -> Result<Json> {
+    let mut report = status::report(
+        job,
+        [
+            "conditions",
+            "startTime",
+            "completionTime",
+            "lastReconcileTime",
+        ],
+    )?;
+    for (role, pods) in job.at("status.replicaStatuses").entries()? {
+        for (key, value) in pods.entries()? {
+            if value.exists() && (key == "selector" || COUNTERS.contains(&key)) {
+                report.set(["replicaStatuses", role, key], value)?;
+            }
+        }
+    }
+    Ok(report)
+}
+
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    status.clear();
+    let roles = status::merge_maps(status.reported("replicaStatuses")?, training::count_pods)?;
+    status.put("replicaStatuses", roles)?;
+    status.put("startTime", status.earliest("startTime")?)?;
+    status.put("completionTime", status.latest("completionTime")?)?;
+    status.put("lastReconcileTime", status.latest("lastReconcileTime")?)?;
+
+    let mut conditions = status.items("conditions")?;
+    conditions.retain(|condition| !updated(condition).is_empty());
+    let types = status::items_by(conditions, "type")?.into_iter();
+    let newest = types.map(|conditions| status::highest(conditions, updated));
+    status.put("conditions", newest.collect::<Json>())
+}
+
+fn updated<'a>(condition: &Field<'a>) -> &'a str {
+    let time = |key| condition.key(key).get()?.as_str();
+    time("lastUpdateTime")
+        .or(time("lastTransitionTime"))
+        .unwrap_or_default()
+}
+
+fn health(job: &Json) -> Result<bool> {
+    let started = job.at("status.conditions").items()?.len() > 0;
+    Ok(started && !status::holds(job.at("status"), "Failed")?)
+}

@@ -1,0 +1,75 @@
+use wasmada_sdk::prelude::*;
+
+use crate::training::{dated, failure};
+
+pub fn kind() -> Kind {
+    Kind::new("kubeflow.org/v1", "Notebook")
+        .replicas(|notebook| Replicas::of(1, notebook.at("spec.template")))
+        .status(|notebook| {
+            status::report_with_zeros(
+                notebook,
+                &["readyReplicas"],
+                &["containerState", "conditions"],
+            )
+        })
+        .aggregate(status::mirror_or(aggregate))
+        .health(health)
+}
+
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    status.clear();
+    status.tally(&["readyReplicas"])?;
+
+    let mut members = status.members.iter();
+    if let Some(last) = members.rfind(|member| is_down(member.at(""))) {
+        // A pod that no node took has no container to speak of.
+        match last.at("containerState") {
+            state if is_blank(state) => {
+                status.set("containerState.waiting.reason", "Unschedulable")?
+            }
+            state => status.set("containerState", state)?,
+        }
+        let failed = failure(
+            "Notebook",
+            &status.clusters(|notebook| Ok(is_down(notebook)))?,
+        );
+        return status.set("conditions", vec![dated(status, failed)?]);
+    }
+
+    let started = "containerState.running.startedAt";
+    status.put(started, status.latest(started)?)?;
+    if status.reported("containerState.running")?.len() == status.members.len() {
+        let ready = status::true_condition("Ready", "Ready", "All notebooks are ready");
+        status.set("conditions", vec![dated(status, ready)?])?;
+    }
+    Ok(())
+}
+
+/// A member that has not reported yet is not down.
+fn is_down(notebook: Field) -> bool {
+    let state = notebook.key("containerState");
+    notebook.exists()
+        && (is_blank(state) || state.key("waiting").exists() || state.key("terminated").exists())
+}
+
+fn is_blank(state: Field) -> bool {
+    !state
+        .entries()
+        .is_ok_and(|mut entries| entries.any(|(_, value)| value.exists()))
+}
+
+fn health(notebook: &Json) -> Result<bool> {
+    let state = notebook.at("status.containerState");
+    let (waiting, ended) = (state.key("waiting"), state.key("terminated"));
+    if state.key("running").exists() {
+        return Ok(true);
+    }
+    if waiting.exists() {
+        return Ok(waiting.key("reason") == "ContainerCreating");
+    }
+    let crashed = matches!(
+        ended.key("reason").str()?,
+        Some("Error" | "OOMKilled" | "ContainerCannotRun")
+    );
+    Ok(ended.exists() && !crashed && ended.key("exitCode").whole()? == 0)
+}

@@ -1,0 +1,5 @@
+//! [Kyverno](https://kyverno.io) policies.
+
+mod policy;
+
+wasmada_sdk::plugin!([policy::kind()]);

@@ -1,0 +1,68 @@
+use wasmada_sdk::prelude::*;
+
+use crate::groups;
+
+const WORKERS: &[&str] = &[
+    "readyWorkerReplicas",
+    "availableWorkerReplicas",
+    "desiredWorkerReplicas",
+    "minWorkerReplicas",
+    "maxWorkerReplicas",
+];
+
+pub fn kind() -> Kind {
+    Kind::new("ray.io/v1", "RayCluster")
+        .components(|cluster| groups::components(cluster.at("spec")))
+        .aggregate(status::mirror_or(aggregate))
+        .health(health)
+}
+
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    status.tally(WORKERS)?;
+    for resource in ["desiredCPU", "desiredMemory"] {
+        status.set(resource, total(status, resource)?)?;
+    }
+    // Devices are counted in plain numbers: 1000, not 1k.
+    for devices in ["desiredGPU", "desiredTPU"] {
+        status.set(
+            devices,
+            (total(status, devices)?.nanos() as f64 / 1e9).to_string(),
+        )?;
+    }
+    status.put("conditions", status.items("conditions")?)?;
+    status.put("lastUpdateTime", status.latest("lastUpdateTime")?)?;
+    status.put("endpoints", status.first("endpoints"))?;
+    status.put("head", status.first("head"))?;
+
+    let first = status
+        .members
+        .iter()
+        .find(|member| member.at("state").exists());
+    for field in ["state", "stateTransitionTimes"] {
+        status.put(field, first.map(|member| member.at(field)))?;
+    }
+    Ok(())
+}
+
+fn total(status: &Aggregation, resource: &str) -> Result<Quantity> {
+    let mut total = Quantity::default();
+    for amount in status
+        .reported(resource)?
+        .into_iter()
+        .filter(|amount| *amount != "")
+    {
+        // Karmada keeps the running total as text, which decides the suffix that it ends with.
+        total = total
+            .to_string()
+            .parse::<Quantity>()?
+            .plus(amount.quantity()?.unwrap_or_default())?;
+    }
+    Ok(total)
+}
+
+fn health(cluster: &Json) -> Result<bool> {
+    let holds = |type_| status::holds(cluster.at("status"), type_);
+    Ok(holds("HeadPodReady")?
+        && holds("RayClusterProvisioned")?
+        && !holds("RayClusterReplicaFailure")?)
+}

@@ -1,0 +1,5 @@
+//! The [Spark operator](https://github.com/kubeflow/spark-operator)'s applications.
+
+mod application;
+
+wasmada_sdk::plugin!([application::kind()]);

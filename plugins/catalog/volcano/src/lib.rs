@@ -1,0 +1,5 @@
+//! [Volcano](https://volcano.sh) batch jobs.
+
+mod job;
+
+wasmada_sdk::plugin!([job::kind()]);

@@ -29,8 +29,7 @@ pub fn source(api_version: &str, name: &str, texts: Fields, details: Fields) -> 
 
 /// These fields of a status, and those that [`conclude`] needs.
 pub fn report(object: &Json, fields: &[&[&str]]) -> Result<Json> {
-    let fields = fields.iter().copied().flatten().chain(&["conditions"]);
-    status::report_with_generations(object, fields)
+    status::summary_with_generations(object, &[&fields.concat(), &["conditions"]])
 }
 
 pub fn conclude(status: &mut Aggregation) -> Result<()> {

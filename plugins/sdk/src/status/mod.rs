@@ -20,26 +20,41 @@ use std::collections::HashMap;
 
 use crate::{Json, Path, Result, object};
 
-/// The named fields of an object's status, where it has them and they are not `{}` or `[]`.
+/// The named fields of an object's status, where it has them.
 pub fn report(object: &Json, fields: impl IntoIterator<Item = impl Path>) -> Result<Json> {
     let (status, mut report) = (object.at("status"), object! {});
     for path in fields {
-        if let Some(value) = status.at(&path).value()?.filter(|value| !is_vacant(value)) {
+        if let Some(value) = status.at(&path).value()? {
             report.set(path, value)?;
         }
     }
     Ok(report)
 }
 
-/// Like [`report`] of `counters` and `others`, with 0 for a counter that the status lacks.
-pub fn report_with_zeros(object: &Json, counters: &[&str], others: &[&str]) -> Result<Json> {
-    let mut report = report(object, counters.iter().chain(others))?;
+/// Like [`report`], of several lists of fields and without those that are `{}` or `[]`.
+pub fn summary(object: &Json, fields: &[&[&str]]) -> Result<Json> {
+    let filled = |path: &&&str| !object.at("status").at(path).get().is_some_and(is_vacant);
+    report(object, fields.iter().copied().flatten().filter(filled))
+}
+
+/// A [`summary`], with what [`Aggregation::observe_generation`] needs if there is a status.
+pub fn summary_with_generations(object: &Json, fields: &[&[&str]]) -> Result<Json> {
+    let mut summary = summary(object, fields)?;
+    if object.at("status").exists() {
+        add_generations(object, &mut summary)?;
+    }
+    Ok(summary)
+}
+
+/// A [`summary`], with 0 for each of the `counters` that the status lacks.
+pub fn summary_with_zeros(object: &Json, counters: &[&str], others: &[&str]) -> Result<Json> {
+    let mut summary = summary(object, &[counters, others])?;
     for counter in counters {
-        if object.at("status").exists() && !report.at(counter).exists() {
-            report.set(counter, 0)?;
+        if object.at("status").exists() && !summary.at(counter).exists() {
+            summary.set(counter, 0)?;
         }
     }
-    Ok(report)
+    Ok(summary)
 }
 
 /// An AggregateStatus hook for a workload that usually runs in one cluster. With one member,

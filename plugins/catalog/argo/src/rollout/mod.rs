@@ -22,9 +22,7 @@ pub fn kind() -> Kind {
         .revise(|rollout, count| rollout.set("spec.replicas", count))
         .retain(retain)
         .dependencies(dependencies)
-        .status(|rollout| {
-            status::report_with_generations(rollout, [COUNTERS, NAMES, PROGRESS].concat())
-        })
+        .status(|rollout| status::summary_with_generations(rollout, &[COUNTERS, NAMES, PROGRESS]))
         .aggregate(aggregate)
         .health(health)
 }

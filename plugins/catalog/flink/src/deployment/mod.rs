@@ -16,7 +16,7 @@ pub fn kind() -> Kind {
     Kind::new("flink.apache.org/v1beta1", "FlinkDeployment")
         .components(components)
         .replicas(replicas)
-        .status(|flink| status::report(flink, TEXTS.iter().chain(DETAILS)))
+        .status(|flink| status::summary(flink, &[TEXTS, DETAILS]))
         .aggregate(aggregate)
         .health(health)
 }

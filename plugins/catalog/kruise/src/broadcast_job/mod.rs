@@ -15,7 +15,7 @@ pub fn kind() -> Kind {
         // The controller adds labels by which it finds its pods.
         .retain(|job, observed| keep(job, observed, "spec.template.metadata.labels"))
         .dependencies(|job| pod::dependencies(job, job.at("spec.template")))
-        .status(|job| status::report(job, COUNTERS.iter().chain(PROGRESS)))
+        .status(|job| status::summary(job, &[COUNTERS, PROGRESS]))
         .aggregate(aggregate)
         .health(health)
 }

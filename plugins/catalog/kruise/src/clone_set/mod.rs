@@ -14,7 +14,7 @@ const NAMES: &[&str] = &["updateRevision", "currentRevision", "labelSelector"];
 
 pub fn kind() -> Kind {
     scalable::kind("apps.kruise.io/v1alpha1", "CloneSet")
-        .status(|set| status::report_with_generations(set, COUNTERS.iter().chain(NAMES)))
+        .status(|set| status::summary_with_generations(set, &[COUNTERS, NAMES]))
         .aggregate(aggregate)
 }
 

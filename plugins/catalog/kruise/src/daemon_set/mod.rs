@@ -16,7 +16,7 @@ const HASH: &str = "daemonSetHash";
 pub fn kind() -> Kind {
     Kind::new("apps.kruise.io/v1alpha1", "DaemonSet")
         .dependencies(|set| pod::dependencies(set, set.at("spec.template")))
-        .status(|set| status::report_with_generations(set, COUNTERS.iter().chain(&[HASH])))
+        .status(|set| status::summary_with_generations(set, &[COUNTERS, &[HASH]]))
         .aggregate(aggregate)
         .health(health)
 }

@@ -8,7 +8,7 @@ pub fn kind() -> Kind {
         .replicas(|_| Ok(Replicas::default()))
         .retain(|_, _| Ok(()))
         .dependencies(dependencies)
-        .status(|set| status::report_with_zeros(set, COUNTERS, &[]))
+        .status(|set| status::summary_with_zeros(set, COUNTERS, &[]))
         .aggregate(aggregate)
         .health(health)
 }

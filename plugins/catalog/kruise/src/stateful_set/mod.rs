@@ -14,7 +14,7 @@ const REVISIONS: &[&str] = &["updateRevision", "currentRevision"];
 
 pub fn kind() -> Kind {
     scalable::kind("apps.kruise.io/v1beta1", "StatefulSet")
-        .status(|set| status::report_with_generations(set, COUNTERS.iter().chain(REVISIONS)))
+        .status(|set| status::summary_with_generations(set, &[COUNTERS, REVISIONS]))
         .aggregate(aggregate)
 }
 

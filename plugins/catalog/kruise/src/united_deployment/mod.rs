@@ -20,9 +20,7 @@ pub fn kind() -> Kind {
     scalable::kind("apps.kruise.io/v1alpha1", "UnitedDeployment")
         .replicas(|united| scalable::replicas(united, pod_template(united)))
         .dependencies(|united| pod::dependencies(united, pod_template(united)))
-        .status(|united| {
-            status::report_with_generations(united, COUNTERS.iter().chain(&["conditions"]))
-        })
+        .status(|united| status::summary_with_generations(united, &[COUNTERS, &["conditions"]]))
         .aggregate(aggregate)
         .health(health)
 }

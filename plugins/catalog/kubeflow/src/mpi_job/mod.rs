@@ -28,14 +28,14 @@ fn components(job: &Json) -> Result<Vec<Component>> {
 }
 
 fn report(job: &Json) -> Result<Json> {
-    let mut report = status::report(
+    let mut report = status::summary(
         job,
-        [
+        &[&[
             "conditions",
             "startTime",
             "completionTime",
             "lastReconcileTime",
-        ],
+        ]],
     )?;
     for (role, pods) in job.at("status.replicaStatuses").entries()? {
         for (key, value) in pods.entries()? {

@@ -6,7 +6,7 @@ pub fn kind() -> Kind {
     Kind::new("kubeflow.org/v1", "Notebook")
         .replicas(|notebook| Replicas::of(1, notebook.at("spec.template")))
         .status(|notebook| {
-            status::report_with_zeros(
+            status::summary_with_zeros(
                 notebook,
                 &["readyReplicas"],
                 &["containerState", "conditions"],

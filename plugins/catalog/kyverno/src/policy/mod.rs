@@ -10,7 +10,9 @@ const RULES: &[&str] = &[
 pub fn kind() -> Kind {
     Kind::new("kyverno.io/v1", "Policy")
         .also("kyverno.io/v1", "ClusterPolicy")
-        .status(|policy| status::report(policy, ["ready", "autogen", "rulecount", "conditions"]))
+        .status(|policy| {
+            status::summary(policy, &[&["ready", "autogen", "rulecount", "conditions"]])
+        })
         .aggregate(aggregate)
         .health(health)
 }

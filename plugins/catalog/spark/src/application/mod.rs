@@ -19,7 +19,7 @@ const LEAST_OVERHEAD: Size = Size::mebibytes(384.0);
 pub fn kind() -> Kind {
     Kind::new("sparkoperator.k8s.io/v1beta2", "SparkApplication")
         .components(components)
-        .status(|app| status::report(app, [ATTEMPTS, TIMES, DETAILS].concat()))
+        .status(|app| status::summary(app, &[ATTEMPTS, TIMES, DETAILS]))
         .aggregate(status::mirror_or(aggregate))
         .health(health)
 }

@@ -35,7 +35,7 @@ const CUT_SHORT: [&str; 5] = ["Failed", "Aborting", "Aborted", "Terminating", "T
 pub fn kind() -> Kind {
     Kind::new("batch.volcano.sh/v1alpha1", "Job")
         .components(components)
-        .status(|job| status::report(job, COUNTERS.iter().chain(DETAILS)))
+        .status(|job| status::summary(job, &[COUNTERS, DETAILS]))
         .aggregate(status::mirror_or(aggregate))
         .health(|job| Ok(is_one_of(job.at("status.state.phase"), &HEALTHY)))
 }

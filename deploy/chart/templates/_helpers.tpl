@@ -1,0 +1,109 @@
+{{- define "wasmada.name" -}}
+{{- ternary .Release.Name (printf "%s-wasmada" .Release.Name) (contains "wasmada" .Release.Name) | trunc 52 | trimSuffix "-" }}
+{{- end }}
+
+{{/* Selects the host's pods and the pod that unregisters it. */}}
+{{- define "wasmada.release" -}}
+app.kubernetes.io/name: wasmada
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{/* Selects the pods that answer calls. */}}
+{{- define "wasmada.hosts" -}}
+{{ include "wasmada.release" . }}
+app.kubernetes.io/component: host
+{{- end }}
+
+{{- define "wasmada.labels" -}}
+{{ include "wasmada.release" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{- define "wasmada.image" -}}
+{{- with .Values.image -}}
+image: {{ ternary (printf "%s@%s" .repository .digest) (printf "%s:%s" .repository (.tag | default $.Chart.AppVersion)) (not (empty .digest)) | quote }}
+imagePullPolicy: {{ .pullPolicy }}
+{{- end }}
+{{- end }}
+
+{{/* What the host's pods and the one that unregisters it have in common. */}}
+{{- define "wasmada.pod" -}}
+{{- if .Values.karmada.kubeconfigSecret.name -}}
+automountServiceAccountToken: false
+{{- else -}}
+serviceAccountName: {{ include "wasmada.name" . }}
+{{- end }}
+enableServiceLinks: false
+securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
+{{- range $key := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with get $.Values $key }}
+{{ dict $key . | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "wasmada.commonArgs" -}}
+- serve
+{{- if .Values.karmada.kubeconfigSecret.name }}
+- {{ printf "--kubeconfig=/etc/wasmada/karmada/%s" .Values.karmada.kubeconfigSecret.key | quote }}
+{{- else }}
+- --in-cluster
+{{- end }}
+- {{ printf "--namespace=%s" .Values.karmada.namespace | quote }}
+- --log-format={{ .Values.log.format }}
+{{- end }}
+
+{{- define "wasmada.env" -}}
+{{- prepend .Values.extraEnv (dict "name" "WASMADA_LOG" "value" .Values.log.level) | toYaml }}
+{{- end }}
+
+{{- define "wasmada.commonVolumes" -}}
+{{- with .Values.karmada.kubeconfigSecret.name }}
+- name: karmada
+  secret:
+    secretName: {{ quote . }}
+{{- end }}
+{{- with .Values.extraVolumes }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "wasmada.commonMounts" -}}
+{{- if .Values.karmada.kubeconfigSecret.name }}
+- name: karmada
+  mountPath: /etc/wasmada/karmada
+  readOnly: true
+{{- end }}
+{{- with .Values.extraVolumeMounts }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{/* A Role, or without a namespace a ClusterRole, and its binding. Takes root, name, namespace and rules. */}}
+{{- define "wasmada.grant" -}}
+{{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
+{{- $metadata := dict "name" .name "labels" (include "wasmada.labels" .root | fromYaml) }}
+{{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata: {{- toYaml $metadata | nindent 2 }}
+rules: {{- .rules | trim | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata: {{- toYaml $metadata | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ .name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "wasmada.name" .root }}
+    namespace: {{ .root.Release.Namespace | quote }}
+  {{- with .root.Values.rbac.extraSubjects }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,79 @@
+{{- /*
+All that the host may do in Karmada's API server. Where that is not this cluster's, this file
+is rendered alone and applied there. The host writes by server-side apply and watches by name,
+so resourceNames narrows create, list and watch too.
+*/}}
+
+{{- define "wasmada.rules.cluster" }}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [interpreterplugins.wasmada.io]
+  verbs: [get, list, watch, create, patch]
+- apiGroups: [wasmada.io]
+  resources: [interpreterplugins]
+  verbs: [list, watch]
+- apiGroups: [wasmada.io]
+  resources: [interpreterplugins/status]
+  verbs: [patch]
+- apiGroups: [config.karmada.io]
+  resources: [resourceinterpreterwebhookconfigurations, resourceinterpretercustomizations]
+  verbs: [list, watch]
+- apiGroups: [config.karmada.io]
+  resources: [resourceinterpreterwebhookconfigurations]
+  resourceNames: [wasmada]
+  verbs: [create, patch, delete]
+{{- end }}
+
+{{- define "wasmada.rules.own" }}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [wasmada]
+  verbs: [get, update]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create, patch, delete]
+{{- if not .Values.webhook.tlsSecret }}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [wasmada-webhook-tls]
+  verbs: [get, list, watch, create, patch]
+{{- end }}
+{{- with .Values.rbac.pullSecrets }}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: {{ toJson . }}
+  verbs: [get, list, watch]
+{{- end }}
+{{- end }}
+
+{{- define "wasmada.rules.events" }}
+# Kubernetes keeps the Events of a cluster-scoped object in this namespace.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+{{- end }}
+
+{{- define "wasmada.rules.modules" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+{{- end }}
+
+{{- if not .Values.karmada.kubeconfigSecret.name }}
+{{- $name := include "wasmada.name" . }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "wasmada.labels" . | nindent 4 }}
+{{- include "wasmada.grant" (dict "root" . "name" $name "rules" (include "wasmada.rules.cluster" .)) }}
+{{- include "wasmada.grant" (dict "root" . "name" $name "namespace" .Values.karmada.namespace "rules" (include "wasmada.rules.own" .)) }}
+{{- include "wasmada.grant" (dict "root" . "name" (print $name "-events") "namespace" "default" "rules" (include "wasmada.rules.events" .)) }}
+{{- range uniq .Values.rbac.configMapNamespaces }}
+{{- include "wasmada.grant" (dict "root" $ "name" (print $name "-modules") "namespace" (ternary "" . (eq . "*")) "rules" (include "wasmada.rules.modules" $)) }}
+{{- end }}
+{{- end }}

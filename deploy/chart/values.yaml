@@ -1,0 +1,141 @@
+# docs/operating.md explains the choices.
+
+image:
+  # No image is published. Build deploy/Dockerfile, and name where you pushed it.
+  repository: wasmada
+  # The default is the chart's appVersion.
+  tag: ""
+  # sha256:…, in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicas: 2
+
+karmada:
+  # A Secret in the release's namespace with a kubeconfig for karmada-apiserver. Without a
+  # name, this cluster's own API server is Karmada's, and the chart grants access to it.
+  kubeconfigSecret:
+    name: ""
+    key: kubeconfig
+  # The namespace in Karmada's API server for the host's Lease, certificate and pull secrets.
+  namespace: karmada-system
+
+webhook:
+  # The https:// URL to register in place of the Service. Pull-mode agents need one.
+  url: ""
+  # A Secret in the release's namespace with tls.crt, tls.key and ca.crt, as cert-manager
+  # writes it. Without one, the host makes and rotates its own certificate.
+  tlsSecret: ""
+
+service:
+  type: ClusterIP
+  port: 443
+  # For the type NodePort or LoadBalancer. 0 lets Kubernetes choose.
+  nodePort: 0
+  annotations: {}
+
+# What the host may read in Karmada's API server.
+rbac:
+  # The Secrets in karmada.namespace that a plugin's pullSecret may name.
+  pullSecrets: []
+  # The namespaces that configmap:// may name, besides karmada.namespace. ["*"] is all.
+  configMapNamespaces: []
+  # Who else gets the same access, such as the User of a client certificate.
+  extraSubjects: []
+
+modules:
+  # Plugins of the image's catalog to serve, by name, such as [kruise].
+  catalog: []
+  # A ConfigMap in the release's namespace with private CAs for https:// and oci://.
+  caConfigMap:
+    name: ""
+    key: ca.crt
+  # Registries, as HOST[:PORT], that may do without TLS.
+  plainHTTPRegistries: []
+
+# The memory that running calls share, beyond 4Mi each.
+guestMemory: 512Mi
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    # Keep this 1.5Gi above guestMemory: 512Mi for the first 4Mi of 128 calls, 256Mi for
+    # request bodies, and the rest for the plugins' code and for compiling them.
+    memory: 2Gi
+
+# Compiled code and downloaded modules.
+cache:
+  size: 1Gi
+  # The default is an emptyDir.
+  volume: {}
+
+log:
+  format: json
+  level: info
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+networkPolicy:
+  enabled: true
+  # Who may call the webhook, which takes no credentials. By default, pods in the release's
+  # namespace and in karmada-system.
+  webhookFrom:
+    - podSelector: {}
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: karmada-system
+  # Who else may, through webhook.url, such as [{ipBlock: {cidr: 10.0.0.0/8}}].
+  urlFrom: []
+  # Who may read /metrics.
+  metricsFrom:
+    - namespaceSelector: {}
+  # Rules that must allow DNS, Karmada's API server and your registries. The default allows all.
+  egress:
+    - {}
+
+# These two need the Prometheus operator. The alerts rely on the ServiceMonitor's labels.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# The default prefers different nodes.
+topologySpreadConstraints: []
+
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

@@ -1,6 +1,15 @@
 //! `builtin:rules`, as the committed module answers through a real host.
+//! Each config is compiled anew, so a test tries many cases on one.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod aggregate;
+mod dependencies;
+mod examples;
+mod fixtures;
+mod mistakes;
+mod properties;
+mod retain;
 mod scenarios;
+mod workload;

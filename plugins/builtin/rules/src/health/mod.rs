@@ -7,6 +7,8 @@ mod check;
 mod failure;
 mod library;
 mod reach;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -17,8 +19,8 @@ use wasmada_sdk::prelude::*;
 
 use reach::Reach;
 
-/// Kubernetes' limit on an expression is its cost. Ours is its size, and the call's timeout.
-const MAX_LENGTH: usize = 16 << 10;
+/// A chain of operators is a tree as deep as it is long, and even dropping one recurses.
+const MAX_LENGTH: usize = 4 << 10;
 
 struct Health {
     env: Arc<Env>,

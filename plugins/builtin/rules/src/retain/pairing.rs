@@ -42,8 +42,8 @@ pub fn pairs<'a>(key: Option<&str>, ours: Field<'a>, theirs: Field<'a>) -> Resul
         };
         if group.len() != others.len() {
             return Err(item.error(format_args!(
-                "cannot be paired: {} items have its {key} in the template and {} in the member; \
-                 pair them by a key that is unique",
+                "cannot be paired: its {key} is on {} of the template's items and {} of the \
+                 member's; pair them by a key that is unique",
                 group.len(),
                 others.len()
             )));

@@ -35,6 +35,26 @@ apt_install() {
     "${root[@]}" apt-get install -y -qq --no-install-recommends "$2" >&2
 }
 
+# apt_unpack PROGRAM PACKAGE: puts a program of Debian's on PATH without installing the
+# package, which would start its service.
+apt_unpack() {
+    local prefix=$WASMADA_TOOLS/$2
+    export PATH=$prefix/usr/bin:$PATH
+    have "$1" && return
+    have apt-get || fail "install $2, which provides $1"
+    say "unpacking $2"
+    mkdir -p "$prefix"
+    (
+        cd "$prefix"
+        if ! apt-get download -qq "$2" 2>/dev/null; then
+            if [[ $EUID == 0 ]]; then apt-get update -qq; else sudo apt-get update -qq; fi
+            apt-get download -qq "$2"
+        fi
+        dpkg-deb --extract "$2"_*.deb .
+        rm "$2"_*.deb
+    ) >&2
+}
+
 # Puts a Rust that can build guests on PATH. Call it in a subshell: it may not be the host's.
 use_guest_rust() {
     [[ -d $(rustc --print target-libdir --target $GUEST_TARGET) ]] && return

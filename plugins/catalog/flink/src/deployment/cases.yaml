@@ -1,0 +1,38 @@
+name: FlinkDeployment has a task manager for every two slots
+operation: InterpretComponent
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    job: {parallelism: 5}
+    flinkConfiguration: {taskmanager.numberOfTaskSlots: '2'}
+    taskManager: {resource: {cpu: 0.5, memory: 2Gi}}
+    jobManager: {resource: {cpu: 1}}
+output:
+  components:
+    - {name: jobmanager, replicas: 1, replicaRequirements: {resourceRequest: {cpu: '1'}}}
+    - name: taskmanager
+      replicas: 3
+      replicaRequirements: {resourceRequest: {cpu: 500m, memory: 2Gi}}
+---
+name: FlinkDeployment reads Flink's own units
+description: Karmada's script answers otherwise.
+operation: InterpretReplica
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    jobManager: {resource: {cpu: 1, memory: 1g}}
+    taskManager: {resource: {cpu: 2, memory: 4g}}
+output: {replica: 2, requires: {resourceRequest: {cpu: '2', memory: 4Gi}, namespace: prod}}
+---
+name: FlinkDeployment is healthy when another cluster would not help
+operation: InterpretHealth
+observedObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  status: {jobStatus: {state: RECONCILING}, error: 'pod: ImagePullBackOff'}
+output: {healthy: true}

@@ -1,0 +1,66 @@
+name: DaemonSet is observed once every member has caught up
+operation: AggregateStatus
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 4}
+statusItems:
+  - clusterName: east
+    applied: true
+    status:
+      generation: 2
+      observedGeneration: 2
+      resourceTemplateGeneration: 4
+      numberReady: 2
+      daemonSetHash: abc
+  - clusterName: west
+    applied: true
+    status:
+      generation: 2
+      observedGeneration: 2
+      resourceTemplateGeneration: 4
+      numberReady: 5
+output:
+  aggregatedStatus:
+    apiVersion: apps.kruise.io/v1alpha1
+    kind: DaemonSet
+    metadata: {name: shop, namespace: prod, generation: 4}
+    status:
+      currentNumberScheduled: 0
+      desiredNumberScheduled: 0
+      updatedNumberScheduled: 0
+      numberMisscheduled: 0
+      numberReady: 7
+      numberAvailable: 0
+      numberUnavailable: 0
+      daemonSetHash: abc
+      observedGeneration: 4
+---
+name: DaemonSet depends on what its pods name
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod}
+  spec:
+    template:
+      spec:
+        imagePullSecrets: [{name: registry}]
+        volumes: [{name: config, configMap: {name: settings}}]
+output:
+  dependencies:
+    - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: settings}
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: registry}
+---
+name: DaemonSet is unhealthy while a node has an old pod
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 4}
+  status:
+    observedGeneration: 4
+    desiredNumberScheduled: 3
+    updatedNumberScheduled: 2
+    numberAvailable: 3
+output: {healthy: false}

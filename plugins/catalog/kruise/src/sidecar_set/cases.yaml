@@ -1,0 +1,32 @@
+name: SidecarSet counts no pods when it has no members
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: SidecarSet
+  metadata: {name: shop}
+  status: {matchedPods: 3}
+output:
+  aggregatedStatus:
+    apiVersion: apps.kruise.io/v1alpha1
+    kind: SidecarSet
+    metadata: {name: shop}
+    status: {matchedPods: 0, updatedPods: 0, readyPods: 0}
+---
+name: SidecarSet reports zero for what is not counted yet
+operation: InterpretStatus
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: SidecarSet
+  metadata: {name: shop}
+  status: {matchedPods: 3}
+output: {status: {matchedPods: 3, updatedPods: 0, readyPods: 0}}
+---
+name: SidecarSet is healthy when it matches no pod
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: SidecarSet
+  metadata: {name: shop}
+  status: {matchedPods: 0}
+output: {healthy: true}

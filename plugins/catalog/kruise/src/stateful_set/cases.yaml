@@ -1,0 +1,44 @@
+name: StatefulSet is reset when it has no members
+operation: AggregateStatus
+desiredObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod, generation: 4}
+  status: {replicas: 3, currentRevision: a}
+output:
+  aggregatedStatus:
+    apiVersion: apps.kruise.io/v1beta1
+    kind: StatefulSet
+    metadata: {name: shop, namespace: prod, generation: 4}
+    status:
+      replicas: 0
+      currentRevision: ''
+      readyReplicas: 0
+      availableReplicas: 0
+      currentReplicas: 0
+      updatedReplicas: 0
+      updatedReadyReplicas: 0
+      updateRevision: ''
+      observedGeneration: 4
+---
+name: StatefulSet reads a count that is written as a string
+description: Karmada's script answers otherwise.
+operation: InterpretReplica
+desiredObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod}
+  spec:
+    replicas: '3'
+    template: {spec: {containers: [{name: app, resources: {requests: {cpu: 500m, memory: 1Gi}}}]}}
+output: {replica: 3, requires: {resourceRequest: {cpu: 500m, memory: 1Gi}}}
+---
+name: StatefulSet is healthy once every replica is updated and available
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod, generation: 4}
+  spec: {replicas: 2}
+  status: {observedGeneration: 4, updatedReplicas: 2, availableReplicas: 2}
+output: {healthy: true}

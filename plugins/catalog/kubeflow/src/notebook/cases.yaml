@@ -1,0 +1,35 @@
+name: Notebook names the member where it cannot start
+operation: AggregateStatus
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+statusItems:
+  - clusterName: east
+    applied: true
+    status: {readyReplicas: 1, containerState: {running: {startedAt: '2026-03-01T08:00:00Z'}}}
+  - {clusterName: west, applied: true, status: {readyReplicas: 0}}
+output:
+  aggregatedStatus:
+    apiVersion: kubeflow.org/v1
+    kind: Notebook
+    metadata: {name: shop, namespace: prod}
+    status:
+      readyReplicas: 1
+      containerState: {waiting: {reason: Unschedulable}}
+      conditions:
+        - type: Failed
+          status: 'True'
+          reason: NotebookFailed
+          message: 'Notebook executed failed in member clusters: west'
+          lastProbeTime: '{{EXCLUDE}}'
+          lastTransitionTime: '{{EXCLUDE}}'
+---
+name: Notebook is healthy while its container is being made
+operation: InterpretHealth
+observedObj:
+  apiVersion: kubeflow.org/v1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+  status: {containerState: {waiting: {reason: ContainerCreating}}}
+output: {healthy: true}

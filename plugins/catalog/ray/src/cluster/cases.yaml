@@ -1,0 +1,52 @@
+name: RayCluster adds up resources
+operation: AggregateStatus
+desiredObj: {apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: shop, namespace: prod}}
+statusItems:
+  - clusterName: east
+    applied: true
+    status:
+      state: ready
+      desiredCPU: 1500m
+      desiredMemory: 512Mi
+      desiredGPU: '1'
+      readyWorkerReplicas: 1
+  - clusterName: west
+    applied: true
+    status: {desiredCPU: '2', desiredMemory: 1.5Gi, desiredGPU: '2', readyWorkerReplicas: 2}
+output:
+  aggregatedStatus:
+    apiVersion: ray.io/v1
+    kind: RayCluster
+    metadata: {name: shop, namespace: prod}
+    status:
+      readyWorkerReplicas: 3
+      availableWorkerReplicas: 0
+      desiredWorkerReplicas: 0
+      minWorkerReplicas: 0
+      maxWorkerReplicas: 0
+      desiredCPU: 3500m
+      desiredMemory: 2Gi
+      desiredGPU: '3'
+      desiredTPU: '0'
+      state: ready
+---
+name: RayCluster numbers a group that has no name
+operation: InterpretComponent
+desiredObj:
+  apiVersion: ray.io/v1
+  kind: RayCluster
+  metadata: {name: shop, namespace: prod}
+  spec:
+    headGroupSpec:
+      template: {spec: {containers: [{name: app, resources: {requests: {cpu: 500m, memory: 1Gi}}}]}}
+    workerGroupSpecs:
+      - replicas: 2
+        template: {spec: {containers: [{name: app, resources: {requests: {cpu: '2', memory: 1Gi}}}]}}
+output:
+  components:
+    - name: ray-head
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: 500m, memory: 1Gi}}
+    - name: worker-1
+      replicas: 2
+      replicaRequirements: {resourceRequest: {cpu: '2', memory: 1Gi}}

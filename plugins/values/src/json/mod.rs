@@ -9,6 +9,7 @@ mod convert;
 mod number;
 mod object;
 mod scan;
+mod skip;
 mod text;
 mod write;
 

@@ -258,24 +258,7 @@ pub(super) fn items(text: &Text) -> Vec<Json> {
 fn skip(bytes: &[u8], mut at: usize) -> usize {
     match bytes[at] {
         b'"' => skip_string(bytes, at),
-        b'{' | b'[' => {
-            let mut depth = 0_usize;
-            loop {
-                match bytes[at] {
-                    b'"' => at = skip_string(bytes, at) - 1,
-                    // Brackets and braces differ in one bit.
-                    byte if byte | 0x20 == b'{' => depth += 1,
-                    byte if byte | 0x20 == b'}' => {
-                        depth -= 1;
-                        if depth == 0 {
-                            return at + 1;
-                        }
-                    }
-                    _ => {}
-                }
-                at += 1;
-            }
-        }
+        b'{' | b'[' => super::skip::container(bytes, at),
         _ => {
             while !matches!(bytes[at], b',' | b'}' | b']' | ..=b' ') {
                 at += 1;

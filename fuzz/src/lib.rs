@@ -1,0 +1,1 @@
+//! The fuzz targets are in `examples/`.

@@ -1,0 +1,110 @@
+//! `string`. Patterns are rilua's.
+
+use rilua::stdlib::string as standard;
+use rilua::vm::metatable::type_tag;
+use rilua::{RustFn, Val};
+
+use super::{Arguments, Functions, Returned};
+use crate::vm::{self, Lua, Table};
+
+const FUNCTIONS: Functions = &[
+    ("byte", byte),
+    ("char", char),
+    ("find", find),
+    ("format", super::format::format),
+    ("gfind", |lua| with_strings(lua, 2, standard::str_gmatch)),
+    ("gmatch", |lua| with_strings(lua, 2, standard::str_gmatch)),
+    ("gsub", |lua| with_strings(lua, 2, standard::str_gsub)),
+    ("len", |lua| with_strings(lua, 1, standard::str_len)),
+    ("lower", |lua| recase(lua, char::to_lowercase)),
+    ("match", |lua| with_strings(lua, 2, standard::str_match)),
+    ("rep", |lua| with_strings(lua, 1, standard::str_rep)),
+    ("reverse", |lua| with_strings(lua, 1, standard::str_reverse)),
+    ("sub", sub),
+    ("upper", |lua| recase(lua, char::to_uppercase)),
+];
+
+pub fn open(lua: &mut Lua) -> Table {
+    let module = super::module(lua, FUNCTIONS);
+    super::withhold(lua, module, "dump");
+    module.set_field(lua, "__index", module.into());
+    let any_string = vm::string(lua, "");
+    lua.gc.type_metatables[type_tag(any_string)] = Some(module.into());
+    module
+}
+
+/// Calls rilua's function, which would write a number among its first arguments in its own way.
+fn with_strings(lua: &mut Lua, count: usize, function: RustFn) -> Returned {
+    vm::make_room(lua)?;
+    for position in 1..=count {
+        if let Val::Num(number) = lua.argument(position) {
+            let text = vm::string(lua, vm::number::to_text(number));
+            lua.stack_set(lua.base + position - 1, text);
+        }
+    }
+    function(lua)
+}
+
+fn find(lua: &mut Lua) -> Returned {
+    if lua.bytes(2)?.is_empty() {
+        lua.bytes(1)?;
+        return lua.give([Val::Num(1.0), Val::Num(0.0)]);
+    }
+    with_strings(lua, 2, standard::str_find)
+}
+
+/// Without a position, Karmada gives every byte.
+fn byte(lua: &mut Lua) -> Returned {
+    let text = lua.bytes(1)?.into_owned();
+    // It takes position 0 for the place after the end.
+    let first = Some(lua.int_or(2, 1)?)
+        .filter(|first| *first != 0)
+        .unwrap_or(i64::MAX);
+    let last = if lua.count() == 2 {
+        first
+    } else {
+        lua.int_or(3, -1)?
+    };
+    lua.give(
+        slice(&text, first, last)
+            .iter()
+            .map(|byte| Val::Num((*byte).into())),
+    )
+}
+
+fn char(lua: &mut Lua) -> Returned {
+    let bytes = (1..=lua.count()).map(|position| lua.int(position).map(|code| code as u8));
+    lua.give_string(bytes.collect::<Result<Vec<_>, _>>()?)
+}
+
+fn sub(lua: &mut Lua) -> Returned {
+    lua.give_string(slice(&lua.bytes(1)?, lua.int(2)?, lua.int_or(3, -1)?).to_vec())
+}
+
+/// Positions count from 1, or from the end if they are negative.
+fn slice(text: &[u8], first: i64, last: i64) -> &[u8] {
+    let length = text.len() as i64;
+    let from_start = |position: i64| {
+        if position < 0 {
+            length + position + 1
+        } else {
+            position
+        }
+    };
+    let start = from_start(first).clamp(1, length + 1) - 1;
+    let end = from_start(last).clamp(start, length);
+    &text[start as usize..end as usize]
+}
+
+/// Like Go, this maps all of Unicode, but only one letter to one.
+fn recase<Letters: ExactSizeIterator<Item = char>>(
+    lua: &mut Lua,
+    map: fn(char) -> Letters,
+) -> Returned {
+    let recased = |letter| {
+        let mut mapped = map(letter);
+        let is_one = mapped.len() == 1;
+        mapped.next().filter(|_| is_one).unwrap_or(letter)
+    };
+    lua.give_string(lua.text(1)?.chars().map(recased).collect::<String>())
+}

@@ -1,0 +1,94 @@
+//! One hook's script: compiled at load, and run from its top for each call, as in Karmada.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::rc::Rc;
+
+use rilua::{LuaError, Val};
+use wasmada_sdk::{Error, Json, Result, bail};
+
+use crate::hooks::Hook;
+use crate::vm::{self, Lua, Table};
+
+pub struct Script {
+    lua: Rc<RefCell<Lua>>,
+    chunk: Val,
+    function: &'static str,
+    /// How a message names the script.
+    name: String,
+}
+
+impl Script {
+    pub fn compile(
+        lua: &Rc<RefCell<Lua>>,
+        hook: &Hook,
+        customization: Option<&str>,
+        source: &str,
+    ) -> Result<Self> {
+        let Hook { key, function, .. } = *hook;
+        let name = match customization {
+            Some(customization) => format!("customization {customization}: {key} ({function})"),
+            None => format!("{key} ({function})"),
+        };
+        let chunk = vm::compile(&mut lua.borrow_mut(), source).map_err(|error| match error {
+            LuaError::Syntax(error) => located(
+                &name,
+                Some(error.line),
+                format_args!("syntax error: {}", error.message),
+            ),
+            other => located(&name, None, other),
+        })?;
+        let lua = lua.clone();
+        Ok(Self {
+            lua,
+            chunk,
+            function,
+            name,
+        })
+    }
+
+    /// Calls a function whose one argument is an object.
+    pub fn ask<T, const RESULTS: usize>(
+        &self,
+        object: &Json,
+        read: fn(&mut Lua, [Val; RESULTS]) -> Result<T>,
+    ) -> Result<T> {
+        self.call(|lua| [vm::from_json(lua, object)], read)
+    }
+
+    pub fn call<T, const ARGUMENTS: usize, const RESULTS: usize>(
+        &self,
+        arguments: impl FnOnce(&mut Lua) -> [Val; ARGUMENTS],
+        read: impl FnOnce(&mut Lua, [Val; RESULTS]) -> Result<T>,
+    ) -> Result<T> {
+        let (lua, name) = (&mut *self.lua.borrow_mut(), &self.name);
+        let [] = vm::call(lua, self.chunk, &[]).map_err(|error| self.failure(lua, &error))?;
+        let function = Table::from(lua.global).field(lua, self.function);
+        if !matches!(function, Val::Function(_)) {
+            bail!(
+                "{name}: the script defines no global function {}",
+                self.function
+            );
+        }
+        let arguments = arguments(lua);
+        let results =
+            vm::call(lua, function, &arguments).map_err(|error| self.failure(lua, &error))?;
+        read(lua, results).map_err(|error| located(name, None, error))
+    }
+
+    fn failure(&self, lua: &Lua, error: &LuaError) -> Error {
+        let message = error.to_string();
+        match vm::split_line(&message) {
+            Some((line, message)) => located(&self.name, Some(line), message),
+            // A failed call leaves its frames on the stack.
+            None => located(&self.name, vm::current_line(lua), message),
+        }
+    }
+}
+
+fn located(name: &str, line: Option<u32>, problem: impl Display) -> Error {
+    match line {
+        Some(line) => Error::new(format_args!("{name}, line {line}: {problem}")),
+        None => Error::new(format_args!("{name}: {problem}")),
+    }
+}

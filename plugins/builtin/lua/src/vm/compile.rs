@@ -1,0 +1,61 @@
+//! From a script's text to a function.
+
+use rilua::vm::closure::{Closure, LuaClosure};
+use rilua::vm::instructions::{Instruction, OpCode};
+use rilua::vm::proto::Proto;
+use rilua::{LuaError, LuaResult, ProtoRef, Val};
+
+use super::{Lua, goto, traps};
+
+/// What Karmada's messages call a script, as `pcall` shows. The `=` tells Lua not to quote it.
+pub(super) const CHUNK: &str = "=<string>";
+
+pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
+    let source = source.trim_start_matches('\u{feff}');
+    let marked = goto::mark(source)?;
+    let text = marked.as_deref().unwrap_or(source);
+    let mut proto = rilua::compiler::compile(text.as_bytes(), CHUNK)?;
+    adapt(lua, ProtoRef::make_mut(&mut proto), marked.is_some())?;
+    let closure = Closure::Lua(LuaClosure::new(proto, lua.global));
+    let chunk = Val::Function(lua.gc.alloc_closure(closure));
+    super::keep(lua, chunk);
+    Ok(chunk)
+}
+
+/// Takes the `<string>:LINE: ` off the front of a message.
+pub fn split_line(message: &str) -> Option<(u32, &str)> {
+    let rest = message.strip_prefix(&CHUNK[1..])?.strip_prefix(':')?;
+    let (line, rest) = rest.split_once(": ")?;
+    Some((line.parse().ok()?, rest))
+}
+
+pub(super) fn syntax_error(line: u32, message: String) -> LuaError {
+    LuaError::Syntax(rilua::error::SyntaxError {
+        message,
+        source: CHUNK.into(),
+        line,
+        raw_message: None,
+    })
+}
+
+fn adapt(lua: &mut Lua, proto: &mut Proto, has_marks: bool) -> LuaResult<()> {
+    for pc in 0..proto.code.len() {
+        let instruction = Instruction::from_raw(proto.code[pc]);
+        if instruction.opcode() == OpCode::SetList && instruction.c() == 0 {
+            // The next word would be an operand, and no instruction.
+            let problem = "a table constructor may list at most 25550 items";
+            return Err(syntax_error(proto.line_info[pc], problem.into()));
+        }
+        if let Some(trap) = traps::replacement(instruction, &mut proto.constants) {
+            proto.code[pc] = trap.raw();
+        }
+    }
+    if has_marks {
+        goto::link(proto);
+    }
+    for (index, text) in std::mem::take(&mut proto.string_pool) {
+        proto.constants[index as usize] = super::string(lua, text);
+    }
+    let mut children = proto.protos.iter_mut();
+    children.try_for_each(|child| adapt(lua, ProtoRef::make_mut(child), has_marks))
+}

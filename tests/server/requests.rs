@@ -44,6 +44,11 @@ async fn a_body_that_cannot_be_answered_is_refused_with_the_cause() {
         ),
         (nested(1_000_000).into(), 400, "nests deeper than 256"),
         (nested(250).into(), 200, r#""successful":true"#),
+        (
+            filled(&format!("{:?}", vec![0; 1_000_001])).into(),
+            400,
+            "over 1000000 items",
+        ),
         (of_size(LIMIT + 1).into(), 413, "larger than 16 MiB"),
     ] {
         let (code, text) = outcome(&host, body).await;
@@ -108,6 +113,11 @@ async fn a_request_with_a_uid_is_told_what_else_is_wrong() {
             "ReviseReplica",
             json!({"replicas": -1}),
             "request.replicas is not a count",
+        ),
+        (
+            "AggregateStatus",
+            json!({"aggregatedStatus": vec![json!({}); 50_001]}),
+            "has over 50000 members",
         ),
         (
             "AggregateStatus",

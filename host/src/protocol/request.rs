@@ -13,6 +13,8 @@ use crate::target::Target;
 const LEVELS: usize = 3;
 /// Nothing that Kubernetes names is longer, and these fields reach messages and logs.
 const MAX_NAME: usize = 512;
+/// An empty member is three bytes of a request, and two hundred of memory.
+const MAX_MEMBERS: usize = 50_000;
 
 /// A request that can be given a response, be it only to say what is wrong with it.
 pub struct Request {
@@ -89,7 +91,12 @@ pub fn members(list: Field) -> Result<Arc<[Member]>> {
             health: text("health")?,
         })
     };
-    list.items()?.map(member).collect()
+    let items = list.items()?;
+    ensure!(
+        items.len() <= MAX_MEMBERS,
+        list.error(format_args!("has over {MAX_MEMBERS} members"))
+    );
+    items.map(member).collect()
 }
 
 fn name(field: Field<'_>) -> Result<&str> {

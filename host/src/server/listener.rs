@@ -21,8 +21,8 @@ use super::{Request, Response};
 const MAX_CONNECTIONS: usize = 2048;
 /// Bounds a request's head, and what is buffered of its body.
 const BUFFER: usize = 64 << 10;
-/// For a TLS handshake, and again for the head of the first request.
-const GREETING: Duration = Duration::from_secs(10);
+/// For a TLS handshake, for the head of the first request, and for taking any of an answer.
+const PATIENCE: Duration = Duration::from_secs(10);
 /// Longer than the 90 s for which Go keeps an idle connection. If the server closed
 /// first, it could do so just as Karmada sent a call, which Go would not send again.
 const IDLE: Duration = Duration::from_secs(120);
@@ -55,7 +55,7 @@ pub async fn serve<F: Future<Output = Response> + Send + 'static>(
                 return converse(stream, stop, handler).await;
             };
             match stop
-                .run_until_cancelled(timeout(GREETING, tls.accept(stream)))
+                .run_until_cancelled(timeout(PATIENCE, tls.accept(stream)))
                 .await
             {
                 Some(Ok(Ok(stream))) => converse(stream, stop, handler).await,
@@ -74,6 +74,9 @@ async fn accept(listener: &TcpListener) -> TcpStream {
         match listener.accept().await {
             Ok((stream, _)) => {
                 _ = stream.set_nodelay(true);
+                // Cuts off a client that has stopped reading, whose answer would be held for ever.
+                #[cfg(target_os = "linux")]
+                let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(PATIENCE));
                 return stream;
             }
             // Most often there are no file descriptors left, until some connection ends.
@@ -106,7 +109,7 @@ async fn converse<F: Future<Output = Response>>(
         biased;
         _ = connection.as_mut() => return,
         () = heard.notified() => {}
-        () = sleep(GREETING) => return,
+        () = sleep(PATIENCE) => return,
         // A request may be on its way already.
         () = async { stop.cancelled().await; sleep(Duration::from_secs(1)).await } => return,
     }

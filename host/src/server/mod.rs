@@ -1,6 +1,7 @@
 //! The two listeners: the [`webhook`] that Karmada calls, and [`admin`] for probes and metrics.
 
 pub mod admin;
+mod body;
 mod listener;
 pub mod tls;
 pub mod webhook;

@@ -12,5 +12,5 @@ mod quantity;
 
 pub use error::{Error, Result};
 pub use field::{Field, Path};
-pub use json::{Array, Json, MAX_DEPTH, Number, Object, Text, write_string};
+pub use json::{Array, Json, MAX_DEPTH, MAX_WIDTH, Number, Object, Text, write_string};
 pub use quantity::{Notation, Quantity};

@@ -19,7 +19,7 @@ use std::str::FromStr;
 pub use array::Array;
 pub use number::Number;
 pub use object::Object;
-pub use scan::MAX_DEPTH;
+pub use scan::{MAX_DEPTH, MAX_WIDTH};
 pub use text::Text;
 pub use write::write_string;
 
@@ -43,7 +43,7 @@ impl Json {
         Self::parse_levels(text, 1)
     }
 
-    /// Like [`parse`](Self::parse), and builds this many levels in the same pass.
+    /// Like [`parse`](Self::parse), and builds this many levels of maps in the same pass.
     pub fn parse_levels(text: impl Into<String>, levels: usize) -> Result<Self> {
         scan::document(&Text::from(text.into()), levels)
     }

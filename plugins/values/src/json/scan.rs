@@ -9,17 +9,21 @@ use crate::{Error, Result};
 
 /// How deep maps and lists may nest.
 pub const MAX_DEPTH: usize = 256;
+/// How many items or keys one list or map may have. Built, an item takes thirty times the
+/// bytes of the shortest text. No object that fits in etcd has so many.
+pub const MAX_WIDTH: usize = 1_000_000;
 
 /// Where the text stops being acceptable.
 enum Fault {
     Syntax(usize),
     TooDeep,
+    TooWide,
 }
 
 /// A position in the text, just past what was read.
 type Scan<T = usize> = Result<T, Fault>;
 
-/// Checks a whole document, and builds its top `levels`.
+/// Checks a whole document, and builds the maps of its top `levels`.
 pub(super) fn document(text: &Text, levels: usize) -> Result<Json> {
     let bytes = text.bytes();
     let read = || {
@@ -31,6 +35,7 @@ pub(super) fn document(text: &Text, levels: usize) -> Result<Json> {
     };
     read().map_err(|fault| match fault {
         Fault::TooDeep => Error::new(format_args!("the JSON nests deeper than {MAX_DEPTH}")),
+        Fault::TooWide => Error::new(format_args!("a list or map has over {MAX_WIDTH} items")),
         Fault::Syntax(at) if at >= bytes.len() => Error::new("the JSON ends too early"),
         Fault::Syntax(at) => Error::new(format_args!("the JSON is malformed at byte {at}")),
     })
@@ -50,16 +55,6 @@ fn build(text: &Text, start: usize, depth: usize, levels: usize) -> Scan<(Json, 
             let source = Some(text.slice(start..end));
             let entries = without_repeats(entries).into();
             Ok((Json::Object(Object { source, entries }), end))
-        }
-        Some(b'[') if depth < levels => {
-            let mut items = Vec::new();
-            let end = each_child(bytes, start, depth, b']', |start| {
-                let (item, end) = build(text, start, depth + 1, levels)?;
-                items.push(item);
-                Ok(end)
-            })?;
-            let (source, items) = (Some(text.slice(start..end)), items.into());
-            Ok((Json::Array(Array { source, items }), end))
         }
         _ => {
             let end = check(bytes, start, depth)?;
@@ -111,7 +106,7 @@ fn each_child(
     if bytes.get(at) == Some(&close) {
         return Ok(at + 1);
     }
-    loop {
+    for _ in 0..MAX_WIDTH {
         at = space(bytes, child(at)?);
         match bytes.get(at) {
             Some(b',') => at = space(bytes, at + 1),
@@ -119,6 +114,7 @@ fn each_child(
             _ => return Err(Fault::Syntax(at)),
         }
     }
+    Err(Fault::TooWide)
 }
 
 /// Returns where a key ends and where its value starts.

@@ -145,3 +145,18 @@ async fn dockers_credential_helper_is_asked_and_a_missing_login_is_named() {
     .unwrap();
     run(&mut command).unwrap();
 }
+
+#[tokio::test]
+async fn a_registry_off_loopback_gets_plain_http_only_when_it_is_named() {
+    // As the proxy, the registry gets each request, whatever name that is for.
+    let registry = Registry::open().await;
+    let mut command = logged_in(&registry, "push");
+    command.arg(support::puppet()).arg("lab.invalid/a:1");
+    command.env_remove("NO_PROXY").env_remove("no_proxy");
+    for variable in ["HTTP_PROXY", "HTTPS_PROXY"] {
+        command.env(variable, format!("http://{}", registry.address));
+    }
+    assert_fails(run(&mut command), "the connection to lab.invalid failed");
+    assert!(!registry.log().contains("/v2/a/"));
+    run(command.arg("--plain-http-registry=lab.invalid")).unwrap();
+}

@@ -2,9 +2,11 @@
 
 #![allow(dead_code, reason = "each suite uses its own part")]
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
@@ -68,7 +70,7 @@ impl Registry {
         }
         fs::write(self.file("registry.json"), config.to_string()).unwrap();
         let log = File::create(self.file("log")).unwrap();
-        let mut command = tool("docker-registry");
+        let mut command = tool_of("registry", "docker-registry");
         command.arg("serve").arg(self.file("registry.json"));
         command.stdout(log.try_clone().unwrap()).stderr(log);
         self.process = Some(command.spawn().unwrap());
@@ -135,7 +137,7 @@ impl Registry {
 
     /// Runs `oras COMMAND ADDRESS/NAME ARGS` in a folder, and returns what it prints.
     pub fn oras(&self, folder: &Path, command: &str, name: &str, args: &[&str]) -> String {
-        let mut oras = tool("oras");
+        let mut oras = tool_of("registry", "oras");
         oras.current_dir(folder)
             .env("DOCKER_CONFIG", self.docker_folder())
             .args(command.split(' '))
@@ -200,14 +202,16 @@ impl Certificates {
     }
 }
 
-/// A program that `tasks/setup.d/registry.sh` provides.
-pub fn tool(name: &str) -> Command {
-    static INSTALLING: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _alone = INSTALLING.lock().unwrap();
-    let script = r#"source tasks/lib.sh; source tasks/setup.d/registry.sh; command -v "$0""#;
-    let mut find = Command::new("bash");
-    find.current_dir(path("")).args(["-c", script, name]);
-    let found = find.stderr(Stdio::inherit()).output().unwrap();
-    assert!(found.status.success(), "{name} could not be installed");
-    Command::new(String::from_utf8(found.stdout).unwrap().trim())
+/// A program that `tasks/setup.d/STEP.sh` provides.
+pub fn tool_of(step: &str, name: &str) -> Command {
+    static FOUND: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+    let mut found = FOUND.lock().unwrap();
+    Command::new(found.entry(name.into()).or_insert_with(|| {
+        let script = r#"source tasks/lib.sh; source "tasks/setup.d/$0.sh"; command -v "$1""#;
+        let mut find = Command::new("bash");
+        find.current_dir(path("")).args(["-c", script, step, name]);
+        let output = find.stderr(Stdio::inherit()).output().unwrap();
+        assert!(output.status.success(), "{name} could not be installed");
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }))
 }

@@ -1,16 +1,21 @@
 //! Who we are to a registry.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use serde::Deserialize;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 
 use super::Reference;
 
 /// The name under which Docker keeps the login of Docker Hub.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
+/// A helper may ask the user to unlock a keychain.
+const HELPER_TIME: Duration = Duration::from_secs(60);
 
 /// Where to look for a registry's credentials.
 #[derive(Clone, Copy)]
@@ -24,9 +29,10 @@ pub enum Login<'a> {
 
 pub(super) struct Credentials {
     pub secret: Option<DockerCredential>,
+    /// Differs between any two that may be allowed different modules.
+    pub identity: String,
     /// What to do if the registry turns these away.
     pub advice: String,
-    are_dockers: bool,
 }
 
 impl Login<'_> {
@@ -34,60 +40,66 @@ impl Login<'_> {
         let registry = reference.registry();
         let (secret, advice) = match self {
             Self::Anonymous => (None, "a private module needs spec.pullSecret".into()),
-            Self::Secret(config) => {
-                let secret = from_secret(config, reference)?;
-                let advice = match secret {
-                    Some(_) => "check the pull secret's login, and the repository's name".into(),
-                    None => format!("the pull secret has no entry for {registry}"),
-                };
-                (secret, advice)
-            }
-            Self::Docker => {
-                let server = if registry == "docker.io" {
-                    DOCKER_HUB.to_owned()
-                } else {
-                    registry.to_owned()
-                };
-                let found = move || docker_credential::get_credential(&server);
-                // A broken login must not stand in the way of a public module.
-                let found = tokio::task::spawn_blocking(found).await?;
-                let state = found.as_ref().map_or_else(lack, |_| "was refused".into());
-                let advice = format!("Docker's login {state}; run `docker login {registry}`");
-                (found.ok(), advice)
-            }
+            Self::Secret(config) => match from_secret(config, reference)? {
+                None => (None, format!("the pull secret has no entry for {registry}")),
+                secret => (
+                    secret,
+                    "check the pull secret, and the repository's name".into(),
+                ),
+            },
+            Self::Docker => return from_docker(registry).await,
         };
-        Ok(Credentials {
-            secret,
-            advice,
-            are_dockers: matches!(self, Self::Docker),
-        })
+        Ok(Credentials::new(secret, advice))
     }
 }
 
 impl Credentials {
-    /// Differs between any two that may be allowed different modules.
-    pub fn identity(&self) -> String {
-        match &self.secret {
-            // They are all the same user's, and a helper may mint a new token each time.
-            _ if self.are_dockers => "docker".into(),
+    fn new(secret: Option<DockerCredential>, advice: String) -> Self {
+        let identity = match &secret {
             None => "anonymous".into(),
             Some(DockerCredential::IdentityToken(token)) => format!("token {token}"),
             Some(DockerCredential::UsernamePassword(user, password)) => {
                 format!("user {user}:{password}")
             }
+        };
+        Self {
+            secret,
+            identity,
+            advice,
         }
     }
 }
 
-fn lack(error: &CredentialRetrievalError) -> String {
+/// A login that is missing or broken is no error yet, since the module may be public.
+async fn from_docker(registry: &str) -> Result<Credentials> {
     use CredentialRetrievalError::*;
-    match error {
-        NoCredentialConfigured | ConfigNotFound => "is missing".into(),
-        ConfigReadError => "is missing, or its config.json is not valid JSON".into(),
+    let server = String::from(if registry == "docker.io" {
+        DOCKER_HUB
+    } else {
+        registry
+    });
+    let found = spawn_blocking(move || docker_credential::get_credential(&server));
+    let found = timeout(HELPER_TIME, found).await;
+    let found = found.context("Docker's credential helper does not answer")??;
+    let (state, has_login) = match &found {
+        Ok(_) => ("was refused".into(), true),
         // What a helper printed may be secret.
-        HelperFailure { helper, .. } => format!("was not given by {helper}"),
-        error => format!("cannot be read ({error})"),
+        Err(HelperFailure { helper, .. }) => (format!("was not given by {helper}"), true),
+        Err(NoCredentialConfigured | ConfigNotFound) => ("is missing".into(), false),
+        Err(ConfigReadError) => (
+            "is missing, or its config.json is not plain JSON".into(),
+            false,
+        ),
+        Err(error) => (format!("cannot be read ({error})"), false),
+    };
+    let advice = format!("Docker's login {state}; run `docker login {registry}`");
+    let mut credentials = Credentials::new(found.ok(), advice);
+    if has_login {
+        // It is always the same user's, while a helper may mint a new token each time, or
+        // share in the registry's outage.
+        credentials.identity = "docker".into();
     }
+    Ok(credentials)
 }
 
 /// Only `auths` is read: whoever wrote a Secret does not get to name a helper program to run.

@@ -27,16 +27,25 @@ const MAX_ERROR: u64 = 64 << 10;
 /// The failures that decide whether to try again, and whether the cache may answer instead.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Failure {
-    /// The server gave no verdict.
     #[error("{0}")]
     Away(String),
+    /// The server is away, or speaks only plain HTTP.
+    #[error("{0}")]
+    Unconnected(String),
     #[error("{0}")]
     Denied(String),
     #[error("{0}")]
     Missing(String),
-    /// The server may be one that speaks only plain HTTP.
-    #[error("{0}")]
-    NotTls(String),
+}
+
+impl Failure {
+    /// Whether the server gave no verdict.
+    pub fn is_outage(error: &anyhow::Error) -> bool {
+        matches!(
+            error.downcast_ref(),
+            Some(Self::Away(_) | Self::Unconnected(_))
+        )
+    }
 }
 
 #[derive(Clone)]
@@ -94,7 +103,8 @@ impl Client {
     /// Where the server at `from` sends us, unless that would give up TLS.
     pub fn follow(&self, from: &Url, location: &str) -> Result<Url> {
         let url = (from.join(location)).context("the server points to an invalid URL")?;
-        let plain = from.scheme() == "http" && self.allows_plain_http(&url);
+        let allowed = url.origin() == from.origin() || self.allows_plain_http(&url);
+        let plain = from.scheme() == "http" && allowed;
         ensure!(
             url.scheme() == "https" || url.scheme() == "http" && plain,
             "{} points to {}, which is not https://",
@@ -198,14 +208,17 @@ async fn within<T>(
         Err(_) => bail!(Failure::Away(format!("{host} was silent for {patience:?}"))),
     };
     let root = causes(&error).last().expect("the error itself is first");
+    let failed = format!("the connection to {host} failed: {root}");
     bail!(match root.downcast_ref() {
-        Some(rustls::Error::InvalidMessage(_)) if error.is_connect() => Failure::NotTls(format!(
-            "{host} does not speak TLS; a registry without it needs --plain-http-registry {host}"
-        )),
+        Some(rustls::Error::InvalidMessage(_)) if error.is_connect() =>
+            Failure::Unconnected(format!(
+                "{host} does not speak TLS; a registry without it needs --plain-http-registry {host}"
+            )),
         Some(rustls::Error::InvalidCertificate(_)) => Failure::Away(format!(
             "the certificate of {host} is not trusted ({root}); name a private CA with --module-ca"
         )),
-        _ => Failure::Away(format!("the connection to {host} failed: {root}")),
+        None if error.is_connect() && !error.is_timeout() => Failure::Unconnected(failed),
+        _ => Failure::Away(failed),
     })
 }
 

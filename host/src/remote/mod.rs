@@ -101,7 +101,7 @@ impl Remote {
         let pull = async {
             let credentials = login.credentials(reference).await?;
             let place = format!("{}/{}", reference.registry(), reference.repository());
-            let key = |version: &str| Key::new(&place, &credentials.identity(), version);
+            let key = |version: &str| Key::new(&place, &credentials.identity, version);
             let asked = key(registry::version(reference));
             let known = self.cache.recall(&asked, pin).await;
             let attempt = async || {
@@ -169,8 +169,8 @@ impl Remote {
             Err(error) => error,
         };
         match (error.downcast_ref(), known) {
-            (Some(Failure::Away(cause)), Some(module)) => {
-                tracing::warn!(module = name, cause, "using the cached copy");
+            (_, Some(module)) if Failure::is_outage(&error) => {
+                tracing::warn!(module = name, cause = %error, "using the cached copy");
                 return Ok(module);
             }
             (Some(Failure::Denied(_)), _) => self.cache.forget_all_beside(key).await,
@@ -192,7 +192,7 @@ async fn retry<T, F: Future<Output = Result<T>>>(
 ) -> Result<T> {
     for pause in pauses {
         match attempt().await {
-            Err(error) if matches!(error.downcast_ref(), Some(Failure::Away(_))) => {
+            Err(error) if Failure::is_outage(&error) => {
                 tokio::time::sleep(*pause).await;
             }
             result => return result,

@@ -109,7 +109,8 @@ impl<'a> Repository<'a> {
     async fn send(&mut self, mut request: Request) -> Result<Response> {
         let mut response = match self.send_as_we_are(&request).await {
             Err(error)
-                if matches!(error.downcast_ref(), Some(Failure::NotTls(_)))
+                if matches!(error.downcast_ref(), Some(Failure::Unconnected(_)))
+                    && request.url.scheme() == "https"
                     && request.url.origin() == self.base.origin()
                     && self.client.allows_plain_http(&self.base) =>
             {

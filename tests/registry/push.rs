@@ -60,6 +60,10 @@ async fn oras_pulls_what_was_pushed_as_a_standard_wasm_artifact() {
         "{printed}"
     );
     let pinned = registry.reference(&format!("team/my_puppet@{}", digest.trim()));
+    assert!(
+        printed.contains(&format!("  module: {pinned}\n")),
+        "{printed}"
+    );
     let mut expected = Manifest::bare("my-puppet", &pinned);
     expected.spec.sha256 = Some(sha256(&puppet));
     let document = yaml::documents(&printed).remove(0).unwrap();

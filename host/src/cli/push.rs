@@ -52,9 +52,11 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 
     let mut manifest = Manifest::bare(&name, &remote::pinned(&reference, &digest));
     manifest.spec.sha256 = Some(module.digest);
+    let unfolded = serde_saphyr::ser_options! { prefer_block_scalars: false };
+    let text = serde_saphyr::to_string_with_options(&manifest.to_document(), unfolded)?;
     anstream::eprintln!("pushed oci://{reference}");
     anstream::println!("# digest: {digest}");
-    anstream::print!("{}", serde_saphyr::to_string(&manifest.to_document())?);
+    anstream::print!("{text}");
     if let Some(lack) = lack {
         anstream::eprintln!("note: before you apply the manifest, add {lack}");
     }

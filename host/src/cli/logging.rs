@@ -11,14 +11,33 @@ pub(super) enum Format {
     Json,
 }
 
+const VARIABLE: &str = "WASMADA_LOG";
+
 pub(super) fn start(format: Format, default_level: LevelFilter) {
     let filter = EnvFilter::builder().with_default_directive(default_level.into());
     let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter.with_env_var("WASMADA_LOG").from_env_lossy())
+        .with_env_filter(filter.with_env_var(VARIABLE).from_env_lossy())
+        .log_internal_errors(false)
         .with_writer(stderr);
-    let coloured = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     match format {
-        Format::Text => logs.with_ansi(coloured).with_target(false).init(),
+        Format::Text => logs.with_ansi(coloured()).with_target(false).init(),
         Format::Json => logs.json().flatten_event(true).init(),
     }
+}
+
+/// For a command that someone is watching: warnings, and whatever a plugin says.
+pub(super) fn start_briefly() {
+    let filter = std::env::var(VARIABLE).unwrap_or_else(|_| "warn,plugin=info,kube=off".into());
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::builder().parse_lossy(filter))
+        .log_internal_errors(false)
+        .with_writer(stderr)
+        .with_ansi(coloured())
+        .with_target(false)
+        .without_time()
+        .init();
+}
+
+fn coloured() -> bool {
+    stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()
 }

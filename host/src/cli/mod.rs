@@ -1,20 +1,35 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod build;
+mod completions;
+mod input;
+mod interpret;
 mod logging;
 mod new;
+mod plugins;
 mod push;
 mod sandbox;
+mod screen;
 mod serve;
+mod test;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+/// What a command that gives a verdict exits with when it could reach none, as `diff` does.
+const TROUBLE: u8 = 2;
+
 /// Answers Karmada's resource-interpreter calls with sandboxed WebAssembly plugins.
 #[derive(Parser)]
 #[command(name = "wasmada", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  wasmada serve --plugins ./plugins
+  wasmada interpret -f rollout.yaml --operation interpretHealth --observed-file object.yaml
+  wasmada test -f ./plugins ./cases
+
+`wasmada COMMAND --help` has each command's flags, with examples.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -23,18 +38,26 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(Box<serve::Args>),
-    Push(push::Args),
-    Build(build::Args),
+    Interpret(Box<interpret::Args>),
+    Test(Box<test::Args>),
     New(new::Args),
+    Build(build::Args),
+    Push(push::Args),
+    #[command(alias = "completion")]
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     _ = crate::server::tls::provider().install_default();
+    let on_error = match cli.command {
+        Command::Interpret(_) | Command::Test(_) => TROUBLE.into(),
+        _ => ExitCode::FAILURE,
+    };
     run(cli.command).unwrap_or_else(|error| {
         anstream::eprintln!("error: {error:#}");
-        ExitCode::FAILURE
+        on_error
     })
 }
 
@@ -43,6 +66,9 @@ fn run(command: Command) -> Result<ExitCode> {
     let result = runtime.block_on(async {
         match command {
             Command::Serve(args) => serve::run(*args).await,
+            Command::Interpret(args) => interpret::run(*args).await,
+            Command::Test(args) => test::run(*args).await,
+            Command::Completions(args) => completions::run(&args),
             Command::Push(args) => push::run(args).await,
             Command::Build(args) => build::run(args).await,
             Command::New(args) => new::run(args).await,
@@ -51,4 +77,9 @@ fn run(command: Command) -> Result<ExitCode> {
     // A compilation that is under way has no one left to serve.
     runtime.shutdown_background();
     result
+}
+
+/// 0 if all is well, and otherwise 1.
+fn verdict(all_is_well: bool) -> ExitCode {
+    u8::from(!all_is_well).into()
 }

@@ -7,17 +7,18 @@ use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 
 use super::listing::{Listing, has_extension};
+use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest};
 use crate::yaml;
 
 /// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key {
+pub struct Key {
     pub file: PathBuf,
     pub name: String,
 }
 
-pub(super) struct Declaration {
+pub struct Declaration {
     pub manifest: Result<Manifest>,
     pub claims: Claims,
     /// Its module, if that is a file.
@@ -25,7 +26,7 @@ pub(super) struct Declaration {
 }
 
 #[derive(Default)]
-pub(super) struct Declarations {
+pub struct Declarations {
     pub plugins: BTreeMap<Key, Declaration>,
     /// The files that may declare more than could be read from them.
     pub doubtful: BTreeSet<PathBuf>,
@@ -33,18 +34,33 @@ pub(super) struct Declarations {
     pub modules: Vec<PathBuf>,
     /// The text of the doubtful files.
     unparsed: String,
+    /// What each of these declares depends on the others, so they wait until all are read.
+    customizations: Vec<(PathBuf, Customization)>,
 }
 
 impl Declarations {
-    pub fn read(listing: &Listing) -> Self {
+    pub(super) fn read(listing: &Listing) -> Self {
+        Self::of(listing.files.keys(), [])
+    }
+
+    /// What some files declare together, with some texts that stand for files.
+    pub fn of<'a>(
+        files: impl IntoIterator<Item = &'a PathBuf>,
+        texts: impl IntoIterator<Item = &'a (PathBuf, String)>,
+    ) -> Self {
         let mut found = Self::default();
-        let (modules, texts): (Vec<_>, Vec<_>) = listing
-            .files
-            .keys()
-            .partition(|file| has_extension(file, "wasm"));
-        for file in texts {
-            found.read_file(file);
+        let (modules, files): (Vec<_>, Vec<_>) =
+            (files.into_iter()).partition(|file| has_extension(file, "wasm"));
+        for file in files {
+            match read_text(file) {
+                Ok(text) => found.add_text(file, &text),
+                Err(error) => found.doubt(file, error),
+            }
         }
+        for (file, text) in texts {
+            found.add_text(file, text);
+        }
+        found.merge_customizations();
         let named: Vec<_> = found
             .modules
             .iter()
@@ -60,19 +76,15 @@ impl Declarations {
         found
     }
 
-    fn read_file(&mut self, file: &Path) {
-        let text = match read_text(file) {
-            Ok(text) => text,
-            Err(error) => return self.doubt(file, error),
-        };
-        for document in yaml::documents(&text) {
+    fn add_text(&mut self, file: &Path, text: &str) {
+        for document in yaml::documents(text) {
             match document {
                 Ok(document) => self.add_document(file, &document),
                 Err(error) => self.doubt(file, error),
             }
         }
         if self.doubtful.contains(file) {
-            self.unparsed += &text;
+            self.unparsed += text;
         }
     }
 
@@ -84,6 +96,7 @@ impl Declarations {
             return self.add_manifest(file, document);
         }
         match kind {
+            customization::KIND => self.add_customization(file, document),
             "" => self.doubt(
                 file,
                 anyhow!("a document has no kind; a plugin's is {}", manifest::KIND),
@@ -91,8 +104,9 @@ impl Declarations {
             kind => self.fault(
                 file,
                 anyhow!(
-                    "a {kind} is not a plugin; a plugin's kind is {}",
-                    manifest::KIND
+                    "a {kind} is not a plugin; a plugin's kind is {} or {}",
+                    manifest::KIND,
+                    customization::KIND
                 ),
             ),
         }
@@ -124,6 +138,43 @@ impl Declarations {
             name.map_or_else(|| name_of(file), str::to_owned),
             declaration,
         );
+    }
+
+    fn add_customization(&mut self, file: &Path, document: &Value) {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        match Customization::from_document(document, &stem) {
+            Ok(customization) => self.customizations.push((file.to_owned(), customization)),
+            Err(error) => {
+                let declaration = Declaration {
+                    manifest: Err(error),
+                    claims: customization::claims(document),
+                    module: None,
+                };
+                // Its name may be what is wrong, and then its last good version has another.
+                self.doubtful.insert(file.to_owned());
+                let name = document["metadata"]["name"].as_str();
+                let name = name.filter(|name| manifest::is_object_name(name));
+                self.add(file, name.unwrap_or(&stem).to_owned(), declaration);
+            }
+        }
+    }
+
+    fn merge_customizations(&mut self) {
+        let (files, mut all): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut self.customizations).into_iter().unzip();
+        for (plugin, cause) in customization::merge(&mut all) {
+            tracing::warn!(plugin, cause, "not all of a customization is served");
+        }
+        for (file, customization) in files.iter().zip(all) {
+            if let Some(manifest) = customization.manifest() {
+                let declaration = Declaration {
+                    claims: Claims::of(&manifest.spec),
+                    manifest: Ok(manifest),
+                    module: None,
+                };
+                self.add(file, customization.name, declaration);
+            }
+        }
     }
 
     fn add_bare(&mut self, file: &Path) {

@@ -1,4 +1,6 @@
-//! Reads YAML and JSON files as kubectl reads them.
+//! Reads YAML and JSON files as kubectl reads them, and writes YAML that it reads back exactly.
+
+mod write;
 
 use std::fs::File;
 use std::io::Read;
@@ -8,6 +10,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{budget, options};
+
+pub use write::write;
 
 /// The largest file of text.
 pub const MAX_FILE: u64 = 16 << 20;
@@ -31,14 +35,24 @@ pub fn read(from: impl Read) -> Result<String> {
 /// The documents in a text, each by itself, so that a mistake in one spoils no other.
 /// Empty ones are left out, and a `List` gives its items.
 pub fn documents(text: &str) -> Vec<Result<Value>> {
+    let placed = placed_documents(text).into_iter();
+    placed.map(|(_, document)| document).collect()
+}
+
+/// The same, each with the line at which it starts.
+pub fn placed_documents(text: &str) -> Vec<(usize, Result<Value>)> {
     let mut documents = Vec::new();
     for (lines_before, part) in parts(text) {
+        let line = lines_before + 1;
         match parse(part) {
-            Ok(values) => documents.extend(values.into_iter().flat_map(unlisted).map(Ok)),
+            Ok(values) => {
+                let values = values.into_iter().flat_map(unlisted);
+                documents.extend(values.map(|value| (line, Ok(value))));
+            }
             // Again in its place, so that the message counts lines from the top of the file.
             Err(error) => {
                 let placed = "\n".repeat(lines_before) + part;
-                documents.push(Err(parse(&placed).err().unwrap_or(error)));
+                documents.push((line, Err(parse(&placed).err().unwrap_or(error))));
             }
         }
     }
@@ -50,8 +64,8 @@ pub fn convert<T: DeserializeOwned>(document: &Value) -> Result<T> {
     serde_path_to_error::deserialize(document).map_err(|error| anyhow!("{error}"))
 }
 
-/// Cuts before each line that starts a document.
-fn parts(text: &str) -> Vec<(usize, &str)> {
+/// Cuts before each line that starts a document. Each part comes with the number of lines before it.
+pub fn parts(text: &str) -> Vec<(usize, &str)> {
     let (mut parts, mut start, mut end) = (Vec::new(), (0, 0), 0);
     let mut only_directives = true;
     for (number, line) in text.split_inclusive('\n').enumerate() {

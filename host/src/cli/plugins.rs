@@ -1,0 +1,262 @@
+//! Loads the plugins that a command is given, once, into the engine that the server uses.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures::future::join_all;
+
+use super::{input, screen};
+use crate::cases::read;
+use crate::folder::declarations::{Declaration, Declarations, Key};
+use crate::interpreter::Interpreter;
+use crate::plugin::{Claims, Loader, Manifest, Plugin};
+use crate::routing::{Entry, Registry, State};
+use crate::target::Target;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Plugins")]
+#[group(id = "plugin-flags")]
+pub(super) struct Args {
+    /// A module, a manifest, a Lua customization, a folder of those, builtin:NAME, oci://…,
+    /// https://…, or - for standard input; may be repeated
+    #[arg(
+        short = 'f',
+        short_alias = 'p',
+        long = "filename",
+        visible_aliases = ["plugin", "plugins"],
+        alias = "module",
+        value_name = "PLUGIN",
+        value_hint = clap::ValueHint::AnyPath
+    )]
+    pub places: Vec<String>,
+
+    /// A file with the config of a module that is given without a manifest
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    config: Option<String>,
+
+    /// The kind that such a module serves, as APIVERSION/KIND; may be repeated
+    /// [default: the module's own, or else every kind]
+    #[arg(long, value_name = "KIND", value_parser = target)]
+    target: Vec<Target>,
+
+    #[command(flatten)]
+    pub options: Options,
+}
+
+/// How plugins are found and run, however they are named.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Plugins")]
+pub(super) struct Options {
+    /// Also read the folders inside a folder of plugins
+    #[arg(short = 'R', long)]
+    recursive: bool,
+
+    /// A time limit for each call, in place of each plugin's own
+    #[arg(long, value_name = "TIME")]
+    timeout: Option<String>,
+}
+
+/// Plugins that are named, and not yet loaded.
+#[derive(Default)]
+pub(super) struct Named {
+    files: Vec<PathBuf>,
+    texts: Vec<(PathBuf, String)>,
+    /// The modules that come without a manifest.
+    modules: Vec<Manifest>,
+}
+
+/// Plugins that have each loaded or failed to.
+pub(super) struct Loaded {
+    pub interpreter: Interpreter,
+}
+
+/// Whether an argument can only be meant as a module.
+pub(super) fn is_module(place: &str) -> bool {
+    let path = Path::new(place);
+    let has = |end: &&str| (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(end));
+    let is_remote = place.contains("://") && !read::TEXT.iter().any(has);
+    place.starts_with("builtin:") || is_remote || has(&"wasm") && !path.is_dir()
+}
+
+impl Args {
+    /// Finds what the flags name.
+    pub async fn name(&self) -> Result<Named> {
+        let mut named = self.options.name(&self.places).await?;
+        ensure!(
+            !named.modules.is_empty() || self.config.is_none() && self.target.is_empty(),
+            "--config and --target are for a module given by itself; a manifest has its own"
+        );
+        let config = match &self.config {
+            Some(place) => {
+                let config = input::document(place).await?.as_object().cloned();
+                Some(config.with_context(|| format!("the config in {place} is not a map"))?)
+            }
+            None => None,
+        };
+        for manifest in &mut named.modules {
+            manifest.spec.config = config.clone();
+            manifest.spec.targets = Some(self.target.clone()).filter(|all| !all.is_empty());
+        }
+        Ok(named)
+    }
+
+    pub async fn load(&self, loader: &Loader) -> Result<Loaded> {
+        ensure!(
+            !self.places.is_empty(),
+            "no plugin is given; name a module, a manifest or a folder with -f"
+        );
+        self.options.load(self.name().await?, loader).await
+    }
+}
+
+impl Options {
+    pub async fn name(&self, places: &[String]) -> Result<Named> {
+        let mut named = Named::default();
+        for place in places {
+            if is_module(place) {
+                if !place.starts_with("builtin:") && !place.contains("://") {
+                    (Path::new(place).metadata())
+                        .with_context(|| format!("cannot read {place}"))?;
+                }
+                named.modules.push(Manifest::bare(name_of(place), place));
+            } else if Path::new(place).is_dir() {
+                let extensions = [&read::TEXT[..], &["wasm"]].concat();
+                let files = read::files(place.as_ref(), &extensions, self.recursive)?;
+                ensure!(
+                    !files.is_empty(),
+                    "{place} holds no module or manifest; -R also reads the folders inside it"
+                );
+                named.files.extend(files);
+            } else {
+                named.texts.extend(input::texts(place, false).await?);
+            }
+        }
+        Ok(named)
+    }
+
+    pub async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
+        let declared = Declarations::of(&named.files, &named.texts).plugins;
+        let declared = declared.into_iter().map(|(key, one)| (key, one, false));
+        let bare = named.modules.into_iter().map(|manifest| {
+            let key = Key {
+                file: manifest.spec.module.clone().into(),
+                name: manifest.name.clone(),
+            };
+            let declaration = Declaration {
+                claims: Claims::of(&manifest.spec),
+                manifest: Ok(manifest),
+                module: None,
+            };
+            (key, declaration, true)
+        });
+        let loads =
+            (declared.chain(bare)).map(|(key, one, bare)| self.entry(key, one, bare, loader));
+        let entries = join_all(loads).await;
+        ensure!(!entries.is_empty(), "the given files declare no plugin");
+        let registry = Registry::new();
+        registry.add_source().publish(entries, true);
+        Ok(Loaded {
+            interpreter: Interpreter::new(registry),
+        })
+    }
+
+    async fn entry(&self, key: Key, declared: Declaration, bare: bool, loader: &Loader) -> Entry {
+        let load = async {
+            let mut manifest = declared.manifest?;
+            if let Some(timeout) = &self.timeout {
+                manifest.spec.limits.get_or_insert_default().timeout = Some(timeout.clone());
+            }
+            match bare {
+                true => load_bare(manifest, loader).await,
+                false => {
+                    let module = loader.fetch(&manifest.spec, key.file.parent()).await?;
+                    loader.load(&manifest, module).await
+                }
+            }
+        };
+        let (state, serving) = match load.await {
+            Ok(plugin) => (State::Loaded, Some(plugin)),
+            Err(error) => (State::Failed(format!("{error:#}")), None),
+        };
+        Entry {
+            origin: key.file.display().to_string(),
+            name: key.name,
+            state,
+            serving,
+            claims: declared.claims,
+        }
+    }
+}
+
+/// A module that names no kind of its own is tried on whatever it is given.
+async fn load_bare(mut manifest: Manifest, loader: &Loader) -> Result<Arc<Plugin>> {
+    let module = loader.fetch(&manifest.spec, Some(Path::new(""))).await?;
+    let refusal = match loader.load(&manifest, module.clone()).await {
+        Err(refusal) if manifest.spec.targets.is_none() => refusal,
+        result => return result,
+    };
+    manifest.spec.targets = Some(vec![Target::any()]);
+    let plugin = loader.load(&manifest, module).await.ok();
+    let names_none = |plugin: &Arc<Plugin>| {
+        let mut offers = plugin.guest.offers.iter();
+        offers.all(|offer| offer.targets.is_empty())
+    };
+    plugin.filter(names_none).ok_or(refusal)
+}
+
+impl Named {
+    /// Adds documents that were read already.
+    pub fn add_texts(&mut self, texts: Vec<(PathBuf, String)>) {
+        self.texts.extend(texts);
+    }
+}
+
+impl Loaded {
+    /// Reports each plugin that did not load and each that lost a tie. Returns how many did not load.
+    pub fn report_faults(&self) -> usize {
+        let table = self.interpreter.registry.table();
+        let mut failed = 0;
+        for entry in table.entries() {
+            if let State::Failed(cause) = &entry.state {
+                let (name, origin) = (&entry.name, &entry.origin);
+                screen::error(format!("plugin {name} ({origin}) did not load: {cause}"));
+                failed += 1;
+            }
+        }
+        for row in table.rows() {
+            if let Some(winner) = &row.lost_to {
+                let (name, route) = (&row.plugin.name, &row.route);
+                screen::warning(format!(
+                    "plugin {name} lost a tie for {} of {} to {winner}",
+                    route.operation, route.target
+                ));
+            }
+        }
+        failed
+    }
+
+    /// Whether no plugin loaded at all.
+    pub fn is_empty(&self) -> bool {
+        self.interpreter.registry.table().rows().next().is_none()
+    }
+}
+
+/// `rollout`, of `./rollout.wasm`, `builtin:rollout` or `oci://registry/rollout:1.2`.
+fn name_of(module: &str) -> &str {
+    let path = module.strip_prefix("builtin:").unwrap_or(module);
+    let path = path.split(['?', '#']).next().unwrap_or(path);
+    let last = path.rsplit('/').next().unwrap_or(path);
+    let last = last.split([':', '@']).next().unwrap_or(last);
+    last.strip_suffix(".wasm").unwrap_or(last)
+}
+
+fn target(text: &str) -> Result<Target> {
+    let target = match text.rsplit_once(['/', ' ']) {
+        Some((api_version, kind)) => Target::new(api_version, kind),
+        None if text == "*" => Target::any(),
+        None => bail!("a target is like apps/v1/Deployment, v1/Pod or *"),
+    };
+    target.validate()?;
+    Ok(target)
+}

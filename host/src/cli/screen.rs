@@ -1,0 +1,119 @@
+//! What the commands print. Colour is dropped unless a terminal is there to show it.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use serde_json::Value;
+use similar::{ChangeTag, TextDiff};
+
+use crate::cases::judge::Difference;
+use crate::yaml;
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const NOTE: Style = AnsiColor::Yellow.on_default();
+pub const HEADING: Style = Style::new().bold();
+const FAINT: Style = AnsiColor::Cyan.on_default();
+
+/// More of a difference's places than this are left to its diff.
+const MAX_PLACES: usize = 8;
+
+/// Prints what a program may read, byte for byte.
+pub fn data(text: &str) -> Result<()> {
+    write(io::stdout().lock(), text)
+}
+
+/// Prints a line for a person.
+pub fn say(line: impl Display) -> Result<()> {
+    write(anstream::stdout().lock(), &format!("{line}\n"))
+}
+
+pub fn error(message: impl Display) {
+    aside(BAD, "error", message);
+}
+
+pub fn warning(message: impl Display) {
+    aside(NOTE, "warning", message);
+}
+
+fn aside(style: Style, label: &str, message: impl Display) {
+    let message = inert(&format!("{message:#}"));
+    _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+}
+
+/// A reader that has seen enough is no error. The command goes on, so its exit code still holds.
+fn write(mut out: impl Write, text: &str) -> Result<()> {
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Text from a file or a plugin, made unable to drive a terminal.
+pub fn inert(text: &str) -> String {
+    let mut out = String::new();
+    for c in text.chars() {
+        match c.is_control() && !matches!(c, '\n' | '\t') {
+            true => out.extend(c.escape_default()),
+            false => out.push(c),
+        }
+    }
+    out
+}
+
+/// Prints each line of a text below a heading.
+pub fn indented(text: &str) -> Result<()> {
+    text.lines().try_for_each(|line| say(format!("    {line}")))
+}
+
+/// A number of things: `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A unified diff of two values as YAML, which is empty if they read the same.
+pub fn diff(names: [&str; 2], left: &Value, right: &Value) -> String {
+    let (left, right) = (yaml::write(left), yaml::write(right));
+    let mut config = TextDiff::configure();
+    let diff = (config.timeout(Duration::from_secs(2))).diff_lines(&left, &right);
+    let mut out = String::new();
+    for hunk in diff.unified_diff().iter_hunks() {
+        if out.is_empty() {
+            let [left, right] = names;
+            out += &format!("{BAD}--- {left}{BAD:#}\n{GOOD}+++ {right}{GOOD:#}\n");
+        }
+        out += &format!("{FAINT}{}{FAINT:#}\n", hunk.header());
+        for change in hunk.iter_changes() {
+            let style = match change.tag() {
+                ChangeTag::Delete => BAD,
+                ChangeTag::Insert => GOOD,
+                ChangeTag::Equal => Style::new(),
+            };
+            let line = change.value().trim_end_matches('\n');
+            out += &format!("{style}{}{line}{style:#}\n", change.tag());
+        }
+    }
+    out
+}
+
+/// Each place at which two outputs differ, and then their diff.
+pub fn difference(names: [&str; 2], difference: &Difference) -> String {
+    let brief = |value: &Option<Value>| match value.as_ref().map(Value::to_string) {
+        None => "nothing".into(),
+        Some(text) if text.chars().count() > 60 => format!("{text:.59}…"),
+        Some(text) => text,
+    };
+    let [left, right] = names;
+    let mut out = String::new();
+    for place in difference.places.iter().take(MAX_PLACES) {
+        let (path, ours, theirs) = (&place.path, brief(&place.left), brief(&place.right));
+        out += &inert(&format!("{path}: {left} {ours}, {right} {theirs}\n"));
+    }
+    if difference.places.len() > MAX_PLACES {
+        out += &format!("and {} more\n", difference.places.len() - MAX_PLACES);
+    }
+    out + &diff(names, &difference.left, &difference.right)
+}

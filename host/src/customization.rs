@@ -1,1 +1,0 @@
-//! Karmada's Lua customizations, as manifests.

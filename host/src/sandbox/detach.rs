@@ -86,8 +86,12 @@ impl Memory {
                 Payload::ImportSection(section) => {
                     for import in section.into_imports() {
                         let import = import?;
-                        imported += u32::from(matches!(import.ty, wasmparser::TypeRef::Memory(_)));
-                        let ty = RoundtripReencoder.entity_type(import.ty)?;
+                        let mut ty = RoundtripReencoder.entity_type(import.ty)?;
+                        // Its owner no longer promises a size, and a memory never shrinks.
+                        if let encode::EntityType::Memory(memory) = &mut ty {
+                            memory.minimum = 0;
+                            imported += 1;
+                        }
                         imports.import(import.module, import.name, ty);
                     }
                 }

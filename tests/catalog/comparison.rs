@@ -74,8 +74,11 @@ async fn varied_objects_get_the_answers_of_karmadas_scripts() {
         fs::write(folder.path().join(format!("{index}.yaml")), text).unwrap();
     }
     let (lua, ours) = (Host::serve(&folder).await, Host::serve(catalog()).await);
-    let compare = async |request: &Value| {
-        let call = expecting(request, lua.call(request).await)?;
+    let compare = async |request: &Value, any_time: bool| {
+        let mut call = expecting(request, lua.call(request).await)?;
+        if any_time {
+            call.expect.values_mut().for_each(blur_the_present);
+        }
         Some(call.judge(&ours.call(request).await))
     };
 
@@ -86,7 +89,7 @@ async fn varied_objects_get_the_answers_of_karmadas_scripts() {
     let mut seeds = Vec::new();
     for case in cases::own() {
         if shipped.contains(&target(&case.request["object"])) {
-            let verdict = compare(&case.request).await;
+            let verdict = compare(&case.request, !case.differs).await;
             assert_eq!(
                 verdict != Some(Ok(())),
                 case.differs,
@@ -112,7 +115,7 @@ async fn varied_objects_get_the_answers_of_karmadas_scripts() {
             if script_is_wrong(&request) {
                 continue;
             }
-            let Some(verdict) = compare(&request).await else {
+            let Some(verdict) = compare(&request, true).await else {
                 continue;
             };
             compared += 1;
@@ -171,7 +174,7 @@ fn expecting(request: &Value, response: Value) -> Option<Call> {
     }
     let mut patched = calls::patched(request, &response);
     let answer = |key: &str| json!({key: response[key]});
-    let mut expect = match request["operation"].as_str().unwrap() {
+    let expect = match request["operation"].as_str().unwrap() {
         "AggregateStatus" => json!({"status": patched["status"].take()}),
         "Retain" | "ReviseReplica" => json!({"object": patched}),
         "InterpretDependency" => answer("dependencies"),
@@ -182,7 +185,6 @@ fn expecting(request: &Value, response: Value) -> Option<Call> {
             json!({"replicas": response["replicas"], "replicaRequirements": response["replicaRequirements"]})
         }
     };
-    blur_the_present(&mut expect);
     let expect = expect.as_object()?.clone();
     Some(Call {
         name: String::new(),

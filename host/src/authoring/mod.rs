@@ -1,1 +1,18 @@
 //! Scaffolds and builds plugin projects.
+//!
+//! [`scaffold`] writes a [`Project`] from the templates of its [`Language`]. To compile one is to
+//! refresh its copy of the SDK, run the language's toolchain and, where that stops at a core
+//! module, make the component. Templates and SDKs are embedded in the binary.
+
+mod component;
+mod embedded;
+mod flatten;
+mod language;
+mod project;
+mod scaffold;
+mod sdk;
+mod toolchain;
+
+pub use language::Language;
+pub use project::Project;
+pub use scaffold::{parse_target, scaffold};

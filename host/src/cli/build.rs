@@ -1,13 +1,56 @@
 //! `wasmada build`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use tracing::level_filters::LevelFilter;
+
+use super::{logging, sandbox};
+use crate::authoring::{Language, Project};
 
 /// Build a plugin project into a module
+///
+/// Runs the language's toolchain, makes the component, and loads it as a server would, with the
+/// project's plugin.yaml if it has one. A module that would not load is not written.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  wasmada build
+  wasmada build examples/widget-go --output plugins/widget.wasm")]
+pub(super) struct Args {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    folder: PathBuf,
 
-pub(super) async fn run(_: Args) -> Result<ExitCode> {
-    bail!("this command is not written yet")
+    /// Where to write the module [default: the file that plugin.yaml names, or NAME.wasm]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The project's language [default: told from its files]
+    #[arg(long, ignore_case = true)]
+    lang: Option<Language>,
+
+    #[command(flatten)]
+    sandbox: sandbox::Args,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    logging::start(logging::Format::Text, LevelFilter::WARN);
+    let mut project = Project::open(&args.folder, args.lang)?;
+    if let Some(output) = args.output {
+        project.output = output;
+    }
+    let module = tokio::task::block_in_place(|| project.compile())?;
+    let plugins = project.check(&args.sandbox.loader()?, &module).await?;
+    project.save(&module)?;
+
+    let (file, size) = (project.output.display(), module.bytes.len().div_ceil(1024));
+    anstream::println!("Built {file} ({size} KiB, sha256 {})", module.digest);
+    for plugin in plugins {
+        for routes in plugin.routes.chunk_by(|a, b| a.target == b.target) {
+            let operations = Vec::from_iter(routes.iter().map(|route| route.operation.name()));
+            anstream::println!("  {}: {}", routes[0].target, operations.join(", "));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }

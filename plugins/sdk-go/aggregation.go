@@ -1,0 +1,60 @@
+package wasmada
+
+// Member is what Karmada knows of an object in one member cluster.
+type Member struct {
+	Cluster string
+	// Status is what the member reported. It holds nothing before the first report, and
+	// while an apply fails.
+	Status Value
+	// Applied tells whether the last apply succeeded, and AppliedMessage why it did not.
+	Applied        bool
+	AppliedMessage string
+	// Health is "Healthy", "Unhealthy", "Unknown" or empty.
+	Health string
+}
+
+// Aggregation is a template's status while it is being worked out from the members'.
+// It starts as the template has it, so a field that is not set is kept. It has the methods of
+// a [Value], with which to change it in any way.
+type Aggregation struct {
+	place
+	// Template is the resource template, as it was before this aggregation.
+	Template Value
+	// Members is empty while the template is scheduled nowhere.
+	Members []Member
+}
+
+// Embedded under this name, the status can be edited by a hook, but not swapped for another.
+type place = Value
+
+// NewAggregation starts from a template's status. A test can hand it to a hook.
+func NewAggregation(template Value, members []Member) *Aggregation {
+	status := "{}"
+	if current, _ := template.Key("status").find(); current != nil {
+		status = current.text()
+	}
+	return &Aggregation{place: document("", "status", status), Template: template, Members: members}
+}
+
+// Sum sets each of these fields to its sum over the members, which is 0 if none reports it.
+// The fields must be whole numbers.
+func (a *Aggregation) Sum(paths ...string) error {
+	for _, path := range paths {
+		var total int64
+		for _, member := range a.Members {
+			field := member.Status.At(path)
+			part, err := field.Int()
+			if err != nil {
+				return err
+			}
+			if (total+part > total) != (part > 0) {
+				return field.Errorf("makes the sum too large")
+			}
+			total += part
+		}
+		if err := a.At(path).Set(total); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+module wasmada.io/sdk/wasmada
+
+go 1.24

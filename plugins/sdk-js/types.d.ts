@@ -1,0 +1,126 @@
+/**
+ * Write a Wasmada plugin as plain functions over Kubernetes objects.
+ *
+ * The top of the module runs once, when the plugin is built. Each call of a hook starts from the
+ * state that it and `configure` left. An exception fails the call, and Karmada is given its
+ * message. `console` writes to the host's log.
+ */
+
+/** A parsed JSON object. An integer that a `number` would round is a `bigint`. */
+// biome-ignore lint/suspicious/noExplicitAny: an author who has no type for a kind can still read it
+export type JsonObject = Record<string, any>;
+
+/** Keys joined by dots, or a list of keys where one has dots of its own. */
+export type Path = string | readonly string[];
+
+/** A kind of object and the hooks that interpret it. Karmada is asked to call only those. */
+export interface Kind<T = JsonObject> {
+  /** `apps/*` is any version of a group, and `*` is any. Without this and `kind`, the hooks serve whatever the manifest targets. */
+  apiVersion?: string;
+  kind?: string;
+  /** Folds the members' statuses into `status`, in place. It starts as the template has it. */
+  aggregate?(status: JsonObject, members: Member[], template: T): void;
+  /** Copies into `desired`, in place, what the member owns of `observed`. */
+  retain?(desired: T, observed: T): void;
+  /** Names what must travel with the object. Karmada deletes whatever is no longer named. */
+  dependencies?(object: T): Dependency[];
+  /** Judges a member's copy. */
+  health?(object: T): boolean;
+  /** Returns what a member reports for aggregation. */
+  status?(object: T): JsonObject;
+  /** Tells how many replicas there are, and what each needs. */
+  replicas?(object: T): Replicas;
+  /** Tells the same for each of several sets of pods. */
+  components?(object: T): Component[];
+  /** Gives the object, in place, one member's share of the replicas. */
+  revise?(object: T, replicas: number): void;
+}
+
+/** What Karmada knows of an object in one member cluster. */
+export interface Member {
+  cluster: string;
+  /** There is none before the first report, or while an apply fails. */
+  status: JsonObject | undefined;
+  applied: boolean;
+  appliedMessage: string;
+  health: "Healthy" | "Unhealthy" | "Unknown" | "";
+}
+
+/** Objects that must be present wherever their owner is. It needs a name or a selector. */
+export interface Dependency {
+  apiVersion: string;
+  kind: string;
+  /** Left out only for a cluster-scoped kind. */
+  namespace?: string;
+  name?: string;
+  labelSelector?: {
+    matchLabels?: Record<string, string>;
+    matchExpressions?: Expression[];
+  };
+}
+
+/** One expression of a label selector or a node selector. */
+export interface Expression {
+  key: string;
+  operator: string;
+  values?: string[];
+}
+
+/** A number of like pods. */
+export interface Replicas {
+  count: number;
+  requirements?: Requirements;
+}
+
+/** One of the sets of pods that make up a workload. */
+export interface Component extends Replicas {
+  name: string;
+}
+
+/** What one replica needs of a cluster. */
+export interface Requirements {
+  resourceRequest?: Record<string, string | number | bigint>;
+  nodeSelector?: Record<string, string>;
+  /** The required node affinity: any one term must hold. */
+  nodeAffinity?: { matchExpressions?: Expression[]; matchFields?: Expression[] }[];
+  tolerations?: {
+    key?: string;
+    operator?: string;
+    value?: string;
+    effect?: string;
+    tolerationSeconds?: number | bigint;
+  }[];
+  namespace?: string;
+  priorityClassName?: string;
+}
+
+/** The types that `read` can demand. */
+export interface Types {
+  string: string;
+  boolean: boolean;
+  number: number | bigint;
+  array: unknown[];
+  object: JsonObject;
+}
+
+/** Adds kinds to the plugin. Call it at the top of the module, or from `configure`'s function. */
+export function serve<T = JsonObject>(...kinds: Kind<T>[]): void;
+
+/**
+ * Has a function called once with the manifest's config. An exception refuses the config.
+ * A plugin that does not call this refuses any.
+ */
+export function configure(read: (config: JsonObject) => void): void;
+
+/**
+ * The value at a path, or `undefined` if it is missing or null. A value of another type, here or
+ * on the way here, throws an error that names the path but never the value, which could be a secret.
+ */
+export function read<K extends keyof Types>(object: unknown, path: Path, type: K): Types[K] | undefined;
+export function read(object: unknown, path: Path): unknown;
+
+/** Takes the value at each path from `source`, where that has one, and makes the maps on the way. */
+export function copy(target: object, source: object, ...paths: Path[]): void;
+
+/** The sum of a field of the members' statuses, which is exact for whole numbers. */
+export function total(members: Member[], path: Path): number | bigint;

@@ -1,0 +1,32 @@
+"""Write a Wasmada plugin as plain functions over Kubernetes objects.
+
+    widget = Kind("example.io/v1", "Widget")
+
+    @widget.health
+    def health(obj: Object) -> bool:
+        return read(obj, "status.ready", bool) or False
+
+The top of plugin.py runs once, when the plugin is built, and only the modules imported by then
+are in the plugin. Each call of a hook starts from the state that it and `configure` left. An
+exception fails the call, and Karmada is given its message. `print` and `logging` write to the
+host's log.
+"""
+
+from .answers import Component, Dependency, Replicas, Requirements
+from .fields import Failure, Member, Object, copy, read, total
+from .kind import Kind, configure
+
+__all__ = [
+    "Component",
+    "Dependency",
+    "Failure",
+    "Kind",
+    "Member",
+    "Object",
+    "Replicas",
+    "Requirements",
+    "configure",
+    "copy",
+    "read",
+    "total",
+]

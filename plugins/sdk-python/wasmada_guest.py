@@ -1,0 +1,153 @@
+"""The component's exports, which hand each call to a kind's hook."""
+
+import importlib
+import json
+import sys
+from typing import Any
+
+from componentize_py_types import Err
+from wasmada import Failure, Member, Object, _output, _records, kind
+from wasmada.fields import expect
+from wit_world.imports import types as wit
+
+RESULT = "the hook's result"
+
+try:
+    # datetime.strptime imports its module on first use, when it would be too late.
+    for module in ("_strptime", "plugin"):
+        importlib.import_module(module)
+except BaseException:
+    # The build is failing, and the author needs the traceback.
+    sys.stderr = sys.__stderr__
+    raise
+
+
+class _Answering:
+    """Turns an exception into the WIT's `err`. The runtime would trap."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        _output.drain()
+        if error is not None:
+            raise Err(_output.encodable(_explain(error))) from None
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, Failure):
+        return str(error)
+    message = f"{type(error).__name__}: {error}"
+    if isinstance(error, ImportError):
+        message += "; import it at the top of plugin.py, or it is left out of the build"
+    place, trace = "", error.__traceback__
+    while trace:
+        code = trace.tb_frame.f_code
+        if trace.tb_frame.f_globals.get("__name__") == "plugin":
+            place = f" (plugin.py:{trace.tb_lineno}, in {code.co_name})"
+        trace = trace.tb_next
+    return message + place
+
+
+def _call(offer: int, hook: wit.Hook, *arguments: object) -> Any:
+    return kind.kinds[offer].hooks[hook.name](*arguments)
+
+
+def _edit(offer: int, hook: wit.Hook, obj: Object, *arguments: object) -> str:
+    returned = _call(offer, hook, obj, *arguments)
+    # To ignore another object that the hook returned would lose its work.
+    if returned is not None and returned is not obj:
+        raise Failure(
+            "the hook must edit its first argument and return nothing, "
+            f"but returned a {type(returned).__name__}"
+        )
+    return _dump(obj)
+
+
+_dump = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+
+
+def _offer(served: kind.Kind) -> wit.Offer:
+    target = wit.Target(
+        expect(served.api_version, str, "a Kind's api_version"),
+        expect(served.kind, str, "a Kind's kind"),
+    )
+    for name, hook in served.hooks.items():
+        if not callable(hook):
+            raise Failure(f"the hook {name} is declared, but is not a function")
+    targets = [target] if target.api_version or target.kind else []
+    return wit.Offer(targets, [wit.Hook[name] for name in served.hooks])
+
+
+def _member(member: wit.Member) -> Member:
+    status = json.loads(member.status) if member.status else None
+    return Member(member.cluster_name, status, member.applied, member.applied_message, member.health)
+
+
+class Lifecycle:
+    def configure(self, config: str) -> list[wit.Offer]:
+        with _Answering():
+            settings = json.loads(config)
+            if settings and not kind.config_readers:
+                key = json.dumps(next(iter(settings)))
+                raise Failure(f"this plugin takes no config, but was given {key}")
+            for reader in kind.config_readers:
+                reader(settings)
+            return [_offer(served) for served in kind.kinds]
+
+
+class AggregateStatus:
+    def aggregate_status(self, offer: int, obj: str, members: list[wit.Member]) -> str | None:
+        with _Answering():
+            template = json.loads(obj)
+            current = template.get("status")
+            before = _dump({} if current is None else expect(current, dict, "status"))
+            given = [_member(member) for member in members]
+            after = _edit(offer, wit.Hook.AGGREGATE_STATUS, json.loads(before), given, template)
+            return None if after == before else after
+
+
+class Retain:
+    def retain(self, offer: int, desired: str, observed: str) -> str | None:
+        with _Answering():
+            return _edit(offer, wit.Hook.RETAIN, json.loads(desired), json.loads(observed))
+
+
+class InterpretDependency:
+    def interpret_dependency(self, offer: int, obj: str) -> list[wit.Dependency]:
+        with _Answering():
+            result = _call(offer, wit.Hook.INTERPRET_DEPENDENCY, json.loads(obj))
+            return _records.each(_records.dependency, result, RESULT)
+
+
+class InterpretHealth:
+    def interpret_health(self, offer: int, obj: str) -> bool:
+        with _Answering():
+            return expect(_call(offer, wit.Hook.INTERPRET_HEALTH, json.loads(obj)), bool, RESULT)
+
+
+class InterpretStatus:
+    def interpret_status(self, offer: int, obj: str) -> str:
+        with _Answering():
+            result = _call(offer, wit.Hook.INTERPRET_STATUS, json.loads(obj))
+            return _dump(expect(result, dict, RESULT))
+
+
+class InterpretReplica:
+    def interpret_replica(self, offer: int, obj: str) -> wit.Replicas:
+        with _Answering():
+            result = _call(offer, wit.Hook.INTERPRET_REPLICA, json.loads(obj))
+            return _records.replicas(result, RESULT)
+
+
+class InterpretComponent:
+    def interpret_component(self, offer: int, obj: str) -> list[wit.Component]:
+        with _Answering():
+            result = _call(offer, wit.Hook.INTERPRET_COMPONENT, json.loads(obj))
+            return _records.each(_records.component, result, RESULT)
+
+
+class ReviseReplica:
+    def revise_replica(self, offer: int, obj: str, replicas: int) -> str | None:
+        with _Answering():
+            return _edit(offer, wit.Hook.REVISE_REPLICA, json.loads(obj), replicas)

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"wasmada.io/sdk/wasmada"
+)
+
+var greeting string
+
+func main() {
+	fmt.Println("starting")
+	wasmada.Configure(func(config wasmada.Value) (err error) {
+		greeting, err = config.At("greeting").Text()
+		return err
+	})
+	wasmada.Serve(wasmada.Kind{
+		APIVersion: "example.io/v1",
+		Kind:       "Other",
+		Health:     func(wasmada.Value) (bool, error) { return true, nil },
+	}, wasmada.Kind{
+		APIVersion: "example.io/v1",
+		Kind:       "Probe",
+		Aggregate:  aggregate,
+		Retain: func(desired, observed wasmada.Value) error {
+			return errors.Join(desired.At("spec.drop").Remove(), desired.CopyFrom(observed, "spec.deep.id"))
+		},
+		Dependencies: dependencies,
+		Health:       health,
+		Status:       status,
+		Replicas:     func(probe wasmada.Value) (wasmada.Replicas, error) { return pods(probe.At("spec")) },
+		Components:   components,
+		Revise:       func(probe wasmada.Value, count int32) error { return probe.At("spec.replicas").Set(count) },
+	})
+}
+
+func aggregate(status *wasmada.Aggregation) error {
+	for _, member := range status.Members {
+		seen := map[string]any{"applied": member.Applied, "why": member.AppliedMessage, "health": member.Health}
+		if err := status.At("seen").Key(member.Cluster).Set(seen); err != nil {
+			return err
+		}
+	}
+	return status.Sum("ready")
+}
+
+func dependencies(probe wasmada.Value) ([]wasmada.Dependency, error) {
+	secrets := wasmada.Dependency{APIVersion: "v1", Kind: "Secret", Namespace: probe.Namespace()}
+	err := probe.At("spec.selector").Decode(&secrets.LabelSelector)
+	return []wasmada.Dependency{{APIVersion: "example.io/v1", Kind: "Class", Name: "gold"}, secrets}, err
+}
+
+var garbage []byte
+
+func health(probe wasmada.Value) (bool, error) {
+	switch do, _ := probe.At("spec.do").Text(); do {
+	case "fail":
+		return false, errors.New("the größe is wrong")
+	case "crash":
+		panic("out of cheese")
+	case "print":
+		fmt.Println("printed by a hook")
+	case "exit":
+		fmt.Fprintln(os.Stderr, "giving up")
+		os.Exit(1)
+	case "sleep":
+		started := time.Now()
+		time.Sleep(time.Millisecond)
+		return time.Since(started) >= time.Millisecond && started.Year() >= 2025, nil
+	case "churn":
+		for range 300 {
+			garbage = make([]byte, 1<<20)
+		}
+		return len(garbage) > 0, nil
+	case "decode":
+		var whole map[string]any
+		err := probe.Decode(&whole)
+		return len(whole) > 0, err
+	}
+	return probe.At("status.ready").Bool()
+}
+
+func status(probe wasmada.Value) (any, error) {
+	id, idErr := probe.At("spec.id").Int()
+	note, noteErr := probe.At("spec.note").Text()
+	return map[string]any{"greeting": greeting, "next": id + 1, "note": note}, errors.Join(idErr, noteErr)
+}
+
+func pods(spec wasmada.Value) (pods wasmada.Replicas, err error) {
+	pods.Count, err = spec.At("replicas").Count()
+	return pods, errors.Join(err, spec.At("needs").Decode(&pods.Requirements))
+}
+
+func components(probe wasmada.Value) (all []wasmada.Component, err error) {
+	parts, err := probe.At("spec.parts").Items()
+	for _, part := range parts {
+		name, _ := part.At("name").Text()
+		own, err := pods(part)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, wasmada.Component{Name: name, Count: own.Count, Requirements: own.Requirements})
+	}
+	return all, err
+}

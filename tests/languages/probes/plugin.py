@@ -1,0 +1,98 @@
+from wasmada import (
+    Component,
+    Dependency,
+    Failure,
+    Kind,
+    Replicas,
+    Requirements,
+    configure,
+    copy,
+    read,
+    total,
+)
+
+print("starting")
+Kind("example.io/v1", "Other").health(lambda _: True)
+probe = Kind("example.io/v1", "Probe")
+
+
+@configure
+def setup(config):
+    greeting = read(config, "greeting", str)
+
+    @probe.status
+    def status(obj):
+        return {"greeting": greeting, "next": obj["spec"]["id"] + 1, "note": obj["spec"]["note"]}
+
+
+@probe.aggregate
+def aggregate(status, members, template):
+    for member in members:
+        seen = {"applied": member.applied, "why": member.applied_message, "health": member.health}
+        status.setdefault("seen", {})[member.cluster] = seen
+    status["ready"] = total(members, "ready")
+
+
+@probe.retain
+def retain(desired, observed):
+    match desired["spec"].get("do"):
+        case "replace":
+            return dict(desired)
+        case "nan":
+            desired["spec"]["count"] = float("nan")
+    desired["spec"].pop("drop", None)
+    copy(desired, observed, "spec.deep.id")
+
+
+@probe.dependencies
+def dependencies(obj):
+    namespace, selector = obj["metadata"]["namespace"], obj["spec"]["selector"]
+    return [
+        Dependency("example.io/v1", "Class", "gold"),
+        Dependency("v1", "Secret", namespace=namespace, label_selector=selector),
+    ]
+
+
+@probe.health
+def health(obj):
+    match obj["spec"].get("do"):
+        case "fail":
+            raise Failure("the größe is wrong")
+        case "crash":
+            raise ValueError("out of cheese")
+        case "print":
+            print("printed by a hook")
+        case "forget":
+            return None
+        case "import":
+            import fractions
+
+            return fractions.Fraction(1) == 1
+    return read(obj, "status.ready", bool) or False
+
+
+def needs(spec):
+    own = spec.get("needs")
+    return own and Requirements(
+        own["resourceRequest"],
+        own["nodeSelector"],
+        own["nodeAffinity"],
+        own["tolerations"],
+        own.get("namespace"),
+        own["priorityClassName"],
+    )
+
+
+@probe.replicas
+def replicas(obj):
+    return Replicas(obj["spec"].get("replicas"), needs(obj["spec"]))
+
+
+@probe.components
+def components(obj):
+    return [Component(part["name"], part["replicas"], needs(part)) for part in obj["spec"]["parts"]]
+
+
+@probe.revise
+def revise(obj, count):
+    obj["spec"]["replicas"] = count

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tracing::level_filters::LevelFilter;
 
 use super::{logging, sandbox};
 use crate::authoring::{Language, Project};
@@ -35,7 +34,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
-    logging::start(logging::Format::Text, LevelFilter::WARN);
+    logging::start_briefly();
     let mut project = Project::open(&args.folder, args.lang)?;
     if let Some(output) = args.output {
         project.output = output;

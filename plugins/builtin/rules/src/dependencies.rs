@@ -68,8 +68,8 @@ impl Rule {
 impl Reference {
     fn read(rule: Field) -> Result<Self> {
         let reference = Self {
-            api_version: config::text(rule, "apiVersion")?.into(),
-            kind: config::text(rule, "kind")?.into(),
+            api_version: type_name(rule, "apiVersion", "v1 or apps/v1")?,
+            kind: type_name(rule, "kind", "ConfigMap")?,
             each: Path::read_optional(rule, "each")?,
             name: Path::read(rule, "name")?,
             namespace: Path::read_single(rule, "namespace")?,
@@ -114,4 +114,19 @@ impl Reference {
             named => Ok(named),
         }
     }
+}
+
+/// These two stand among paths and resemble a target's, but are neither paths nor patterns.
+fn type_name(rule: Field, key: &str, example: &str) -> Result<String> {
+    let name = config::text(rule, key)?;
+    let marks = if key == "kind" { "-" } else { "-./" };
+    if !name
+        .chars()
+        .all(|next| next.is_ascii_alphanumeric() || marks.contains(next))
+    {
+        return Err(rule.key(key).error(format_args!(
+            "is {name:?}; expected a name such as {example}"
+        )));
+    }
+    Ok(name.into())
 }

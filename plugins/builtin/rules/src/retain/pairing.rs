@@ -55,6 +55,7 @@ pub fn pairs<'a>(key: Option<&str>, ours: Field<'a>, theirs: Field<'a>) -> Resul
 }
 
 /// The positions of the items that have each value of a key.
+#[expect(clippy::mutable_key_type, reason = "parsing lazily changes no value")]
 fn groups<'a>(key: &str, items: &[Field<'a>]) -> Result<HashMap<Identity<'a>, Vec<usize>>> {
     let mut groups = HashMap::<_, Vec<_>>::with_capacity(items.len());
     for (position, item) in items.iter().enumerate() {

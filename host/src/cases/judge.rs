@@ -36,6 +36,20 @@ pub struct Place {
 }
 
 impl Rules {
+    /// Rules that leave out these paths, each written as `a.b.0.c`.
+    pub fn ignoring(paths: &[String], ignore_empty: bool) -> Self {
+        let steps = |path: &String| {
+            let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+            steps.map(str::to_owned).collect::<Vec<_>>()
+        };
+        // An empty path would leave out everything.
+        let excluded = paths.iter().map(steps).filter(|steps| !steps.is_empty());
+        Self {
+            ignore_empty,
+            excluded: excluded.collect(),
+        }
+    }
+
     /// These rules, also leaving out each field that `expected` marks.
     pub fn excluding_marked(&self, expected: &Outputs) -> Self {
         let mut rules = self.clone();

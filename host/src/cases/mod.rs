@@ -3,12 +3,15 @@
 //! A [`Case`] is [`read`] from a file. Its [`Inputs`] make a call, the answer to that makes
 //! named [`Outputs`], and the [`judge`] compares those with the outputs that the case expects.
 
+pub mod comparison;
 mod inputs;
 pub mod judge;
+pub mod live;
 pub mod outputs;
 pub mod read;
 pub mod record;
 
+use std::fmt;
 use std::path::PathBuf;
 
 pub use inputs::{Inputs, Names};
@@ -42,6 +45,12 @@ pub enum Fault {
     Differs(Difference),
     /// The call failed, or should have, as this says.
     Outcome(String),
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}:{})", self.name, self.file.display(), self.line)
+    }
 }
 
 impl Case {

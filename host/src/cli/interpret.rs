@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 use serde_json::Value;
 
-use super::{input, logging, plugins, sandbox, screen, verdict};
+use super::{input, inspect, logging, plugins, sandbox, screen, verdict};
 use crate::cases::{Inputs, Names, outputs};
 use crate::interpreter::{Answer, Call, patch};
 use crate::operation::Operation;
@@ -104,6 +104,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     let loaded = args.plugins.load(&args.sandbox.loader()?).await?;
     let all_loaded = loaded.report_faults() == 0;
     let Some(call) = call else {
+        inspect::describe(&loaded.interpreter.registry.table())?;
         return Ok(verdict(all_loaded));
     };
     if loaded.is_empty() {

@@ -1,12 +1,17 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod build;
+mod compare;
 mod completions;
+mod control_plane;
 mod input;
+mod inspect;
 mod interpret;
 mod logging;
+mod migrate;
 mod new;
 mod plugins;
+mod progress;
 mod push;
 mod sandbox;
 mod screen;
@@ -28,6 +33,8 @@ const TROUBLE: u8 = 2;
   wasmada serve --plugins ./plugins
   wasmada interpret -f rollout.yaml --operation interpretHealth --observed-file object.yaml
   wasmada test -f ./plugins ./cases
+  wasmada inspect ./plugins
+  wasmada migrate --kubeconfig karmada.config > plugins.yaml
 
 `wasmada COMMAND --help` has each command's flags, with examples.")]
 struct Cli {
@@ -40,6 +47,9 @@ enum Command {
     Serve(Box<serve::Args>),
     Interpret(Box<interpret::Args>),
     Test(Box<test::Args>),
+    Inspect(Box<inspect::Args>),
+    Migrate(Box<migrate::Args>),
+    Compare(Box<compare::Args>),
     New(new::Args),
     Build(build::Args),
     Push(push::Args),
@@ -52,11 +62,15 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     _ = crate::server::tls::provider().install_default();
     let on_error = match cli.command {
-        Command::Interpret(_) | Command::Test(_) => TROUBLE.into(),
+        Command::Interpret(_)
+        | Command::Test(_)
+        | Command::Inspect(_)
+        | Command::Migrate(_)
+        | Command::Compare(_) => TROUBLE.into(),
         _ => ExitCode::FAILURE,
     };
     run(cli.command).unwrap_or_else(|error| {
-        anstream::eprintln!("error: {error:#}");
+        screen::error(error);
         on_error
     })
 }
@@ -68,6 +82,9 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Serve(args) => serve::run(*args).await,
             Command::Interpret(args) => interpret::run(*args).await,
             Command::Test(args) => test::run(*args).await,
+            Command::Inspect(args) => inspect::run(*args).await,
+            Command::Migrate(args) => migrate::run(*args).await,
+            Command::Compare(args) => compare::run(*args).await,
             Command::Completions(args) => completions::run(&args),
             Command::Push(args) => push::run(args).await,
             Command::Build(args) => build::run(args).await,

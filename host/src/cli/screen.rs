@@ -39,6 +39,11 @@ pub fn warning(message: impl Display) {
     aside(NOTE, "warning", message);
 }
 
+/// Prints a remark that is no part of the result.
+pub fn note(message: impl Display) {
+    _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));
+}
+
 fn aside(style: Style, label: &str, message: impl Display) {
     let message = inert(&format!("{message:#}"));
     _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
@@ -67,6 +72,27 @@ pub fn inert(text: &str) -> String {
 /// Prints each line of a text below a heading.
 pub fn indented(text: &str) -> Result<()> {
     text.lines().try_for_each(|line| say(format!("    {line}")))
+}
+
+/// Prints rows in columns, if there are any.
+pub fn table(heads: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let heads: Vec<_> = heads.iter().map(|head| head.to_string()).collect();
+    let width = |column: usize| {
+        let cells = rows.iter().chain([&heads]).map(|row| &row[column]);
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..heads.len()).map(width).collect();
+    let line = |row: &[String]| {
+        let cells = row.iter().zip(&widths);
+        let padded =
+            cells.map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()));
+        inert(padded.collect::<String>().trim_end())
+    };
+    say(format!("{HEADING}{}{HEADING:#}", line(&heads)))?;
+    rows.iter().try_for_each(|row| say(line(row)))
 }
 
 /// A number of things: `1 case`, `2 cases`.

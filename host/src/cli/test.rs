@@ -101,10 +101,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
 
-    let rules = Rules {
-        ignore_empty: args.ignore_empty,
-        ..Rules::default()
-    };
+    let rules = Rules::ignoring(&[], args.ignore_empty);
     let mut tally = Tally::default();
     for case in &cases {
         let result = outputs::ask(&loaded.interpreter, &case.call).await?;
@@ -178,8 +175,7 @@ impl Tally<'_> {
 }
 
 fn title(case: &Case) -> String {
-    let (name, file, line) = (&case.name, case.file.display(), case.line);
-    screen::inert(&format!("{name} ({file}:{line})"))
+    screen::inert(&case.to_string())
 }
 
 fn show(case: &Case, fault: &Fault) -> Result<()> {

@@ -3,6 +3,9 @@
 //! Each customization becomes a plugin of its own name, so that every message about it names
 //! it, and so that a mistake in one stops no other.
 
+pub mod differences;
+mod tokens;
+
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -32,8 +35,7 @@ pub struct Customization {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Document {
     api_version: String,
-    #[serde(rename = "kind")]
-    _kind: String,
+    kind: String,
     metadata: Option<Metadata>,
     spec: Spec,
 }
@@ -79,6 +81,8 @@ impl Customization {
             version == API_VERSION,
             "apiVersion is {version:?}, not {API_VERSION}"
         );
+        let kind = document.kind;
+        ensure!(kind == KIND, "kind is {kind:?}, not {KIND}");
         let name = document.metadata.and_then(|metadata| metadata.name);
         if let Some(name) = name.as_ref().filter(|name| !manifest::is_object_name(name)) {
             bail!("metadata.name {name:?} is not a name that Kubernetes accepts");

@@ -1,0 +1,208 @@
+//! `wasmada inspect`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::ValueHint;
+use serde_json::{Value, json};
+
+use super::screen::{self, BAD, HEADING};
+use super::{logging, plugins, sandbox, verdict};
+use crate::operation::Operation;
+use crate::registration::{self, Address, Endpoint};
+use crate::routing::{Entry, Row, State, Table};
+use crate::yaml;
+
+/// Show what a module or a folder offers, and which plugin answers what
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wasmada inspect kruise.wasm
+  wasmada inspect ./plugins -o json
+  wasmada inspect ./plugins --webhook-config --url https://wasmada.example:8443 --ca-file ca.crt
+
+Exits with 0 if every plugin loads, 1 if one does not, and 2 for bad input.")]
+pub(super) struct Args {
+    /// A plugin, as for -f
+    #[arg(value_name = "PLUGIN", value_hint = ValueHint::AnyPath)]
+    more_plugins: Vec<String>,
+
+    /// The form of the report
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+
+    /// Print the ResourceInterpreterWebhookConfiguration that has Karmada call these plugins
+    #[arg(long, aliases = ["webhook", "webhook-configuration"], requires = "address")]
+    webhook_config: bool,
+
+    /// Where Karmada finds the host. Implies --webhook-config
+    #[arg(long, group = "address", value_parser = Address::url)]
+    url: Option<Address>,
+
+    /// The same, as a Service
+    #[arg(long, group = "address", value_name = "NS/NAME:PORT", value_parser = Address::service)]
+    service: Option<Address>,
+
+    /// The PEM certificates by which Karmada trusts the host
+    #[arg(long, alias = "ca-bundle", value_name = "FILE", requires = "address")]
+    ca_file: Option<PathBuf>,
+
+    #[command(flatten)]
+    plugins: plugins::Args,
+
+    #[command(flatten)]
+    sandbox: sandbox::Args,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Yaml,
+    Json,
+}
+
+pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
+    logging::start_briefly();
+    args.plugins.places.append(&mut args.more_plugins);
+    let endpoint = args.endpoint()?;
+    let loaded = args.plugins.load(&args.sandbox.loader()?).await?;
+    let table = loaded.interpreter.registry.table();
+    match (endpoint, args.output) {
+        // Rules that left out a broken plugin's kinds would hand those to Karmada's defaults.
+        (Some(_), _) if loaded.report_faults() > 0 => {}
+        (Some(endpoint), format) => print(&registration::configuration(&table, &endpoint), format)?,
+        (None, Format::Text) => describe(&table)?,
+        (None, format) => print(&report(&table), format)?,
+    }
+    let mut entries = table.entries().iter();
+    Ok(verdict(entries.all(|entry| entry.state == State::Loaded)))
+}
+
+impl Args {
+    fn endpoint(&self) -> Result<Option<Endpoint>> {
+        let ca_bundle = self.ca_file.as_ref().map(|path| {
+            let text = yaml::read_file(path).and_then(only_certificates);
+            text.with_context(|| format!("cannot use {}", path.display()))
+        });
+        let ca_bundle = ca_bundle.transpose()?;
+        let address = self.url.clone().or(self.service.clone());
+        Ok(address.map(|address| Endpoint { address, ca_bundle }))
+    }
+}
+
+fn only_certificates(pem: String) -> Result<String> {
+    anyhow::ensure!(
+        pem.contains("BEGIN CERTIFICATE") && !pem.contains("PRIVATE KEY"),
+        "it must hold PEM certificates, and no key"
+    );
+    Ok(pem)
+}
+
+fn print(document: &Value, format: Format) -> Result<()> {
+    screen::data(&match format {
+        Format::Json => format!("{document:#}\n"),
+        Format::Text | Format::Yaml => yaml::write(document),
+    })
+}
+
+fn report(table: &Table) -> Value {
+    let plugin = |entry: &Entry| {
+        let mut facts = json!({"name": entry.name, "origin": entry.origin});
+        if let State::Failed(cause) = &entry.state {
+            facts["error"] = json!(cause);
+        }
+        if let Some(plugin) = &entry.serving {
+            facts["module"] = json!(plugin.spec.module);
+            facts["size"] = json!(plugin.size);
+            facts["sha256"] = json!(plugin.digest);
+            facts["imports"] = json!(plugin.guest.imports);
+            facts["snapshot"] = json!(plugin.guest.is_snapshotted());
+        }
+        facts
+    };
+    let route = |row: &Row| {
+        let (target, name) = (&row.route.target, &row.plugin.name);
+        let mut facts = json!({
+            "apiVersion": target.api_version,
+            "kind": target.kind,
+            "operation": row.route.operation,
+            "plugin": name,
+        });
+        if let Some(winner) = &row.lost_to {
+            facts["lostTo"] = json!(winner);
+        }
+        facts
+    };
+    json!({
+        "plugins": table.entries().iter().map(plugin).collect::<Value>(),
+        "routes": table.rows().map(route).collect::<Value>(),
+    })
+}
+
+/// Prints each plugin, and then the routing table.
+pub(super) fn describe(table: &Table) -> Result<()> {
+    for entry in table.entries() {
+        let (name, origin) = (screen::inert(&entry.name), screen::inert(&entry.origin));
+        screen::say(format!("{HEADING}{name}{HEADING:#} ({origin})"))?;
+        if let State::Failed(cause) = &entry.state {
+            screen::indented(&format!(
+                "{BAD}failed to load:{BAD:#} {}",
+                screen::inert(cause)
+            ))?;
+        }
+        if let Some(plugin) = &entry.serving {
+            let imports = match plugin.guest.imports.is_empty() {
+                true => "none".into(),
+                false => plugin.guest.imports.join("\n          "),
+            };
+            let start = match plugin.guest.is_snapshotted() {
+                true => "from a snapshot",
+                false => "by configuring a new instance",
+            };
+            screen::indented(&screen::inert(&format!(
+                "module    {}\nsize      {} bytes\nsha256    {}\nimports   {imports}\nstarts    {start}",
+                plugin.spec.module, plugin.size, plugin.digest
+            )))?;
+        }
+        screen::say("")?;
+    }
+    let mut routes = BTreeMap::<_, Vec<_>>::new();
+    for row in table.rows() {
+        let key = (&row.route.target, row.route.operation);
+        routes.entry(key).or_default().push(row);
+    }
+    let rows = routes.into_iter().map(|((target, operation), own)| {
+        let answer = match table.route(target, operation) {
+            Ok(rows) => names(
+                rows,
+                if operation == Operation::Retain {
+                    ", then "
+                } else {
+                    " and "
+                },
+            ),
+            Err(unrouted) => format!("fails: {unrouted}"),
+        };
+        let losers = names(own.into_iter().filter(|row| row.lost_to.is_some()), ", ");
+        let answer = match losers.is_empty() {
+            true => answer,
+            false => format!("{answer} ({losers} lost the tie)"),
+        };
+        vec![
+            target.api_version.clone(),
+            target.kind.clone(),
+            operation.to_string(),
+            answer,
+        ]
+    });
+    screen::table(
+        &["APIVERSION", "KIND", "OPERATION", "PLUGIN"],
+        rows.collect(),
+    )
+}
+
+fn names<'a>(rows: impl IntoIterator<Item = &'a Row>, between: &str) -> String {
+    let names: Vec<_> = rows.into_iter().map(|row| &*row.plugin.name).collect();
+    names.join(between)
+}

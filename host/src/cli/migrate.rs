@@ -1,0 +1,179 @@
+//! `wasmada migrate`
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueHint;
+use futures::future::join_all;
+
+use super::{control_plane, input, logging, sandbox, screen, verdict};
+use crate::cases::live::{self, ControlPlane};
+use crate::customization::{self, API_VERSION, Customization, KIND, differences};
+use crate::plugin::{Loader, Manifest, manifest};
+use crate::target::Target;
+use crate::yaml;
+
+/// Turn Karmada's Lua customizations into manifests
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wasmada migrate customizations.yaml > plugins.yaml
+  wasmada migrate --kubeconfig karmada.config --output-dir plugins/
+  kubectl get resourceinterpretercustomizations -o yaml | wasmada migrate -
+
+Exits with 0 if every manifest loads, even with warnings, 1 if one does not, and 2 for bad input.
+Unless it exits with 0, it writes no manifest.")]
+pub(super) struct Args {
+    /// Customizations: files, folders to search for them, URLs, or -
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    paths: Vec<String>,
+
+    /// The same, as kubectl takes it
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    filename: Vec<String>,
+
+    /// Migrate only the customization of this name; may be repeated
+    #[arg(long)]
+    name: Vec<String>,
+
+    /// Write NAME.yaml for each into this folder, and not to standard output
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    output_dir: Option<PathBuf>,
+
+    #[command(flatten)]
+    control_plane: control_plane::Args,
+
+    #[command(flatten)]
+    sandbox: sandbox::Args,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    logging::start_briefly();
+    let mut all = args.read().await?;
+    let notes = customization::merge(&mut all);
+    for name in &args.name {
+        let exists = all.iter().any(|one| one.name == *name);
+        ensure!(exists, "there is no customization named {name:?}");
+    }
+    all.retain(|one| args.name.is_empty() || args.name.contains(&one.name));
+    all.sort_by(|a, b| a.name.cmp(&b.name));
+    let warnings: usize = all.iter().map(|one| warn(one, &notes)).sum();
+
+    let manifests: Vec<_> = all.iter().filter_map(Customization::manifest).collect();
+    ensure!(!manifests.is_empty(), "there is no script to migrate");
+    let loader = args.sandbox.loader()?;
+    let loads = join_all(manifests.iter().map(|one| load(one, &loader))).await;
+    let refusals = loads.into_iter().filter_map(Result::err);
+    if refusals.map(screen::error).count() > 0 {
+        return Ok(verdict(false));
+    }
+
+    let text = |manifest: &Manifest| yaml::write(&manifest.to_document());
+    match &args.output_dir {
+        Some(folder) => save(folder, manifests.iter().map(|one| (&one.name, text(one))))?,
+        None => screen::data(&manifests.iter().map(text).collect::<Vec<_>>().join("---\n"))?,
+    }
+    screen::note(format!(
+        "{}, {}. Karmada runs a customization in place of its plugin until it is deleted.",
+        screen::count(manifests.len(), "manifest"),
+        screen::count(warnings, "warning"),
+    ));
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    async fn read(&self) -> Result<Vec<Customization>> {
+        let places = [&self.paths[..], &self.filename].concat();
+        let mut all = Vec::new();
+        match self.control_plane.connect().await? {
+            Some(server) => all = read_live(&server).await?,
+            None => ensure!(
+                !places.is_empty(),
+                "give files, or a control plane with --kubeconfig"
+            ),
+        }
+        for place in &places {
+            for (file, text) in input::texts(place, true).await? {
+                read_text(&file, &text, &mut all)?;
+            }
+        }
+        ensure!(!all.is_empty(), "found no {KIND}");
+        let mut names = BTreeSet::new();
+        for Customization { name, .. } in &all {
+            ensure!(names.insert(name), "two customizations are named {name}");
+            ensure!(
+                manifest::is_object_name(name),
+                "the customization in {name} needs a metadata.name"
+            );
+        }
+        Ok(all)
+    }
+}
+
+async fn read_live(server: &ControlPlane) -> Result<Vec<Customization>> {
+    let all = server.list(&Target::new(API_VERSION, KIND), None).await?;
+    let all = all.with_context(|| live::not_karmada(KIND))?;
+    let read = |document| {
+        Customization::from_document(document, "")
+            .with_context(|| format!("customization {}", document["metadata"]["name"]))
+    };
+    all.iter().map(read).collect()
+}
+
+fn read_text(file: &Path, text: &str, all: &mut Vec<Customization>) -> Result<()> {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    for (line, document) in yaml::placed_documents(text) {
+        let document = document.with_context(|| format!("cannot read {}", file.display()))?;
+        // Anything with scripts is read, so that a misspelt kind is not left behind in silence.
+        if document["kind"] == KIND || document["spec"].get("customizations").is_some() {
+            let one = Customization::from_document(&document, &stem);
+            all.push(one.with_context(|| format!("{}:{line}", file.display()))?);
+        }
+    }
+    Ok(())
+}
+
+/// Returns how many warnings it gave.
+fn warn(customization: &Customization, notes: &[(String, String)]) -> usize {
+    let name = &customization.name;
+    let own = notes.iter().filter(|(owner, _)| owner == name);
+    let mut warnings: Vec<_> = own.map(|(_, note)| note.clone()).collect();
+    for (&operation, script) in &customization.scripts {
+        let (key, signs) = (
+            customization::key(operation),
+            differences::find(operation, script),
+        );
+        warnings.extend(
+            (signs.iter()).map(|sign| format!("{key}, line {}: {}", sign.line, sign.message)),
+        );
+    }
+    for warning in &warnings {
+        screen::warning(format!("customization {name}: {warning}"));
+    }
+    warnings.len()
+}
+
+async fn load(manifest: &Manifest, loader: &Loader) -> Result<()> {
+    let module = loader.fetch(&manifest.spec, None).await?;
+    let loaded = loader.load(manifest, module).await.map(drop);
+    loaded.with_context(|| format!("customization {} would not load", manifest.name))
+}
+
+/// Replaces no file that differs, since that may be the customization itself, or an edit.
+fn save<'a>(folder: &Path, texts: impl Iterator<Item = (&'a String, String)>) -> Result<()> {
+    let files: Vec<_> =
+        (texts.map(|(name, text)| (folder.join(format!("{name}.yaml")), text))).collect();
+    for (path, text) in &files {
+        ensure!(
+            !path.exists() || fs::read(path).is_ok_and(|old| old == text.as_bytes()),
+            "{} exists already; remove it, or choose another folder",
+            path.display()
+        );
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    files.iter().try_for_each(|(path, text)| {
+        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+    })
+}

@@ -1,0 +1,349 @@
+//! Signs, in a script's text, that it may answer otherwise here than in Karmada.
+//! `docs/lua.md` lists the differences.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::tokens::Script;
+use crate::operation::Operation;
+
+/// The globals that a script starts with.
+const LIBRARY: &str = "_G _VERSION assert collectgarbage dofile error getfenv getmetatable ipairs \
+    kube load loadfile loadstring math module newproxy next os package pairs pcall print rawequal \
+    rawget rawset require select self setfenv setmetatable string table tonumber tostring type \
+    unpack xpcall arg";
+const ROUNDED: &str = "pow exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh";
+
+/// A place where a script may behave differently.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sign {
+    pub line: usize,
+    pub message: String,
+}
+
+/// The first place of each difference that a script shows.
+pub fn find(operation: Operation, text: &str) -> Vec<Sign> {
+    let script = Script::read(text);
+    let mut found = unset_globals(&script);
+    for at in 0..script.tokens.len() {
+        let foreign = (operation == Operation::InterpretDependency)
+            .then(|| foreign_namespace(&script, at))
+            .flatten();
+        let messages = [library(&script, at), syntax(&script, at), foreign];
+        found.extend(messages.into_iter().flatten().map(|text| (at, text.into())));
+    }
+    found.sort();
+    let mut seen = HashSet::new();
+    found.retain(|(_, message)| seen.insert(message.clone()));
+    let sign = |(at, message): (usize, _)| Sign {
+        line: script.tokens[at].line,
+        message,
+    };
+    found.into_iter().map(sign).collect()
+}
+
+fn library(script: &Script, at: usize) -> Option<&'static str> {
+    let arguments = || match script.text(at + 1) {
+        "(" => script.list(at + 2),
+        _ => Vec::new(),
+    };
+    let is_method = script.before(at) == ":";
+    let owner = match script.before(at) {
+        "." => script.text(at.wrapping_sub(2)),
+        _ => "",
+    };
+    let is_of_strings = is_method || owner == "string";
+    Some(match (owner, script.text(at)) {
+        ("table", "sort") if arguments().len() > 1 => {
+            "table.sort is stable here; Karmada may order equal items otherwise"
+        }
+        ("os", name) if name == "date" || name == "time" && !arguments().is_empty() => {
+            "dates are in UTC here; Karmada uses its container's time zone"
+        }
+        ("math", "randomseed") => "math.random gives other numbers here for the same seed",
+        (owner, name)
+            if name == "^" || owner == "math" && ROUNDED.split(' ').any(|f| f == name) =>
+        {
+            "the last digit of a power, a logarithm or a trigonometric function may differ"
+        }
+        ("", "pcall" | "xpcall") => {
+            "the VM's own errors, if the script reads them, are worded otherwise"
+        }
+        ("package", "loaders") | (_, "_GOPHER_LUA_VERSION" | "_printregs") => {
+            "gopher-lua's package.loaders, _GOPHER_LUA_VERSION and _printregs do not exist here"
+        }
+        (_, "accuratePodRequirements") => {
+            "accuratePodRequirements gives no priorityClassName here; if Karmada's \
+             ResourceQuotaEstimate gate is on, set it in the script"
+        }
+        (_, "find" | "match" | "gmatch" | "gfind" | "gsub") if is_of_strings => {
+            let (arguments, index) = (arguments(), usize::from(!is_method));
+            let is_plain = script.text(at) == "find" && arguments.len() > index + 2;
+            let argument = arguments
+                .get(index)
+                .filter(|one| one.len() == 1 && !is_plain)?;
+            return pattern(script.string(argument.start)?);
+        }
+        (_, "format") if is_of_strings => {
+            let format = script.string(if is_method {
+                at.wrapping_sub(3)
+            } else {
+                at + 2
+            })?;
+            let flag = |c: char| c.is_ascii_digit() || "+-# .".contains(c);
+            let is_gos =
+                |directive: &str| directive.trim_start_matches(flag).starts_with(['*', '[']);
+            return (format.replace("%%", "").split('%').skip(1).any(is_gos))
+                .then_some("string.format has no `*` or `[n]` here");
+        }
+        _ => return None,
+    })
+}
+
+fn pattern(text: &str) -> Option<&'static str> {
+    const MALFORMED: &str =
+        "a malformed pattern is an error here; in Karmada it may only fail to match";
+    let mut rest = text.as_bytes();
+    loop {
+        rest = match rest {
+            [] => return None,
+            [b'%'] => return Some(MALFORMED),
+            [b'%', b'f', ..] => {
+                return Some("%f is a frontier here; in Karmada it is the letter f");
+            }
+            [b'%', b'b', _, _, rest @ ..] | [b'%', _, rest @ ..] => rest,
+            [b'[', b'^', set @ ..] | [b'[', set @ ..] => {
+                let mut rest = set;
+                loop {
+                    rest = match rest {
+                        [] => return Some(MALFORMED),
+                        [b']', after @ ..] if rest.len() < set.len() => break after,
+                        [b'%', class, b'-', next, ..]
+                            if class.is_ascii_alphabetic() && *next != b']' =>
+                        {
+                            return Some(HYPHEN);
+                        }
+                        [b'%', _, rest @ ..] => rest,
+                        [_, b'-', _, b'-', next, ..] if *next != b']' => return Some(HYPHEN),
+                        [_, rest @ ..] => rest,
+                    }
+                }
+            }
+            [_, rest @ ..] => rest,
+        }
+    }
+}
+
+const HYPHEN: &str = "in a set, a `-` after a class or a range is a hyphen here; Karmada takes it \
+    for a range that matches nothing";
+
+fn syntax(script: &Script, at: usize) -> Option<&'static str> {
+    let text = script.text(at);
+    if text.starts_with("00") && text.trim_start_matches('0').len() > 1 {
+        return Some("a leading zero does not make a number octal here");
+    }
+    if text == "{" {
+        let fields = script.list(at + 1);
+        let is_keyed = |field: &Range<usize>| script.text(script.tokens[field.start].next) == "=";
+        let last = fields.last().filter(|last| is_keyed(last))?;
+        let value = script.tokens[last.start].next + 1..last.end;
+        return (!fields.iter().all(is_keyed) && gives_many(script, value)).then_some(
+            "Karmada also adds the value of this table's last field as a list item; here it is not",
+        );
+    }
+    let (names, values) = assignment(script, at)?;
+    let reads_earlier = |(index, value): (usize, &Range<usize>)| {
+        let mut variables = value.clone().filter(|at| script.is_variable(*at));
+        variables
+            .any(|at| (names.iter().take(index)).any(|name| script.text(*name) == script.text(at)))
+    };
+    (script.before(at) != "local" && values.iter().enumerate().any(reads_earlier)).then_some(
+        "all values are read before any is assigned here; Karmada sets each local before it reads the next",
+    )
+}
+
+/// Whether an expression is a call or `...`, and nothing more.
+fn gives_many(script: &Script, value: Range<usize>) -> bool {
+    let step = |at: &usize| Some(script.tokens.get(*at)?.next);
+    let mut steps = std::iter::successors(Some(value.start), step).take_while(|at| *at < value.end);
+    let is_path = |at| script.is_name(at) || matches!(script.text(at), "." | ":" | "(" | "[");
+    script.text(value.start) == "..." && value.len() == 1
+        || script.is_name(value.start) && script.before(value.end) == ")" && steps.all(is_path)
+}
+
+/// The variables and the values of an assignment that starts here.
+fn assignment(script: &Script, at: usize) -> Option<(Vec<usize>, Vec<Range<usize>>)> {
+    if !script.is_variable(at) || script.is_in(at, "{") || matches!(script.before(at), "," | "for")
+    {
+        return None;
+    }
+    let names = script.names(at);
+    let sign = names.last()? + 1;
+    (script.text(sign) == "=").then(|| (names, script.list(sign + 1)))
+}
+
+fn foreign_namespace(script: &Script, at: usize) -> Option<&'static str> {
+    let is_own = |value: &Range<usize>| {
+        value.len() == 5 && script.reads(value.start + 1, ". metadata . namespace")
+    };
+    let holds_own = |name: &str| {
+        let sets = (0..script.tokens.len())
+            .filter(|at| script.text(*at) == name && script.is_variable(*at));
+        let values: Vec<_> = (sets.filter(|at| script.text(at + 1) == "="))
+            .map(|at| script.expression(at + 2))
+            .collect();
+        !values.is_empty() && values.iter().all(is_own)
+    };
+    if !script.reads(at, "namespace =") || script.is_variable(at) {
+        return None;
+    }
+    let value = script.expression(at + 2);
+    (!(is_own(&value) || value.len() == 1 && holds_own(script.text(value.start)))).then_some(
+        "a reference into another namespace fails the call here, unless the manifest has \
+         crossNamespaceDependencies: Drop",
+    )
+}
+
+/// Each read of a global that the text has not set by then.
+fn unset_globals(script: &Script) -> Vec<(usize, String)> {
+    let everywhere = 0..usize::MAX;
+    let mut known = HashMap::<&str, Vec<Range<usize>>>::new();
+    let mut know = |name, range| known.entry(name).or_default().push(range);
+    for name in LIBRARY
+        .split(' ')
+        .chain(["_GOPHER_LUA_VERSION", "_printregs"])
+    {
+        know(name, everywhere.clone());
+    }
+    for (at, token) in script.tokens.iter().enumerate() {
+        let block_end = (token.parent).map_or(usize::MAX, |block| script.tokens[block].next);
+        match token.text {
+            "local" | "for" => {
+                for name in script.names(at + 1) {
+                    know(script.text(name), name..block_end);
+                }
+            }
+            "function" => {
+                if script.text(at + 2) == "(" {
+                    know(script.text(at + 1), everywhere.clone());
+                }
+                let parameters = (at..token.next).find(|at| script.text(*at) == "(");
+                for name in parameters.map_or_else(Vec::new, |open| script.names(open + 1)) {
+                    know(script.text(name), name..token.next);
+                }
+            }
+            _ if script.before(at) == "local" => {}
+            _ => {
+                let (names, values) = assignment(script, at).unwrap_or_default();
+                // What is set outside any function is set before a hook runs.
+                let from = values.last().filter(|_| token.parent.is_some());
+                for name in names {
+                    know(script.text(name), name..name + 1);
+                    know(
+                        script.text(name),
+                        from.map_or(0, |value| value.end)..usize::MAX,
+                    );
+                }
+            }
+        }
+    }
+    let is_known = |at: &usize| {
+        let ranges = known.get(script.text(*at));
+        ranges.is_some_and(|ranges| ranges.iter().any(|range| range.contains(at)))
+    };
+    let unset = (0..script.tokens.len()).filter(|at| script.is_variable(*at) && !is_known(at));
+    let message = |at| {
+        let name = script.text(at);
+        format!(
+            "the global `{name}` is read before it is set; here it is nil, and in Karmada another call may have left it a value"
+        )
+    };
+    unset.map(|at| (at, message(at))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn signs(body: &str) -> Vec<Sign> {
+        let script = format!("function GetDependencies(o, s)\nlocal a, b\n{body}\nend");
+        find(Operation::InterpretDependency, &script)
+    }
+
+    #[test]
+    fn each_difference_is_found_on_its_line() {
+        for (body, word) in [
+            ("return seen", "`seen`"),
+            ("calls = (calls or 0) + 1", "`calls`"),
+            ("if a then local c = 1 end return c", "`c`"),
+            ("a, b = b, a", "before any is assigned"),
+            ("return {1, 2, x = o.f(a)}", "list item"),
+            ("return s:match('[%w-_]+')", "hyphen"),
+            ("return string.find(s, '^[a-z-.]')", "hyphen"),
+            ("return s:find('%f[%a]')", "frontier"),
+            ("return s:match([[100%]])", "malformed"),
+            ("table.sort(o, function(x, y) return x < y end)", "stable"),
+            ("return os.date('%c')", "UTC"),
+            ("return os.time(o)", "UTC"),
+            ("math.randomseed(1)", "seed"),
+            ("return 2 ^ a", "last digit"),
+            ("return math.log(a)", "last digit"),
+            ("return pcall(o)", "worded"),
+            ("return 0010", "octal"),
+            ("return ('%*d'):format(3, 4)", "`*`"),
+            ("return string.format('%[1]d', 3)", "`*`"),
+            ("return _GOPHER_LUA_VERSION", "do not exist"),
+            (
+                "return kube.accuratePodRequirements(o)",
+                "priorityClassName",
+            ),
+            (
+                "return {{namespace = o.spec.ref.namespace}}",
+                "another namespace",
+            ),
+            (
+                "a = o.metadata.namespace a = 'x' b.namespace = a",
+                "another namespace",
+            ),
+        ] {
+            let found = signs(body);
+            assert!(
+                matches!(&found[..], [Sign { line: 3, message }] if message.contains(word)),
+                "{body}: {found:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_difference_is_passed_over() {
+        for body in [
+            "-- pcall(seen)\n--[==[ os.date() ]] ^ ]==] return 'os.date() \\' ^'",
+            "total = 0 for i, v in ipairs(o) do total = total + i + v end return total",
+            "a, b = 1, 2 local a, c = b, a",
+            "return {x = o.f(), y = o.g()}, {1, x = o.f() + 1}, {1, x = (o.f())}",
+            "return s:match('[%w_-]'), s:match('[]%%-]%%f'), s:find('100%', 1, true)",
+            "table.sort(o) return os.time(), 0.001, ('%d%%*'):format(1)",
+            "goto done ::done:: return later() end function later() return LIMIT end LIMIT = 1 do",
+            "local ns = o.metadata.namespace return {{namespace = ns}, {namespace = o.metadata.namespace}}",
+        ] {
+            assert_eq!(signs(body), [], "{body}");
+        }
+    }
+
+    #[test]
+    fn text_that_is_not_lua_is_read_without_a_panic() {
+        let pieces: Vec<_> =
+            "{ } ( ) [ ] [[ ]] [=[ -- ' \" \\ = , ; . : é a namespace function end \
+            local for string format match sort 00 ... \n % ^"
+                .split(' ')
+                .collect();
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..5000 {
+            let text: Vec<_> = (0..12).map(|_| *random.choice(&pieces).unwrap()).collect();
+            let text = text.join(if random.bool() { " " } else { "" });
+            let lines = text.matches('\n').count() + 1;
+            let found = find(Operation::InterpretDependency, &text);
+            assert!(found.iter().all(|sign| sign.line <= lines), "{text}");
+        }
+    }
+}

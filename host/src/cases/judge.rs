@@ -3,6 +3,10 @@
 //! That decodes requirements, components and dependencies into Go structs, so in those an empty
 //! field is an absent one, amounts compare by value, and the outermost list has no order.
 //! Objects and statuses compare exactly, but for the fields that a case marks with [`EXCLUDE`].
+//!
+//! Cases are recorded from Karmada's Lua, which loses what this host keeps: any null, and empty
+//! maps and lists in a status. Its AggregateStatus may also return changes outside the status,
+//! which Karmada never uses. All of that is overlooked too, unless the rules are strict.
 
 use serde_json::{Map, Number, Value, json};
 use wasmada_values::Notation;
@@ -15,8 +19,8 @@ pub const EXCLUDE: &str = "{{EXCLUDE}}";
 /// What a comparison overlooks, beyond what Karmada's does.
 #[derive(Clone, Default)]
 pub struct Rules {
-    /// An empty map, an empty list and a null are the same as an absent field.
-    pub ignore_empty: bool,
+    /// Whether to count what Karmada's Lua would have lost.
+    pub strict: bool,
     /// Paths to leave out, below the name of an output. `*` is any one step.
     pub excluded: Vec<Vec<String>>,
 }
@@ -37,7 +41,7 @@ pub struct Place {
 
 impl Rules {
     /// Rules that leave out these paths, each written as `a.b.0.c`.
-    pub fn ignoring(paths: &[String], ignore_empty: bool) -> Self {
+    pub fn ignoring(paths: &[String], strict: bool) -> Self {
         let steps = |path: &String| {
             let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
             steps.map(str::to_owned).collect::<Vec<_>>()
@@ -45,7 +49,7 @@ impl Rules {
         // An empty path would leave out everything.
         let excluded = paths.iter().map(steps).filter(|steps| !steps.is_empty());
         Self {
-            ignore_empty,
+            strict,
             excluded: excluded.collect(),
         }
     }
@@ -82,8 +86,15 @@ fn comparable(outputs: &Outputs, rules: &Rules) -> Value {
         if is_struct {
             respell_requests(value, |amount| amount.with_notation(Notation::Decimal));
             prune(value, is_zero_in_go);
-        } else if rules.ignore_empty {
-            prune(value, |_, value| is_empty(value));
+        } else if !rules.strict {
+            match name.as_str() {
+                "status" => prune(value, |_, value| is_empty(value)),
+                "aggregatedStatus" if value.is_object() => {
+                    *value = json!({"status": value["status"]});
+                    prune(value, |_, value| is_empty(value));
+                }
+                _ => prune(value, |_, value| value.is_null()),
+            }
         }
         value.sort_all_objects();
         match value {

@@ -50,9 +50,9 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATH")]
     ignore: Vec<String>,
 
-    /// Take an empty map, an empty list and a null for an absent field
+    /// Also count what Karmada's Lua loses: nulls, and empty maps and lists in a status
     #[arg(long)]
-    ignore_empty: bool,
+    strict: bool,
 
     /// Read only this namespace of the control plane
     #[arg(short, long, requires = "control-plane")]
@@ -137,7 +137,7 @@ impl<'a> Run<'a> {
                 .map(|route| (route.target.clone(), route.operation))
                 .collect(),
             tried: BTreeSet::new(),
-            rules: Rules::ignoring(&args.ignore, args.ignore_empty),
+            rules: Rules::ignoring(&args.ignore, args.strict),
             progress: Progress::default(),
             args,
             comparison,

@@ -41,9 +41,9 @@ pub(super) struct Args {
     #[arg(long, visible_alias = "update")]
     record: bool,
 
-    /// Take an empty map, an empty list and a null for an absent field
+    /// Also count what Karmada's Lua loses: nulls, and empty maps and lists in a status
     #[arg(long)]
-    ignore_empty: bool,
+    strict: bool,
 
     /// Also list the cases that pass
     #[arg(short, long)]
@@ -101,7 +101,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
 
-    let rules = Rules::ignoring(&[], args.ignore_empty);
+    let rules = Rules::ignoring(&[], args.strict);
     let mut tally = Tally::default();
     for case in &cases {
         let result = outputs::ask(&loaded.interpreter, &case.call).await?;

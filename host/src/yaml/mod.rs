@@ -95,7 +95,32 @@ fn parse(text: &str) -> Result<Vec<Value>> {
             max_events: 8_000_000,
         },
     };
-    Ok(serde_saphyr::from_str_multiple_with_options(text, options)?)
+    let documents = serde_saphyr::from_str_multiple_with_options(text, options);
+    // The library's advice is for its callers.
+    let reword =
+        |message: String| message.replace(", set DuplicateKeyPolicy in Options if acceptable", "");
+    let mut documents: Vec<Value> =
+        documents.map_err(|error| anyhow!(reword(error.to_string())))?;
+    documents.iter_mut().for_each(make_whole);
+    Ok(documents)
+}
+
+/// kubectl sends `3.0` and `1e3` as integers.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(map) => map.values_mut().for_each(make_whole),
+        Value::Number(number) if number.is_f64() => {
+            // Go, like Rust, writes a float's shortest digits and then zeros.
+            let whole = number
+                .as_f64()
+                .map(|float| float.to_string().parse::<i64>());
+            if let Some(Ok(whole)) = whole {
+                *value = whole.into();
+            }
+        }
+        _ => {}
+    }
 }
 
 fn unlisted(mut document: Value) -> Vec<Value> {
@@ -138,6 +163,14 @@ mod tests {
                 "%YAML 1.1\n# top\n---\n{clean}---\n# empty\n--- # too\n"
             )),
             expected
+        );
+    }
+
+    #[test]
+    fn a_whole_number_is_an_integer_however_it_is_written() {
+        assert_eq!(
+            all("a: [3.0, 1e3, -0.0, 0.5]"),
+            [json!({"a": [3, 1000, 0, 0.5]})]
         );
     }
 

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod chart;
+mod commands;
 mod fixtures;
 mod folder;
 mod https;

@@ -123,6 +123,11 @@ impl Metrics {
         metrics
     }
 
+    /// For other parts of the host to add series to.
+    pub fn series(&mut self) -> &mut Series {
+        &mut self.series
+    }
+
     pub fn count_call(
         &self,
         plugin: &Arc<str>,

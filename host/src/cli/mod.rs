@@ -1,6 +1,7 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod build;
+mod cluster;
 mod compare;
 mod completions;
 mod control_plane;

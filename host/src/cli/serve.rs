@@ -14,7 +14,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 
-use super::{logging, sandbox};
+use super::{cluster, logging, sandbox};
+use crate::controller::{self, Gauges};
 use crate::folder::Folder;
 use crate::interpreter::Interpreter;
 use crate::routing::Registry;
@@ -29,7 +30,8 @@ const ADMIN_ADDRESS: &str = "127.0.0.1:9464";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wasmada serve --plugins ./plugins --plain-http --listen 127.0.0.1:8080
-  wasmada serve --plugins ./plugins --tls-cert tls.crt --tls-key tls.key")]
+  wasmada serve --plugins ./plugins --tls-cert tls.crt --tls-key tls.key
+  wasmada serve --kubeconfig karmada.config --url https://127.0.0.1:8443")]
 pub(super) struct Args {
     /// A folder of modules and manifests, reloaded as it changes; may be repeated
     #[arg(long, value_name = "DIR")]
@@ -65,11 +67,17 @@ pub(super) struct Args {
     log_format: logging::Format,
 
     #[command(flatten)]
+    cluster: cluster::Args,
+
+    #[command(flatten)]
     sandbox: sandbox::Args,
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     logging::start(args.log_format, LevelFilter::INFO);
+    if args.cluster.unregister {
+        return args.cluster.unregister().await.map(|()| ExitCode::SUCCESS);
+    }
     let (mut terminate, mut interrupt) = (
         signal(SignalKind::terminate())?,
         signal(SignalKind::interrupt())?,
@@ -80,12 +88,28 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     for path in &args.plugins {
         tokio::spawn(Folder::open(path, &loader, &registry)?.watch());
     }
-    let interpreter = Arc::new(Interpreter::new(registry.clone()));
+    let mut interpreter = Interpreter::new(registry.clone());
 
     let listener = bind(&args.listen).await?;
     let admin_listener = bind_admin(args.admin_listen.as_deref()).await?;
     let (address, admin_address) = (listener.local_addr()?, admin_listener.local_addr()?);
     let identity = args.identity(address)?;
+    let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
+    let mut controller = None;
+    if args.cluster.is_controller() {
+        let own = identity.clone().filter(|_| args.tls_cert.is_none());
+        let options = args.cluster.options(own, args.tls_cert).await?;
+        let gauges = Gauges::register(interpreter.metrics.series());
+        interpreter.grace = controller::NEWS_LAG;
+        controller = Some(controller::start(
+            options,
+            loader,
+            registry.clone(),
+            gauges,
+            stopping.clone(),
+        ));
+    }
+    let interpreter = Arc::new(interpreter);
     let scheme = if identity.is_some() { "https" } else { "http" };
     tracing::info!(
         url = format!("{scheme}://{address}{PATH}"),
@@ -93,7 +117,6 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         "listening"
     );
 
-    let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
     let tls = identity.clone().map(Identity::acceptor).transpose()?;
     let webhook = Webhook::new(interpreter.clone());
     let calls = tokio::spawn(server::serve(listener, tls, stop.clone(), move |request| {
@@ -121,6 +144,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     tokio::time::sleep(delay).await;
     stop.cancel();
     calls.await?;
+    if let Some(controller) = controller {
+        controller.await?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -132,7 +158,7 @@ impl Args {
         let identity = Arc::new(Identity::default());
         if let Some((certificate, key)) = self.tls_cert.clone().zip(self.tls_key.clone()) {
             tokio::spawn(Files { certificate, key }.load(identity.clone())?);
-        } else {
+        } else if !self.cluster.is_controller() {
             let names = [
                 "localhost".into(),
                 "127.0.0.1".into(),

@@ -68,13 +68,18 @@ pub enum Cause {
 /// The engine behind the server and the commands.
 pub struct Interpreter {
     pub registry: Arc<Registry>,
-    pub metrics: Arc<Metrics>,
+    pub metrics: Metrics,
+    /// How long a call that nothing serves waits, in case its plugin is about to be declared.
+    pub grace: Duration,
 }
 
 impl Interpreter {
     pub fn new(registry: Arc<Registry>) -> Self {
-        let metrics = Arc::new(Metrics::new(registry.clone()));
-        Self { registry, metrics }
+        Self {
+            metrics: Metrics::new(registry.clone()),
+            grace: Duration::ZERO,
+            registry,
+        }
     }
 
     /// Answers a call with whichever plugins serve it now.
@@ -92,7 +97,7 @@ impl Interpreter {
         let (table, later);
         table = self.registry.table();
         let mut rows = table.route(&call.kind, operation);
-        if rows.as_ref().is_err_and(may_pass) {
+        if rows.is_err() {
             later = self.table_for(call).await;
             rows = later.route(&call.kind, operation);
         }
@@ -117,15 +122,19 @@ impl Interpreter {
 
     /// Waits briefly for a table that can route a call.
     async fn table_for(&self, call: &Call) -> Arc<Table> {
-        let operation = call.question.operation();
-        let decides = |table: &Table| {
-            !table
-                .route(&call.kind, operation)
-                .as_ref()
-                .is_err_and(may_pass)
-        };
-        let table = tokio::time::timeout(PATIENCE, self.registry.table_when(decides));
-        table.await.unwrap_or_else(|_| self.registry.table())
+        let (started, mut changes) = (Instant::now(), self.registry.changes());
+        loop {
+            let table = self.registry.table();
+            let patience = match table.route(&call.kind, call.question.operation()) {
+                Ok(_) => Duration::ZERO,
+                Err(Unrouted::Starting | Unrouted::Loading(_)) => PATIENCE,
+                Err(Unrouted::Unserved | Unrouted::Broken { .. }) => self.grace,
+            };
+            let left = patience.saturating_sub(started.elapsed());
+            if left.is_zero() || tokio::time::timeout(left, changes.changed()).await.is_err() {
+                return table;
+            }
+        }
     }
 
     /// Runs one plugin, and joins its answer to that of the plugins before it.
@@ -166,10 +175,6 @@ impl Interpreter {
         };
         answer.map_err(|error| Cause::Rejected(format!("{error:#}")))
     }
-}
-
-fn may_pass(unrouted: &Unrouted) -> bool {
-    matches!(unrouted, Unrouted::Starting | Unrouted::Loading(_))
 }
 
 fn is_unapplied(member: &Member) -> bool {

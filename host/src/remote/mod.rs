@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-pub use oci_client::Reference;
+pub use oci_spec::distribution::Reference;
 use reqwest::Method;
 pub use reqwest::Url;
 

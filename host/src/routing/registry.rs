@@ -1,9 +1,11 @@
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
 use super::{Entry, Table};
+use crate::plugin::Route;
 
 /// The current routing table, and the sources that it is built from.
 #[derive(Default)]
@@ -11,6 +13,7 @@ pub struct Registry {
     sources: Mutex<Vec<Published>>,
     table: ArcSwap<Table>,
     changes: watch::Sender<()>,
+    keeps_withdrawn: AtomicBool,
 }
 
 #[derive(Default)]
@@ -40,6 +43,16 @@ impl Registry {
         Publisher { registry, index }
     }
 
+    /// From now on, a route that its plugin loses is still answered until it is [released](Self::release).
+    pub fn keep_withdrawn(&self) {
+        self.keeps_withdrawn.store(true, Relaxed);
+    }
+
+    /// Stops answering these of the withdrawn routes.
+    pub fn release(&self, released: impl Fn(&Route) -> bool) {
+        self.rebuild(&self.sources.lock().expect("no holder panics"), released);
+    }
+
     /// The table as it is now.
     pub fn table(&self) -> Arc<Table> {
         self.table.load_full()
@@ -65,12 +78,20 @@ impl Registry {
     fn update<T>(&self, change: impl FnOnce(&mut Vec<Published>) -> T) -> T {
         let mut sources = self.sources.lock().expect("no holder panics");
         let result = change(&mut sources);
+        self.rebuild(&sources, |_| false);
+        result
+    }
+
+    fn rebuild(&self, sources: &[Published], released: impl Fn(&Route) -> bool) {
         let entries = sources.iter().flat_map(|source| source.entries.clone());
         let ready = sources.iter().all(|source| source.ready);
-        let table = Table::build(entries.collect(), ready, &self.table.load());
+        let previous = self.table();
+        let mut table = Table::build(entries.collect(), ready, &previous);
+        if self.keeps_withdrawn.load(Relaxed) {
+            table.keep_withdrawn(&previous, |route| !released(route));
+        }
         self.table.store(Arc::new(table));
         self.changes.send_replace(());
-        result
     }
 }
 

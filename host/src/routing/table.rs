@@ -13,6 +13,8 @@ pub struct Table {
     entries: Vec<Entry>,
     /// For each operation, the most exact target first, then by name.
     rows: [Vec<Row>; 8],
+    /// Routes that no plugin has any longer, which answer only what no other route does.
+    withdrawn: Vec<Row>,
     repeated_names: BTreeSet<(String, String)>,
     starting: bool,
 }
@@ -73,9 +75,30 @@ impl Table {
         Self {
             entries,
             rows,
+            withdrawn: Vec::new(),
             repeated_names,
             starting: !ready,
         }
+    }
+
+    /// Takes over the routes of `previous` that this table lacks and that are still `wanted`.
+    pub(super) fn keep_withdrawn(&mut self, previous: &Self, wanted: impl Fn(&Route) -> bool) {
+        let lacks = |old: &Route| {
+            let mut rows = self.rows[old.operation as usize].iter();
+            !rows.any(|row| row.route.target.covers(&old.target))
+        };
+        let old = previous.rows().chain(&previous.withdrawn);
+        let mut kept: Vec<_> = old
+            .filter(|old| lacks(&old.route) && wanted(&old.route))
+            .cloned()
+            .collect();
+        kept.sort_by_key(|row| Reverse(row.route.target.exactness()));
+        self.withdrawn = kept;
+    }
+
+    /// The routes that are answered only until Karmada has stopped calling for them.
+    pub fn withdrawn(&self) -> impl Iterator<Item = &Row> {
+        self.withdrawn.iter()
     }
 
     /// Whether every source has loaded its first plugins, or failed to.
@@ -117,15 +140,10 @@ impl Table {
         if self.starting {
             return Err(Unrouted::Starting);
         }
-        let rows = self.rows[operation as usize].iter();
-        let rows = rows.filter(|row| row.route.target.covers(kind));
-        let mut rows: Vec<_> = rows
-            .take(if operation.composes() { usize::MAX } else { 1 })
-            .collect();
-        // The sort is stable, so each plugin keeps its most exact route.
-        rows.sort_by_key(|row| &row.plugin.name);
-        rows.dedup_by_key(|row| &row.plugin.name);
-
+        let mut rows = matching(&self.rows[operation as usize], kind, operation);
+        if rows.is_empty() {
+            rows = matching(&self.withdrawn, kind, operation);
+        }
         if operation.composes() || rows.is_empty() {
             let mut absent = self.entries.iter().filter(|entry| {
                 entry.state != State::Loaded
@@ -139,6 +157,18 @@ impl Table {
             false => Ok(rows),
         }
     }
+}
+
+fn matching<'a>(rows: &'a [Row], kind: &Target, operation: Operation) -> Vec<&'a Row> {
+    let rows = rows
+        .iter()
+        .filter(|row| row.route.operation == operation && row.route.target.covers(kind));
+    let most = if operation.composes() { usize::MAX } else { 1 };
+    let mut rows: Vec<_> = rows.take(most).collect();
+    // The sort is stable, so each plugin keeps its most exact route.
+    rows.sort_by_key(|row| &row.plugin.name);
+    rows.dedup_by_key(|row| &row.plugin.name);
+    rows
 }
 
 /// Fails if a call should not be answered without this plugin, which has no route for it.

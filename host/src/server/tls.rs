@@ -27,6 +27,28 @@ pub fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
+/// An authority of the host's own making.
+pub(crate) fn authority_params() -> rcgen::CertificateParams {
+    let mut params = rcgen::CertificateParams::default();
+    params
+        .distinguished_name
+        .push(rcgen::DnType::CommonName, "wasmada CA");
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Constrained(0));
+    params.key_usages = vec![rcgen::KeyUsagePurpose::KeyCertSign];
+    params
+}
+
+/// The host's certificate, for these host names and addresses.
+pub(crate) fn server_params(names: Vec<String>) -> Result<rcgen::CertificateParams> {
+    let mut params = rcgen::CertificateParams::new(names)?;
+    params
+        .distinguished_name
+        .push(rcgen::DnType::CommonName, "wasmada");
+    params.extended_key_usages = vec![rcgen::ExtendedKeyUsagePurpose::ServerAuth];
+    params.use_authority_key_identifier_extension = true;
+    Ok(params)
+}
+
 /// The certificate that new connections are shown.
 #[derive(Debug, Default)]
 pub struct Identity {
@@ -54,20 +76,9 @@ impl Identity {
 
     /// Makes a certificate for these host names and addresses, under an authority that lasts as long as the process.
     pub fn make(&self, names: Vec<String>) -> Result<()> {
-        let mut authority = rcgen::CertificateParams::default();
-        authority
-            .distinguished_name
-            .push(rcgen::DnType::CommonName, "wasmada CA");
-        authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Constrained(0));
-        authority.key_usages = vec![rcgen::KeyUsagePurpose::KeyCertSign];
         let authority =
-            rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate()?)?;
-        let mut server = rcgen::CertificateParams::new(names)?;
-        server
-            .distinguished_name
-            .push(rcgen::DnType::CommonName, "wasmada");
-        server.extended_key_usages = vec![rcgen::ExtendedKeyUsagePurpose::ServerAuth];
-        server.use_authority_key_identifier_extension = true;
+            rcgen::CertifiedIssuer::self_signed(authority_params(), rcgen::KeyPair::generate()?)?;
+        let server = server_params(names)?;
         let key = rcgen::KeyPair::generate()?;
         self.set(
             &server.signed_by(&key, &authority)?.pem(),

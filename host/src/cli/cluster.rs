@@ -1,0 +1,119 @@
+//! The flags with which `wasmada serve` is also the controller.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use humantime::parse_duration;
+use kube::config::Kubeconfig;
+use kube::{Client, Config};
+
+use crate::controller::{self, Options, Trust};
+use crate::registration::Address;
+use crate::server::tls::Identity;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Controller")]
+#[group(id = "controller")]
+pub(super) struct Args {
+    /// Be the controller of the Karmada API server in this file
+    #[arg(long, value_name = "FILE", group = "api")]
+    kubeconfig: Option<PathBuf>,
+
+    /// Be the controller of the API server that this pod runs under
+    #[arg(long, group = "api")]
+    in_cluster: bool,
+
+    /// The URL at which Karmada is to call this host
+    #[arg(long, value_name = "URL", value_parser = Address::url, requires = "api", conflicts_with = "service")]
+    url: Option<Address>,
+
+    /// The Service through which Karmada is to call this host
+    #[arg(long, value_name = "NS/NAME:PORT", value_parser = Address::service, requires = "api")]
+    service: Option<Address>,
+
+    /// Where, in that API server, the Lease, the certificate and pull secrets are
+    #[arg(long, default_value = "karmada-system")]
+    namespace: String,
+
+    /// What Karmada is to trust, when the certificate is not the controller's own [default: --tls-cert]
+    #[arg(long, value_name = "FILE", requires = "api")]
+    ca_bundle: Option<PathBuf>,
+
+    /// How long the controller's own certificate lasts; it is replaced when a third is left
+    #[arg(long, value_name = "TIME", default_value = "365d", value_parser = parse_duration)]
+    certificate_lifetime: Duration,
+
+    /// How long other replicas get to load a plugin before it is registered. Raise it to 2m
+    /// if --plugins is a mounted ConfigMap, which nodes update at different times
+    #[arg(long, value_name = "TIME", default_value = "1s", value_parser = parse_duration)]
+    register_delay: Duration,
+
+    /// How long a plugin goes on answering after it has been unregistered
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_duration)]
+    unload_delay: Duration,
+
+    /// Remove the webhook configuration, keep running replicas from putting it back, and exit
+    #[arg(long, requires = "api")]
+    pub unregister: bool,
+}
+
+impl Args {
+    pub fn is_controller(&self) -> bool {
+        self.kubeconfig.is_some() || self.in_cluster
+    }
+
+    pub async fn unregister(self) -> Result<()> {
+        controller::unregister(self.client().await?, self.namespace, self.unload_delay).await
+    }
+
+    /// `own` is the identity to fill, if the host was given no certificate; `given` is the one that it was.
+    pub async fn options(
+        self,
+        own: Option<Arc<Identity>>,
+        given: Option<PathBuf>,
+    ) -> Result<Options> {
+        let address = self.url.clone().or(self.service.clone());
+        let address = address
+            .context("a controller needs --url or --service, to tell Karmada where it is")?;
+        let lifetime = self.certificate_lifetime;
+        let allowed = Duration::from_secs(10)..=Duration::from_secs(100 * 366 * 86_400);
+        ensure!(
+            allowed.contains(&lifetime),
+            "--certificate-lifetime must be from 10s to 100 years"
+        );
+        ensure!(
+            own.is_none() || self.ca_bundle.is_none(),
+            "--ca-bundle needs --tls-cert or --plain-http"
+        );
+        Ok(Options {
+            client: self.client().await?,
+            trust: match own {
+                Some(identity) => Trust::Own { identity, lifetime },
+                None => Trust::Given(self.ca_bundle.or(given)),
+            },
+            namespace: self.namespace,
+            register_delay: self.register_delay,
+            unload_delay: self.unload_delay,
+            address,
+        })
+    }
+
+    async fn client(&self) -> Result<Client> {
+        let mut config = match &self.kubeconfig {
+            None => Config::incluster().context("--in-cluster works only in a pod")?,
+            Some(path) => {
+                let unusable = || format!("cannot use the kubeconfig {}", path.display());
+                let file = Kubeconfig::read_from(path).with_context(unusable)?;
+                Config::from_custom_kubeconfig(file, &Default::default())
+                    .await
+                    .with_context(unusable)?
+            }
+        };
+        // The controller has its own retries, which know when a Lease would have run out.
+        config.default_retry = false;
+        config.connect_timeout = Some(Duration::from_secs(10));
+        Ok(config.try_into()?)
+    }
+}

@@ -1,0 +1,141 @@
+//! The API server. Objects are untyped, so that no malformed one can stall a list or a watch.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
+use kube::{Client, ResourceExt};
+use serde_json::Value;
+
+use crate::plugin::manifest;
+
+pub(super) type Api = kube::Api<DynamicObject>;
+pub(super) type Object = DynamicObject;
+/// By name.
+pub(super) type Objects = BTreeMap<String, Arc<Object>>;
+
+const MANAGER: &str = "wasmada";
+
+#[derive(Clone)]
+pub(super) struct Cluster {
+    pub client: Client,
+    pub namespace: String,
+}
+
+impl Cluster {
+    pub fn new(client: Client, namespace: String) -> Self {
+        Self { client, namespace }
+    }
+
+    pub fn definitions(&self) -> Api {
+        self.global("apiextensions.k8s.io", "v1", "CustomResourceDefinition")
+    }
+
+    pub fn plugins(&self) -> Api {
+        self.global("wasmada.io", "v1alpha1", manifest::KIND)
+    }
+
+    pub fn webhooks(&self) -> Api {
+        self.global(
+            "config.karmada.io",
+            "v1alpha1",
+            "ResourceInterpreterWebhookConfiguration",
+        )
+    }
+
+    pub fn customizations(&self) -> Api {
+        self.global(
+            "config.karmada.io",
+            "v1alpha1",
+            "ResourceInterpreterCustomization",
+        )
+    }
+
+    pub fn namespaces(&self) -> Api {
+        self.global("", "v1", "Namespace")
+    }
+
+    pub fn secrets(&self) -> Api {
+        self.core(&self.namespace, "Secret")
+    }
+
+    /// A kind of the core group in a namespace.
+    pub fn core(&self, namespace: &str, kind: &str) -> Api {
+        Api::namespaced_with(self.client.clone(), namespace, &resource("", "v1", kind))
+    }
+
+    fn global(&self, group: &str, version: &str, kind: &str) -> Api {
+        Api::all_with(self.client.clone(), &resource(group, version, kind))
+    }
+}
+
+fn resource(group: &str, version: &str, kind: &str) -> ApiResource {
+    ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
+}
+
+/// The objects as they are now, not as any cache has them.
+pub(super) async fn list(api: &Api) -> kube::Result<Objects> {
+    let all = api.list(&ListParams::default()).await?.into_iter();
+    Ok(all
+        .map(|object| (object.name_any(), Arc::new(object)))
+        .collect())
+}
+
+/// Server-side apply, taking over any field that someone else has changed.
+pub(super) async fn apply(api: &Api, object: &Value) -> kube::Result<Object> {
+    api.patch(
+        name_of(object),
+        &PatchParams::apply(MANAGER).force(),
+        &Patch::Apply(object),
+    )
+    .await
+}
+
+pub(super) async fn apply_status(api: &Api, object: &Value) -> kube::Result<Object> {
+    api.patch_status(
+        name_of(object),
+        &PatchParams::apply(MANAGER).force(),
+        &Patch::Apply(object),
+    )
+    .await
+}
+
+pub(super) async fn delete(api: &Api, name: &str) -> kube::Result<()> {
+    match api.delete(name, &Default::default()).await {
+        Err(error) if code(&error) != Some(404) => Err(error),
+        _ => Ok(()),
+    }
+}
+
+fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap_or_default()
+}
+
+/// The HTTP status with which the API server refused, if it was reached.
+pub(super) fn code(error: &kube::Error) -> Option<u16> {
+    match error {
+        kube::Error::Api(status) => Some(status.code),
+        _ => None,
+    }
+}
+
+/// The API server's own words, without the dump of its response that kube adds.
+pub(super) fn explain(error: &anyhow::Error) -> String {
+    let mut parts = Vec::new();
+    for cause in error.chain() {
+        if let Some(kube::Error::Api(status)) = cause.downcast_ref() {
+            parts.push(status.message.trim().to_owned());
+            break;
+        }
+        parts.push(cause.to_string());
+    }
+    parts.join(": ")
+}
+
+/// A base64 value of a Secret's `data` or a ConfigMap's `binaryData`.
+pub(super) fn bytes(object: &Object, field: &str, key: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD
+        .decode(object.data[field][key].as_str()?)
+        .ok()
+}

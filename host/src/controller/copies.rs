@@ -1,0 +1,62 @@
+//! Copies of last good modules, in ConfigMaps, for replicas that start after the source has changed or gone.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kube::ResourceExt;
+use kube::api::ListParams;
+use serde_json::json;
+
+use super::api::{self, Api, Cluster, Object};
+use crate::plugin::{Module, Spec, manifest};
+
+const LABEL: &str = "wasmada.io/module-copy";
+const KEY: &str = "module.wasm";
+/// All that a ConfigMap holds.
+const MAX_SIZE: usize = 1 << 20;
+
+/// A module behind a pull secret is not put where more people can read it.
+pub(super) fn wanted(spec: &Spec, module: &Module) -> bool {
+    module.bytes.len() <= MAX_SIZE
+        && spec.pull_secret.is_none()
+        && !spec.module.starts_with("builtin:")
+}
+
+pub(super) fn name(plugin: &Object, sha256: &str) -> String {
+    format!("wasmada-{}-{sha256:.16}", plugin.uid().unwrap_or_default())
+}
+
+pub(super) async fn read(cluster: &Cluster, plugin: &Object, sha256: &str) -> Option<Module> {
+    let copy = maps(cluster).get(&name(plugin, sha256)).await.ok()?;
+    Some(Module::new(api::bytes(&copy, "binaryData", KEY)?))
+        .filter(|module| module.digest == sha256)
+}
+
+pub(super) async fn write(cluster: &Cluster, plugin: &Object, module: &Module) -> Result<()> {
+    let owner = json!({"apiVersion": manifest::API_VERSION, "kind": manifest::KIND, "name": plugin.name_any(), "uid": plugin.uid()});
+    let copy = json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": name(plugin, &module.digest), "labels": {LABEL: "true"}, "ownerReferences": [owner]},
+        "immutable": true,
+        "binaryData": {KEY: BASE64_STANDARD.encode(&module.bytes)},
+    });
+    Ok(api::apply(&maps(cluster), &copy).await.map(drop)?)
+}
+
+/// The names of those that exist.
+pub(super) async fn list(cluster: &Cluster) -> Result<BTreeSet<String>> {
+    let all = maps(cluster)
+        .list_metadata(&ListParams::default().labels(LABEL))
+        .await?;
+    Ok(all.iter().map(ResourceExt::name_any).collect())
+}
+
+pub(super) async fn delete(cluster: &Cluster, name: &str) -> Result<()> {
+    Ok(api::delete(&maps(cluster), name).await?)
+}
+
+fn maps(cluster: &Cluster) -> Api {
+    cluster.core(&cluster.namespace, "ConfigMap")
+}

@@ -1,0 +1,52 @@
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::registry::Registry;
+
+/// The controller's series. `docs/operating.md` lists them.
+#[derive(Clone, Default)]
+pub struct Gauges {
+    pub(super) leader: Gauge,
+    pub(super) reachable: Gauge,
+    pub(super) expiry: Gauge,
+    pub(super) registered: Gauge,
+    pub(super) shadowed: Family<[(&'static str, String); 1], Gauge>,
+    pub(super) errors: Counter,
+}
+
+impl Gauges {
+    pub fn register(series: &mut Registry) -> Self {
+        let all = Self::default();
+        for (name, help, gauge) in [
+            ("leader", "Whether this replica writes", &all.leader),
+            (
+                "apiserver_reachable",
+                "Whether the API server answers",
+                &all.reachable,
+            ),
+            (
+                "certificate_expiry_timestamp_seconds",
+                "When the host's own certificate expires",
+                &all.expiry,
+            ),
+            (
+                "registered_pairs",
+                "Kinds and operations in the webhook configuration",
+                &all.registered,
+            ),
+        ] {
+            series.register(name, help, gauge.clone());
+        }
+        series.register(
+            "plugin_shadowed",
+            "Whether Karmada asks another interpreter instead",
+            all.shadowed.clone(),
+        );
+        series.register(
+            "reconcile_errors",
+            "Failed attempts to update the API server",
+            all.errors.clone(),
+        );
+        all
+    }
+}

@@ -2,7 +2,12 @@
 
 #![no_main]
 
-use builtin_rules::path::Path;
+// As a library too, the plugin would be linked without LTO.
+#[path = "../../plugins/builtin/rules/src/path.rs"]
+#[allow(dead_code, reason = "only the parser is fuzzed")]
+mod path;
+
+use path::Path;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(path) = text.parse::<Path>() {

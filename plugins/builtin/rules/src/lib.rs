@@ -8,7 +8,7 @@ mod config;
 mod dependencies;
 mod health;
 mod identity;
-pub mod path;
+mod path;
 mod replicas;
 mod retain;
 

@@ -12,8 +12,8 @@ const FUNCTIONS: Functions = &[
     ("char", char),
     ("find", find),
     ("format", super::format::format),
-    ("gfind", |lua| with_strings(lua, 2, standard::str_gmatch)),
-    ("gmatch", |lua| with_strings(lua, 2, standard::str_gmatch)),
+    ("gfind", gmatch),
+    ("gmatch", gmatch),
     ("gsub", |lua| with_strings(lua, 2, standard::str_gsub)),
     ("len", |lua| with_strings(lua, 1, standard::str_len)),
     ("lower", |lua| recase(lua, char::to_lowercase)),
@@ -51,6 +51,25 @@ fn find(lua: &mut Lua) -> Returned {
         return lua.give([Val::Num(1.0), Val::Num(0.0)]);
     }
     with_strings(lua, 2, standard::str_find)
+}
+
+/// In Karmada a `^` anchors here too, so there is one match at most.
+fn gmatch(lua: &mut Lua) -> Returned {
+    fn once(lua: &mut Lua) -> Returned {
+        if !lua.argument(2).is_nil() {
+            return Ok(0);
+        }
+        lua.top = lua.base;
+        lua.give([vm::upvalue(lua, 0), vm::upvalue(lua, 1)])?;
+        with_strings(lua, 2, standard::str_match)
+    }
+    if !lua.bytes(2)?.starts_with(b"^") {
+        return with_strings(lua, 2, standard::str_gmatch);
+    }
+    lua.bytes(1)?;
+    vm::make_room(lua)?;
+    let iterator = vm::function(lua, once, &[lua.argument(1), lua.argument(2)]);
+    lua.give([iterator])
 }
 
 /// Without a position, Karmada gives every byte.

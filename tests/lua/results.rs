@@ -1,0 +1,179 @@
+//! How JSON becomes Lua values, and comes back.
+
+use serde_json::{Value, json};
+
+use crate::fixtures::{Karmada, ask_karmada, case, choice, config, serve};
+use crate::support::{self, calls};
+
+/// Each case is a desired spec, what the script does to it as `spec`, and the spec that results
+/// or a part of the error. The observed spec is `seen`.
+async fn retain(karmada: Karmada, cases: &[(Value, &str, Result<Value, &str>)]) {
+    let bodies = Vec::from_iter(cases.iter().map(|(_, edit, _)| {
+        format!("local spec, seen = object.spec, other.spec {edit} return object")
+    }));
+    let config = config(
+        "retention",
+        &choice("Retain", bodies.iter().map(String::as_str)),
+    );
+    let (host, _folder) = serve(&config).await;
+    let bin = support::folder_from("KARMADA_BIN");
+
+    for (index, (spec, edit, expected)) in cases.iter().enumerate() {
+        let mut request = case("Retain", index, spec);
+        request["observedObject"]["spec"] =
+            json!({"map": {}, "list": [], "id": 9007199254740995_u64});
+        let agrees = |answer: &Result<Value, String>| match (answer, expected) {
+            (Ok(spec), Ok(expected)) => spec == expected,
+            (Err(message), Err(part)) => message.contains(part),
+            _ => false,
+        };
+        let response = host.call(&request).await;
+        let ours = match response["status"]["message"].as_str() {
+            Some(message) => Err(message.to_owned()),
+            None => Ok(calls::patched(&request, &response)["spec"].take()),
+        };
+        assert!(agrees(&ours), "{edit}: we gave {ours:?}");
+        if let Some(bin) = &bin {
+            let theirs = ask_karmada(bin, &config, &request).map(|mut out| out["spec"].take());
+            assert_eq!(
+                agrees(&theirs),
+                karmada == Karmada::Agrees,
+                "{edit}: Karmada gave {theirs:?}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn values_convert_as_in_karmada() {
+    let one = || json!({"a": 1});
+    retain(
+        Karmada::Agrees,
+        &[
+            (
+                one(),
+                "spec.a = {true, false, 6 / 2, 0.1, -1e15, 'é\"\\n'}",
+                Ok(json!({"a": [true, false, 3, 0.1, -1_000_000_000_000_000_i64, "é\"\n"]})),
+            ),
+            (one(), "spec.a = 'x\\255'", Ok(json!({"a": "x\u{fffd}"}))),
+            (json!({"a": 1, "b": 2}), "spec.b = nil", Ok(one())),
+            (
+                json!({"l": [1, null, 3]}),
+                "spec.l = {#spec.l, spec.l[2]}",
+                Ok(json!({"l": [2, 3]})),
+            ),
+            (
+                json!({"l": [1, null, 3]}),
+                "spec.l[1] = 0",
+                Ok(json!({"l": [0, 3]})),
+            ),
+            (
+                json!({"l": [{"n": 2}, {"n": 1}]}),
+                "table.sort(spec.l, function(a, b) return a.n < b.n end)",
+                Ok(json!({"l": [{"n": 1}, {"n": 2}]})),
+            ),
+            (
+                json!({"l": [], "m": {"a": 1}}),
+                "table.insert(spec.l, 1) spec.m.b = 2",
+                Ok(json!({"l": [1], "m": {"a": 1, "b": 2}})),
+            ),
+            (
+                json!({"m": {"a": 1, "b": 2}}),
+                "spec.m.a = nil",
+                Ok(json!({"m": {"b": 2}})),
+            ),
+            (
+                json!({"m": {}, "l": []}),
+                "assert(next(spec.m) == nil and #spec.l == 0)",
+                Ok(json!({"m": {}, "l": []})),
+            ),
+            (one(), "spec.made = {}", Ok(one())),
+            (
+                one(),
+                "spec.made = {inner = {}}",
+                Ok(json!({"a": 1, "made": {}})),
+            ),
+            (one(), "spec.a = {{}, 1}", Ok(json!({"a": [1]}))),
+            (json!({"a": 1, "m": {"k": 1}}), "spec.m.k = nil", Ok(one())),
+            (
+                one(),
+                "spec.map = {} spec.list = {}",
+                Ok(json!({"a": 1, "map": {}, "list": []})),
+            ),
+            (
+                json!({"l": [{"e": {}}]}),
+                "spec.l[2] = {e = {}}",
+                Ok(json!({"l": [{"e": {}}, {"e": {}}]})),
+            ),
+            (
+                one(),
+                "spec.a = {1, nil, 3}",
+                Err("cannot encode sparse array"),
+            ),
+            (
+                one(),
+                "spec.a = {[0] = 1}",
+                Err("cannot encode sparse array"),
+            ),
+            (
+                one(),
+                "spec.a = {1, k = 2}",
+                Err("cannot encode mixed or invalid key types"),
+            ),
+            (
+                one(),
+                "spec.a = {[true] = 1}",
+                Err("cannot encode mixed or invalid key types"),
+            ),
+            (
+                one(),
+                "spec.a = {spec}",
+                Err("cannot encode recursively nested tables to JSON"),
+            ),
+            (
+                one(),
+                "spec.a = print",
+                Err("cannot encode function to JSON"),
+            ),
+            (one(), "spec.a = spec.a / 0", Err("+Inf")),
+        ],
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn what_a_script_leaves_alone_stays_as_it_was() {
+    let nulls = json!({"a": null, "m": {"b": null}, "l": [1, null, {"c": null}]});
+    let large = json!({"a": 9007199254740993_u64, "b": 9007199254740992_u64, "l": [i64::MAX]});
+    let read_all = "local function walk(t) for _, v in pairs(t) do if type(v) == 'table' then walk(v) end end end walk(spec)";
+    retain(
+        Karmada::Differs,
+        &[
+            (nulls.clone(), "", Ok(nulls.clone())),
+            (nulls.clone(), read_all, Ok(nulls)),
+            (
+                json!({"a": null, "b": null}),
+                "spec.a = 1",
+                Ok(json!({"a": 1, "b": null})),
+            ),
+            (large.clone(), "", Ok(large.clone())),
+            (large.clone(), read_all, Ok(large)),
+            (
+                json!({}),
+                "spec.id = seen.id",
+                Ok(json!({"id": 9007199254740995_u64})),
+            ),
+            (
+                json!({}),
+                "spec.x, spec.y = seen.map, seen.list",
+                Ok(json!({"x": {}, "y": []})),
+            ),
+            (
+                json!({}),
+                "spec.x = {1} spec.y = spec.x",
+                Ok(json!({"x": [1], "y": [1]})),
+            ),
+        ],
+    )
+    .await;
+}

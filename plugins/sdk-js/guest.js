@@ -45,7 +45,11 @@ function hooks(offer) {
 
 /** @param {JsonObject} kind */
 function offerOf(kind) {
-  const { apiVersion, kind: name } = only(kind, ["apiVersion", "kind", ...Object.keys(HOOKS)], "a kind");
+  const { apiVersion, kind: name } = only(
+    kind,
+    ["apiVersion", "kind", ...Object.keys(HOOKS)],
+    "a kind",
+  );
   const declared = Object.entries(HOOKS).filter(([key]) => key in kind);
   for (const [key] of declared) {
     if (typeof kind[key] !== "function") {
@@ -66,7 +70,9 @@ function offerOf(kind) {
  */
 function edited(object, returned) {
   if (returned !== undefined && returned !== object) {
-    throw new Error(`the hook must edit its first argument and return nothing, but returned ${describe(returned)}`);
+    throw new Error(
+      `the hook must edit its first argument and return nothing, but returned ${describe(returned)}`,
+    );
   }
   return stringify(object);
 }
@@ -131,7 +137,9 @@ function reading(hook, lower) {
   );
 }
 
-export const interpretDependency = { interpretDependency: reading("dependencies", records.dependencies) };
+export const interpretDependency = {
+  interpretDependency: reading("dependencies", records.dependencies),
+};
 export const interpretReplica = { interpretReplica: reading("replicas", records.replicas) };
 export const interpretComponent = { interpretComponent: reading("components", records.components) };
 export const interpretHealth = {

@@ -26,7 +26,11 @@ export function stringify(root) {
   return JSON.stringify(root, (key, value) => {
     if (typeof value === "bigint") return JSON.rawJSON(String(value));
     // These would be written as null and {}, which would erase the field.
-    if (typeof value === "number" ? !Number.isFinite(value) : value instanceof Map || value instanceof Set) {
+    if (
+      typeof value === "number"
+        ? !Number.isFinite(value)
+        : value instanceof Map || value instanceof Set
+    ) {
       const found = typeof value === "number" ? value : `a ${value.constructor.name}`;
       throw new Error(`the hook set ${JSON.stringify(key)} to ${found}, which JSON cannot hold`);
     }

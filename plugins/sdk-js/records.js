@@ -68,7 +68,9 @@ const pods = {
     record({
       resourceRequest: pairs(quantity),
       nodeSelector: pairs(text),
-      nodeAffinity: optional(list(record({ matchExpressions: expressions, matchFields: expressions }))),
+      nodeAffinity: optional(
+        list(record({ matchExpressions: expressions, matchFields: expressions })),
+      ),
       tolerations: listOrEmpty(toleration),
       namespace: optional(text),
       priorityClassName: optional(text),

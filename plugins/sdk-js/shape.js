@@ -49,7 +49,9 @@ export function only(value, known, place) {
   const map = expect(value, "object", place);
   const unknown = Object.keys(map).find((key) => !known.includes(key));
   if (unknown !== undefined) {
-    throw new Error(`${place} has ${JSON.stringify(unknown)}, which is not one of ${known.join(", ")}`);
+    throw new Error(
+      `${place} has ${JSON.stringify(unknown)}, which is not one of ${known.join(", ")}`,
+    );
   }
   return map;
 }

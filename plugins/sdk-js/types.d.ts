@@ -116,7 +116,11 @@ export function configure(read: (config: JsonObject) => void): void;
  * The value at a path, or `undefined` if it is missing or null. A value of another type, here or
  * on the way here, throws an error that names the path but never the value, which could be a secret.
  */
-export function read<K extends keyof Types>(object: unknown, path: Path, type: K): Types[K] | undefined;
+export function read<K extends keyof Types>(
+  object: unknown,
+  path: Path,
+  type: K,
+): Types[K] | undefined;
 export function read(object: unknown, path: Path): unknown;
 
 /** Takes the value at each path from `source`, where that has one, and makes the maps on the way. */

@@ -81,7 +81,9 @@ def _offer(served: kind.Kind) -> wit.Offer:
 
 def _member(member: wit.Member) -> Member:
     status = json.loads(member.status) if member.status else None
-    return Member(member.cluster_name, status, member.applied, member.applied_message, member.health)
+    return Member(
+        member.cluster_name, status, member.applied, member.applied_message, member.health
+    )
 
 
 class Lifecycle:

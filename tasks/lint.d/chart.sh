@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# The registry suite lints and dry-runs the chart's templates. This checks its PromQL.
+# The cluster suite lints and dry-runs the chart's templates. This checks its PromQL.
 apt_unpack promtool prometheus
 apt_install jq jq
-promtool test rules tests/registry/alerts.yaml
+promtool test rules tests/cluster/alerts.yaml
 # shellcheck disable=SC2016 # the variable is Grafana's
 jq '[.panels[].targets[].expr | sub("\\$__rate_interval"; "5m")]
     | {groups: [{name: "dashboard", rules: to_entries | map({record: "query\(.key)", expr: .value})}]}' \

@@ -66,7 +66,10 @@ def call_time(webhook, admin, request):
 
 def main(wasmada, *languages):
     requests = [body("AggregateStatus"), body("Retain")]
-    calls = [f"{name}, {len(text) / 1000:.0f} KB" for name, text in zip(("AggregateStatus", "Retain"), requests, strict=True)]
+    calls = [
+        f"{name}, {len(text) / 1000:.0f} KB"
+        for name, text in zip(("AggregateStatus", "Retain"), requests, strict=True)
+    ]
     print("| language | size | first load | cached load |", " | ".join(calls), "|")
     print("| --- |" + " ---: |" * 5)
     for language in languages or LANGUAGES:

@@ -81,7 +81,9 @@ def _expression(value: object, place: str) -> wit.Expression:
 def _toleration(value: object, place: str) -> wit.Toleration:
     texts = ("key", "operator", "value", "effect")
     own = _only(value, place, *texts, "tolerationSeconds")
-    key, operator, text, effect = (_optional(_text, own.get(k), f"{place}.{k}") or "" for k in texts)
+    key, operator, text, effect = (
+        _optional(_text, own.get(k), f"{place}.{k}") or "" for k in texts
+    )
     seconds = _optional(_integer, own.get("tolerationSeconds"), f"{place}.tolerationSeconds")
     return wit.Toleration(key, operator, text, effect, seconds)
 

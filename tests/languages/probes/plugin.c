@@ -25,7 +25,8 @@ static void retain(wm_json *desired, wm_json observed) {
 }
 
 static void dependencies(wm_json probe) {
-    wm_add_dependency((wm_dependency){.api_version = "example.io/v1", .kind = "Class", .name = "gold"});
+    wm_add_dependency(
+        (wm_dependency){.api_version = "example.io/v1", .kind = "Class", .name = "gold"});
     wm_add_dependency((wm_dependency){
         .api_version = "v1",
         .kind = "Secret",
@@ -75,7 +76,9 @@ static void components(wm_json probe) {
     }
 }
 
-static void revise(wm_json *probe, int32_t count) { wm_set(probe, "spec.replicas", wm_of_int(count)); }
+static void revise(wm_json *probe, int32_t count) {
+    wm_set(probe, "spec.replicas", wm_of_int(count));
+}
 
 static bool always(wm_json other) { return wm_exists(other); }
 
@@ -83,5 +86,6 @@ void wm_configure(wm_json config) {
     puts("starting");
     greeting = wm_string(wm_at(config, "greeting"));
     wm_serve((wm_kind){.api_version = "example.io/v1", .kind = "Other", .health = always});
-    wm_serve((wm_kind){"example.io/v1", "Probe", aggregate, retain, dependencies, health, status, replicas, components, revise});
+    wm_serve((wm_kind){"example.io/v1", "Probe", aggregate, retain, dependencies, health, status,
+                       replicas, components, revise});
 }

@@ -6,7 +6,11 @@ const pods = (spec: JsonObject): Replicas => ({ count: spec.replicas, requiremen
 
 configure((config) => {
   const greeting = read(config, "greeting", "string");
-  serve({ apiVersion: "example.io/v1", kind: "Other", health: config.undefine ? undefined : () => true });
+  serve({
+    apiVersion: "example.io/v1",
+    kind: "Other",
+    health: config.undefine ? undefined : () => true,
+  });
   serve({
     apiVersion: "example.io/v1",
     kind: "Probe",
@@ -24,7 +28,12 @@ configure((config) => {
     },
     dependencies: (probe) => [
       { apiVersion: "example.io/v1", kind: "Class", name: "gold" },
-      { apiVersion: "v1", kind: "Secret", namespace: probe.metadata.namespace, labelSelector: probe.spec.selector },
+      {
+        apiVersion: "v1",
+        kind: "Secret",
+        namespace: probe.metadata.namespace,
+        labelSelector: probe.spec.selector,
+      },
     ],
     health(probe) {
       if (probe.spec.do === "fail") throw new Error("the größe is wrong");
@@ -35,7 +44,8 @@ configure((config) => {
     },
     status: (probe) => ({ greeting, next: BigInt(probe.spec.id) + 1n, note: probe.spec.note }),
     replicas: (probe) => pods(probe.spec),
-    components: (probe) => probe.spec.parts.map((part: JsonObject) => ({ name: part.name, ...pods(part) })),
+    components: (probe) =>
+      probe.spec.parts.map((part: JsonObject) => ({ name: part.name, ...pods(part) })),
     revise(probe, count) {
       probe.spec.replicas = count;
     },

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+source tasks/setup.d/languages.sh
+unformatted=$(git ls-files -z '*.go' | xargs -0 gofmt -l)
+[[ -z $unformatted ]] || fail "run gofmt -w on: $unformatted"
+
+(cd plugins/sdk-go && go vet .)
+export GOOS=wasip1 GOARCH=wasm
+(cd plugins/sdk-go && go vet .)
+# The template and the probe have no module of their own, so they borrow the example's.
+for source in examples/widget-go host/templates/go tests/languages/probes; do
+    (cd examples/widget-go && go vet "../../$source/main.go")
+done

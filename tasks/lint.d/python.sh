@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+source tasks/setup.d/languages.sh
+pip_install python-linters ruff==0.17.8 mypy==2.5.0 componentize-py==0.25.1
+linters=$WASMADA_TOOLS/python-linters/bin
+
+ruff=(--quiet --no-cache --config tasks/lint.d/ruff.toml)
+git ls-files -z '*.py' | xargs -0 "$linters/ruff" check "${ruff[@]}"
+git ls-files -z '*.py' | xargs -0 "$linters/ruff" format --check "${ruff[@]}"
+
+bindings=target/languages/python-bindings
+rm -rf $bindings
+"$linters/componentize-py" --wit-path wit --world plugin bindings $bindings
+export MYPYPATH=plugins/sdk-python:$bindings
+# One at a time, since two of them are called `plugin`. The generated bindings are not ours to check.
+for source in plugins/sdk-python examples/widget-python/plugin.py host/templates/python/plugin.py; do
+    "$linters/mypy" --strict --no-error-summary --follow-imports silent --cache-dir target/languages/mypy "$source"
+done

@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use wasmada::yaml;
 
-use crate::fixtures::{assert_fails, run};
-use crate::server::tool_of;
 use crate::support;
+use crate::support::tool_of;
+use crate::support::{assert_fails, run};
 
 pub const NAMESPACE: &str = "hosts";
 

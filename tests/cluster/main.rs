@@ -1,2 +1,18 @@
+//! The chart, and the controller against a real etcd and kube-apiserver.
+//!
+//! Each test has an API server of its own. The hosts run with the chart's arguments, as its
+//! ServiceAccount, and a test fails if the API server has refused them anything.
+
 #[path = "../support/mod.rs"]
 mod support;
+
+mod caller;
+mod certificates;
+mod chart;
+mod conditions;
+mod definition;
+mod installation;
+mod outages;
+mod registration;
+mod release;
+mod sources;

@@ -1,2 +1,16 @@
+//! The commands, run as a user runs them.
+
 #[path = "../support/mod.rs"]
 mod support;
+
+mod cases;
+mod compare;
+mod customizations;
+mod desk;
+mod inspect;
+mod interpret;
+mod karmada;
+mod live;
+mod migrate;
+mod terminal;
+mod yaml;

@@ -1,2 +1,15 @@
+//! Wasmada behind a real Karmada with two members, all on loopback.
+//!
+//! Each test shows a fault of Karmada's, applies an InterpreterPlugin, and shows that the
+//! fault is gone. The members run no workloads, so a test plays their controllers.
+//! Nothing runs unless `KARMADA_BIN` and `KARMADA_SRC` are set; see `./x live`.
+
 #[path = "../support/mod.rs"]
 mod support;
+
+mod compiled;
+mod dependencies;
+mod harness;
+mod migration;
+mod retain;
+mod status;

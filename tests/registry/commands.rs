@@ -4,10 +4,11 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::fixtures::{assert_fails, run, sha256};
+use crate::fixtures::sha256;
 use crate::push::logged_in;
-use crate::server::Registry;
 use crate::support;
+use crate::support::registry::Registry;
+use crate::support::{assert_fails, run};
 
 #[tokio::test]
 async fn inspect_interpret_and_test_take_what_oras_pushed() {

@@ -1,5 +1,4 @@
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
 use wasmada::plugin::{Module, Source};
@@ -60,18 +59,4 @@ pub fn sha256(bytes: &[u8]) -> String {
 #[track_caller]
 pub fn assert_gives(result: Result<Module>, bytes: &[u8]) {
     assert_eq!(result.unwrap().digest, sha256(bytes));
-}
-
-#[track_caller]
-pub fn assert_fails<T>(result: Result<T>, text: &str) {
-    let message = format!("{:#}", result.err().expect("it did not fail"));
-    assert!(message.contains(text), "{text:?} is not in {message:?}");
-}
-
-/// Runs a command. Returns its output and its errors, or fails with the errors.
-pub fn run(command: &mut Command) -> Result<(String, String)> {
-    let output = command.output().unwrap();
-    let [out, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-    anyhow::ensure!(output.status.success(), "{out}{errors}");
-    Ok((out, errors))
 }

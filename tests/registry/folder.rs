@@ -6,9 +6,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::fixtures::sha256;
-use crate::server::Registry;
+use crate::support::registry::Registry;
+use crate::support::web::{Answer, Web};
 use crate::support::{self, Host, calls, eventually};
-use crate::web::{Answer, Web};
 
 fn declare(folder: &Path, tag: &str, mut spec: Value) {
     spec["config"] = json!({"tag": tag});

@@ -4,8 +4,9 @@ use std::time::Duration;
 use wasmada::plugin::Source;
 use wasmada::remote::{Options, Remote};
 
-use crate::fixtures::{Downloader, assert_fails, assert_gives, sha256};
-use crate::web::{Answer, Web};
+use crate::fixtures::{Downloader, assert_gives, sha256};
+use crate::support::assert_fails;
+use crate::support::web::{Answer, Web};
 
 async fn serving(body: &'static str) -> (Web, Downloader, String) {
     let web = Web::start(move |_| Answer::ok(body)).await;

@@ -3,8 +3,9 @@ use std::fs;
 use serde_json::json;
 use wasmada::remote::{Login, Options};
 
-use crate::fixtures::{Downloader, assert_fails, assert_gives, sha256};
-use crate::server::{PASSWORD, Registry, USER};
+use crate::fixtures::{Downloader, assert_gives, sha256};
+use crate::support::assert_fails;
+use crate::support::registry::{PASSWORD, Registry, USER};
 
 async fn private_module() -> (Registry, Downloader, String, String) {
     let registry = Registry::private().await;

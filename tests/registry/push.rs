@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use wasmada::plugin::Manifest;
 use wasmada::yaml;
 
-use crate::fixtures::{assert_fails, run, sha256};
-use crate::server::{PASSWORD, Registry, USER};
+use crate::fixtures::sha256;
+use crate::support::registry::{PASSWORD, Registry, USER};
 use crate::support::{self, Host};
+use crate::support::{assert_fails, run};
 
 /// A command of a user who has logged in to the registry.
 pub fn logged_in(registry: &Registry, name: &str) -> Command {

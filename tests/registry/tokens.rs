@@ -3,8 +3,9 @@
 use serde_json::json;
 use wasmada::remote::Options;
 
-use crate::fixtures::{Downloader, assert_fails, assert_gives, sha256};
-use crate::web::{Answer, Web};
+use crate::fixtures::{Downloader, assert_gives, sha256};
+use crate::support::assert_fails;
+use crate::support::web::{Answer, Web};
 
 /// `a:b`
 const BASIC: &str = "Basic YTpi";

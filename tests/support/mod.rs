@@ -4,11 +4,14 @@
 
 pub mod calls;
 mod host;
+pub mod kubernetes;
+pub mod registry;
+pub mod web;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -43,6 +46,34 @@ pub fn built(task: &str, output: &str) -> PathBuf {
         assert!(status.success(), "./x {task} failed");
     }
     path(output)
+}
+
+/// A program that `tasks/setup.d/STEP.sh` provides.
+pub fn tool_of(step: &str, name: &str) -> Command {
+    static FOUND: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+    let mut found = FOUND.lock().unwrap();
+    Command::new(found.entry(name.into()).or_insert_with(|| {
+        let script = r#"source tasks/lib.sh; source "tasks/setup.d/$0.sh"; command -v "$1""#;
+        let mut find = Command::new("bash");
+        find.current_dir(path("")).args(["-c", script, step, name]);
+        let output = find.stderr(Stdio::inherit()).output().unwrap();
+        assert!(output.status.success(), "{name} could not be installed");
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }))
+}
+
+#[track_caller]
+pub fn assert_fails<T>(result: anyhow::Result<T>, text: &str) {
+    let message = format!("{:#}", result.err().expect("it did not fail"));
+    assert!(message.contains(text), "{text:?} is not in {message:?}");
+}
+
+/// Runs a command. Returns its output and its errors, or fails with the errors.
+pub fn run(command: &mut Command) -> anyhow::Result<(String, String)> {
+    let output = command.output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    anyhow::ensure!(output.status.success(), "{out}{errors}");
+    Ok((out, errors))
 }
 
 /// One plugin of the catalog.

@@ -1,18 +1,14 @@
-//! A real OCI registry on loopback. Other suites may include this file with `#[path]`.
+//! A real OCI registry on loopback.
 
-#![allow(dead_code, reason = "each suite uses its own part")]
-
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::Mutex;
+use std::process::Child;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::support::{eventually, path};
+use super::{eventually, tool_of};
 
 pub const USER: &str = "author";
 pub const PASSWORD: &str = "open:sesame";
@@ -200,18 +196,4 @@ impl Certificates {
             key: key.serialize_pem(),
         }
     }
-}
-
-/// A program that `tasks/setup.d/STEP.sh` provides.
-pub fn tool_of(step: &str, name: &str) -> Command {
-    static FOUND: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
-    let mut found = FOUND.lock().unwrap();
-    Command::new(found.entry(name.into()).or_insert_with(|| {
-        let script = r#"source tasks/lib.sh; source "tasks/setup.d/$0.sh"; command -v "$1""#;
-        let mut find = Command::new("bash");
-        find.current_dir(path("")).args(["-c", script, step, name]);
-        let output = find.stderr(Stdio::inherit()).output().unwrap();
-        assert!(output.status.success(), "{name} could not be installed");
-        String::from_utf8(output.stdout).unwrap().trim().into()
-    }))
 }

@@ -8,7 +8,7 @@ use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use wasmada::server::tls::Identity;
 
-use crate::server::Certificates;
+use super::registry::Certificates;
 
 pub enum Answer {
     /// A status, header lines that each end with CRLF, and a body.

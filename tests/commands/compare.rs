@@ -1,0 +1,89 @@
+use serde_json::{Value, json};
+
+use crate::cases::case;
+use crate::desk::{Desk, HEALTH, customization, rules, widget};
+
+fn desk(health: &str) -> Desk {
+    let desk = Desk::new();
+    desk.put("old.yaml", &[customization("widget", &[HEALTH])]);
+    desk.put("new.yaml", &[rules("widget", json!({"health": health}))]);
+    desk.put(
+        "cases/a.yaml",
+        &[case("well", "InterpretHealth", Value::Null)],
+    );
+    desk
+}
+
+#[test]
+fn plugins_that_agree_pass_with_both_timings_and_progress() {
+    let desk = desk("self.status.ready == self.spec.replicas");
+    let kind = json!({"group": "example.io", "version": "v1", "kind": "Widget"});
+    let request = json!({"kind": kind, "operation": "InterpretHealth", "object": widget()});
+    desk.write(
+        "cases/b.jsonl",
+        &format!(
+            "\u{feff}{}\r\n\r\n",
+            json!({"name": "sent", "request": request})
+        ),
+    );
+    let ran = desk.run("compare old.yaml new.yaml cases").exits(0);
+    let ran = ran.prints("2 same, 0 different").complains("cases: 2/2");
+    assert_eq!(ran.out.matches(" µs").count(), 2, "{}", ran.out);
+}
+
+#[test]
+fn a_different_answer_and_a_failure_on_one_side_are_differences() {
+    desk("false")
+        .run("compare old.yaml new.yaml cases")
+        .exits(1)
+        .prints("DIFFER InterpretHealth: well (cases/a.yaml:1)\n    healthy: old true, new false");
+    desk("true")
+        .run("compare old.yaml builtin:noop cases")
+        .exits(1)
+        .prints("old: answered\n    new: InterpretHealth of example.io/v1 Widget failed");
+}
+
+#[test]
+fn operations_without_input_are_named() {
+    let desk = desk("true");
+    let ran =
+        desk.run("compare lua.yaml new.yaml cases --operation retain --operation interpretHealth");
+    ran.exits(0)
+        .prints("no input for example.io/v1 Widget: Retain\n");
+}
+
+#[test]
+fn a_comparison_of_nothing_does_not_pass() {
+    let desk = desk("true");
+    desk.run("compare builtin:noop builtin:noop cases")
+        .exits(2)
+        .complains("nothing was compared");
+    desk.run("compare old.yaml builtin:gone cases")
+        .exits(2)
+        .complains("did not load");
+    let mut broken = case("broken", "InterpretHealth", Value::Null);
+    broken["desiredObj"]["status"] = Value::Null;
+    desk.pipe(&broken.to_string(), "compare old.yaml old.yaml -")
+        .exits(2)
+        .prints("BOTH FAIL");
+}
+
+#[test]
+fn a_field_is_left_out_by_a_flag_or_by_a_cases_mark() {
+    let desk = Desk::new();
+    for name in ["a", "b"] {
+        let script =
+            format!("function ReflectStatus() return {{list = {{{{by = '{name}'}}}}}} end");
+        desk.put(
+            &format!("{name}.yaml"),
+            &[customization(name, &[("statusReflection", &script)])],
+        );
+    }
+    let run = |output, flags| {
+        let case = case("status", "InterpretStatus", output).to_string();
+        desk.pipe(&case, &format!("compare a.yaml b.yaml -{flags}"))
+    };
+    run(Value::Null, "").exits(1);
+    run(Value::Null, " --ignore list.*.by").exits(0);
+    run(json!({"status": {"list": [{"by": "{{EXCLUDE}}"}]}}), "").exits(0);
+}

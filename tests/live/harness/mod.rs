@@ -1,0 +1,185 @@
+//! One control plane, which the tests take turns at.
+
+mod plane;
+
+use std::panic::catch_unwind;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use plane::Plane;
+
+use crate::support;
+pub use crate::support::kubernetes::until;
+use crate::support::kubernetes::{self, Cluster, PAUSE};
+
+/// Karmada reacts to a change within a second.
+const QUIET: Duration = Duration::from_secs(5);
+const HOOKS: &str = "resourceinterpreterwebhookconfigurations";
+
+/// Waits until `look` finds a value, and reports it.
+#[track_caller]
+pub fn becomes(what: &str, wanted: Value, look: impl FnMut() -> Value) {
+    until(&format!("{what} is {wanted}"), look, |found| {
+        *found == wanted
+    });
+    println!("  {what}: {wanted}");
+}
+
+/// Checks that `look` goes on finding a value, and reports it.
+#[track_caller]
+pub fn stays(what: &str, wanted: Value, mut look: impl FnMut() -> Value) {
+    let started = Instant::now();
+    while started.elapsed() < QUIET {
+        sleep(PAUSE);
+        assert_eq!(look(), wanted, "{what}");
+    }
+    println!("  {what}: {wanted} for {QUIET:?}");
+}
+
+/// The `status` of one of an object's conditions.
+pub fn condition(object: &Value, type_: &str) -> Value {
+    kubernetes::condition(object, type_)["status"].clone()
+}
+
+/// One test's turn: a Karmada without plugins, and a namespace of its own in each cluster.
+pub struct Live {
+    pub karmada: Cluster,
+    pub members: [Cluster; 2],
+    plane: MutexGuard<'static, Plane>,
+}
+
+impl Live {
+    pub fn take(namespace: &str) -> Option<Self> {
+        static PLANE: OnceLock<Option<Mutex<Plane>>> = OnceLock::new();
+        let [bin, source] = [
+            support::folder_from("KARMADA_BIN")?,
+            support::folder_from("KARMADA_SRC")?,
+        ]
+        .map(|folder| support::path("").join(folder));
+        let plane = PLANE.get_or_init(|| catch_unwind(|| Plane::start(&bin, &source).into()).ok());
+        let plane = plane.as_ref().expect("the control plane did not start");
+        let mut plane = plane.lock().unwrap_or_else(PoisonError::into_inner);
+        plane.servers.processes.check();
+
+        let [karmada, first, second] = plane
+            .clusters()
+            .map(|cluster| cluster.in_namespace(namespace));
+        let live = Self {
+            karmada,
+            members: [first, second],
+            plane,
+        };
+        live.karmada.run(&["delete", "interpreterplugins", "--all"]);
+        until(
+            "no plugin is registered",
+            || live.registered(),
+            |kinds| kinds.is_empty(),
+        );
+        live.add_namespace(namespace);
+        println!("\nwithout a plugin");
+        Some(live)
+    }
+
+    pub fn add_namespace(&self, name: &str) {
+        self.karmada.run(&["create", "namespace", name]);
+        for member in &self.members {
+            member.receive(&format!("namespace/{name}"));
+        }
+    }
+
+    /// Gives every cluster a kind that takes any fields.
+    pub fn define(&self, api_version: &str, kind: &str) {
+        let plural = kind.to_lowercase() + "s";
+        for cluster in self.plane.clusters() {
+            cluster.define(
+                api_version,
+                kind,
+                "Namespaced",
+                json!({"subresources": {"status": {}}}),
+            );
+        }
+        for member in &self.members {
+            let kinds = || {
+                self.karmada.get(&format!("cluster/{}", member.name))["status"]["apiEnablements"]
+                    .to_string()
+            };
+            until("Karmada knows of the members' new kind", kinds, |kinds| {
+                kinds.contains(&plural)
+            });
+        }
+    }
+
+    /// Sends a kind to both members, with its dependencies. `placement` adds to how.
+    pub fn propagate(&self, api_version: &str, kind: &str, mut placement: Value) {
+        placement["clusterAffinity"] = json!({"clusterNames": ["member1", "member2"]});
+        let policy = json!({
+            "apiVersion": "policy.karmada.io/v1alpha1",
+            "kind": "PropagationPolicy",
+            "metadata": {"name": kind.to_lowercase()},
+            "spec": {
+                "resourceSelectors": [{"apiVersion": api_version, "kind": kind}],
+                "propagateDeps": true,
+                "placement": placement,
+            },
+        });
+        self.karmada.apply(&policy.to_string());
+    }
+
+    /// Applies one of the manifests of `examples/`, as it is.
+    pub fn install_example(&self, name: &str, kind: &str) {
+        let file = format!("examples/{name}.yaml");
+        self.install(
+            &file,
+            &std::fs::read_to_string(support::path(&file)).unwrap(),
+            kind,
+        );
+    }
+
+    /// Applies plugins, and waits until Karmada is to call Wasmada for a kind.
+    pub fn install(&self, title: &str, manifests: &str, kind: &str) {
+        self.karmada.apply(manifests);
+        self.karmada.run(&[
+            "wait",
+            "interpreterplugins",
+            "--all",
+            "--for=condition=Ready",
+            "--timeout=180s",
+        ]);
+        until(
+            "the plugin is registered",
+            || self.registered(),
+            |kinds| kinds.contains(&kind.into()),
+        );
+        // Nothing shows when Karmada's watch has delivered the configuration.
+        sleep(Duration::from_secs(2));
+        println!("with {title}");
+    }
+
+    /// The kinds that the webhook configuration has rules for.
+    fn registered(&self) -> Vec<String> {
+        let kinds = "--output=jsonpath={.items[*].webhooks[*].rules[*].kinds[*]}";
+        let kinds = self.karmada.run(&["get", HOOKS, kinds]);
+        kinds.split_whitespace().map(Into::into).collect()
+    }
+
+    /// The binding of a template, given as `kind/name`.
+    pub fn binding(&self, template: &str) -> Value {
+        let (kind, name) = template.split_once('/').unwrap();
+        self.karmada.get(&format!("resourcebinding/{name}-{kind}"))
+    }
+
+    /// One field of what a template's binding knows of each member.
+    pub fn reported(&self, template: &str, pointer: &str) -> Value {
+        let binding = self.binding(template);
+        let members = binding["status"]["aggregatedStatus"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        members
+            .map(|member| member.pointer(pointer).cloned())
+            .collect()
+    }
+}

@@ -1,0 +1,82 @@
+use serde_json::json;
+
+use crate::harness::{Live, becomes, stays};
+use crate::support;
+
+const DIAL: &str = "dial/volume";
+const LUA: &str = "
+apiVersion: config.karmada.io/v1alpha1
+kind: ResourceInterpreterCustomization
+metadata: {name: dial}
+spec:
+  target: {apiVersion: example.io/v1, kind: Dial}
+  customizations:
+    retention:
+      luaScript: |
+        function Retain(desired, observed)
+          desired.spec.level = observed.spec.level
+          desired.spec.by = string.rep and pcall(string.rep, '', 1) and 'wasmada' or 'karmada'
+          return desired
+        end
+";
+
+/// The order of `docs/migrating.md`. The script tells the two VMs apart by `string.rep`.
+#[test]
+fn lua_is_migrated_and_restored_without_a_gap() {
+    let Some(live) = Live::take("migrated") else {
+        return;
+    };
+    let member = &live.members[0];
+    let retained_by = |who: &str, turn: u8| {
+        live.karmada.patch(DIAL, json!({"spec": {"turn": turn}}));
+        let spec = json!({"level": 11, "turn": turn, "by": who});
+        becomes("the member's spec", spec.clone(), || {
+            member.get(DIAL)["spec"].clone()
+        });
+        spec
+    };
+    let until_shadowed = |state: &str| {
+        let condition = format!("--for=condition=Shadowed={state}");
+        live.karmada
+            .run(&["wait", "interpreterplugin/dial", &condition]);
+    };
+    live.define("example.io/v1", "Dial");
+    live.propagate("example.io/v1", "Dial", json!({}));
+    live.karmada.apply(LUA);
+    live.karmada.apply(
+        "---\n{apiVersion: example.io/v1, kind: Dial, metadata: {name: volume}, spec: {level: 1}}",
+    );
+    member.receive(DIAL);
+    member.patch(DIAL, json!({"spec": {"level": 11}}));
+    retained_by("karmada", 1);
+
+    let saved = live
+        .karmada
+        .run(&["get", "resourceinterpretercustomizations", "--output=yaml"]);
+    let mut migrate = support::wasmada();
+    migrate
+        .args(["migrate", "--kubeconfig"])
+        .arg(&live.karmada.kubeconfig);
+    live.install(
+        "its Lua, migrated",
+        &support::run(&mut migrate).unwrap().0,
+        "Dial",
+    );
+    until_shadowed("True");
+    retained_by("karmada", 2);
+    live.karmada
+        .attempt(&["delete", "--filename=-"], &saved)
+        .unwrap();
+    until_shadowed("False");
+    retained_by("wasmada", 3);
+
+    live.karmada
+        .attempt(&["create", "--filename=-"], &saved)
+        .unwrap();
+    until_shadowed("True");
+    live.karmada.run(&["delete", "interpreterplugin/dial"]);
+    let spec = retained_by("karmada", 4);
+    stays("the member's spec", spec, || {
+        member.get(DIAL)["spec"].clone()
+    });
+}

@@ -1,0 +1,71 @@
+//! The programs of a control plane, which end with it, or with the suite.
+
+use std::fs::File;
+use std::io::Write;
+use std::net::TcpListener;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+pub struct Processes {
+    logs: PathBuf,
+    /// Reads process ids until its pipe closes, and then kills them. That happens even
+    /// to a static, which is never dropped, and to a suite that is killed.
+    reaper: Child,
+    /// Not waited for unless they fail, so that their ids are not reused.
+    children: Vec<(String, Child)>,
+}
+
+impl Processes {
+    pub fn new(logs: &Path) -> Self {
+        let reaper = Command::new("sh")
+            .args(["-c", "kill -KILL $(cat)"])
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        Self {
+            logs: logs.into(),
+            reaper: reaper.unwrap(),
+            children: Vec::new(),
+        }
+    }
+
+    /// Starts a program, with its output in `NAME.log`.
+    pub fn start(&mut self, name: &str, command: &mut Command) {
+        let log = File::create(self.logs.join(format!("{name}.log"))).unwrap();
+        command
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().unwrap())
+            .stderr(log);
+        let child = command.spawn();
+        let child =
+            child.unwrap_or_else(|why| panic!("cannot start {:?}: {why}", command.get_program()));
+        writeln!(self.reaper.stdin.as_ref().unwrap(), "{}", child.id()).unwrap();
+        self.children.push((name.into(), child));
+    }
+
+    pub fn kill(&mut self, name: &str) {
+        let index = self.children.iter().position(|(known, _)| known == name);
+        self.children.remove(index.unwrap()).1.kill().unwrap();
+    }
+
+    /// Fails if a program has ended, rather than let a test wait for it in vain.
+    pub fn check(&mut self) {
+        for (name, child) in &mut self.children {
+            if let Some(status) = child.try_wait().unwrap() {
+                panic!(
+                    "{name} ended with {status}; see {}/{name}.log",
+                    self.logs.display()
+                );
+            }
+        }
+    }
+}
+
+/// Different ports of loopback that are free now.
+pub fn free_ports<const N: usize>() -> [u16; N] {
+    let listeners = [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    listeners.map(|listener| listener.local_addr().unwrap().port())
+}

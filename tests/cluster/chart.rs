@@ -48,7 +48,7 @@ pub fn all_values() -> Vec<Value> {
             "nodeSelector": {"e": "f"},
             "tolerations": [{"operator": "Exists"}],
             "affinity": {"podAntiAffinity": {}},
-            "topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule"}],
+            "topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {}}],
             "extraArgs": ["--download-timeout=5m"],
             "extraEnv": [{"name": "NO_PROXY", "value": "a,b"}],
             "extraVolumes": [{"name": "more", "emptyDir": {}}],

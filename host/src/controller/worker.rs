@@ -14,7 +14,7 @@ use super::copies;
 use super::resource::{LastGood, Status};
 use super::watch::Watch;
 use crate::plugin::source::{self, PinMismatch};
-use crate::plugin::{Loader, Manifest, Module, Plugin, Source, Spec};
+use crate::plugin::{Loader, Manifest, Module, Plugin, Source, Spec, builtin};
 use crate::yaml;
 
 /// What a replica has made of a plugin.
@@ -329,6 +329,9 @@ fn read(spec: &serde_json::Value) -> Result<(Spec, Source)> {
     let spec: Spec = yaml::convert(spec).context("spec")?;
     spec.validate()?;
     let source = Source::parse(&spec.module, None)?;
+    if let Source::Builtin(name) = &source {
+        builtin::find(name).context("spec.module")?;
+    }
     Ok((spec, source))
 }
 

@@ -55,7 +55,11 @@ impl Peer {
         let mut answer = reply["answer"].take();
         answer["successful"] = true.into();
         if let Some(object) = answer.get("object") {
-            let patch = json!([{"op": "replace", "path": "", "value": object}]);
+            // Karmada's Lua prunes the rest of an aggregated object, and Karmada takes only its status.
+            let patch = match call.request["operation"] == "AggregateStatus" {
+                true => json!([{"op": "add", "path": "/status", "value": object["status"]}]),
+                false => json!([{"op": "replace", "path": "", "value": object}]),
+            };
             answer["patch"] = BASE64_STANDARD.encode(patch.to_string()).into();
             answer["patchType"] = "JSONPatch".into();
         }

@@ -89,14 +89,16 @@ pub fn ask_karmada(bin: &Path, config: &Value, request: &Value) -> Result<Value,
         "--operation",
         request["operation"].as_str().unwrap(),
     ]);
-    for (flag, contents) in [
+    let mut files = vec![
         ("filename", &customization),
         ("desired-file", &request["object"]),
-        (
-            "observed-file",
-            request.get("observedObject").unwrap_or(&request["object"]),
-        ),
-    ] {
+    ];
+    files.extend(
+        request
+            .get("observedObject")
+            .map(|object| ("observed-file", object)),
+    );
+    for (flag, contents) in files {
         let file = folder.path().join(flag).with_extension("json");
         fs::write(&file, contents.to_string()).unwrap();
         command.arg(format!("--{flag}")).arg(file);

@@ -11,6 +11,15 @@ use super::Reach;
 /// Evaluation recurses, and must not overflow the stack.
 const MAX_DEPTH: usize = 100;
 
+/// Refuses a long run of unary operators, the one recursion that the parser does not bound.
+pub fn check_text(source: &str) -> Result<()> {
+    let mut runs = source.split(|c: char| !matches!(c, '!' | '-') && !c.is_whitespace());
+    if runs.any(|run| run.matches('!').count() > MAX_DEPTH) {
+        bail!("is nested more than {MAX_DEPTH} deep");
+    }
+    Ok(())
+}
+
 /// Refuses unknown names and bad patterns, and finds what is read of `self`.
 pub fn check(expression: &IdedExpr, library: &Context) -> Result<Reach> {
     let mut checker = Checker {

@@ -35,8 +35,11 @@ static bool holds(wm_json value, const char *type) {
     return wm_exists(value);
 }
 
-// The next key or value in a map or list. At their end, it is empty.
+// The next key or value in a map or list. At their end, or if there is none, it is empty.
 static wm_json cut(const char **rest) {
+    if (!*rest) {
+        return (wm_json){0};
+    }
     const char *start = *rest + strspn(*rest, ",:" SPACE);
     const char *at = start;
     if (*at != '"' && *at != '{' && *at != '[') {
@@ -66,17 +69,17 @@ static uint32_t hex4(const char *digits) {
 static const char *append_escaped(wm_buffer *out, const char *at) {
     uint32_t code = hex4(at + 2);
     at += 6;
-    if (code >> 10 == 0x36 && at[0] == '\\' && at[1] == 'u' && hex4(at + 2) >> 10 == 0x37) {
-        code = 0x10000 + ((code & 0x3FF) << 10) + (hex4(at + 2) & 0x3FF);
+    if (code >> 10U == 0x36 && at[0] == '\\' && at[1] == 'u' && hex4(at + 2) >> 10U == 0x37) {
+        code = 0x10000 + ((code & 0x3FFU) << 10U) + (hex4(at + 2) & 0x3FFU);
         at += 6;
-    } else if (code >> 11 == 0x1B) {
+    } else if (code >> 11U == 0x1B) {
         code = 0xFFFD;
     }
     static const unsigned char LEAD[] = {0x00, 0xC0, 0xE0, 0xF0};
     size_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     unsigned char bytes[4];
-    for (size_t index = more; index > 0; index--, code >>= 6) {
-        bytes[index] = (unsigned char)(0x80 | (code & 0x3F));
+    for (size_t index = more; index > 0; index--, code >>= 6U) {
+        bytes[index] = (unsigned char)(0x80U | (code & 0x3FU));
     }
     bytes[0] = (unsigned char)(LEAD[more] | code);
     wm_append(out, bytes, more + 1);
@@ -158,7 +161,7 @@ static const char *path_below(wm_json parent, const char *key) {
 }
 
 static wm_cursor start(wm_json parent, const char *type) {
-    return (wm_cursor){.parent = parent, .rest = holds(parent, type) ? parent.text + 1 : "]"};
+    return (wm_cursor){.parent = parent, .rest = holds(parent, type) ? parent.text + 1 : NULL};
 }
 
 wm_cursor wm_items(wm_json list) { return start(list, "a list"); }

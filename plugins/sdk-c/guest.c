@@ -124,7 +124,7 @@ void *wm_export_configure(char *text, size_t length) {
     config.path = "config";
     wm_configure(config);
     // Growing the memory is the slowest thing that a small call could do, so do it now.
-    void *volatile room = malloc((size_t)256 << 10);
+    void *volatile room = malloc((size_t)256 * 1024);
     free(room);
     return answer_list(offers);
 }

@@ -205,7 +205,8 @@ static bool spells(wm_json literal, const char *key) {
     return literal.length - 2 == strlen(key) && !memcmp(literal.text + 1, key, literal.length - 2);
 }
 
-// A key's value, which is empty if the map lacks it. `before` is where the entry before it ends.
+// A key's value, which is empty if the map lacks it. `before` is where the entry before it ends,
+// or NULL if there is no map.
 static wm_json find(wm_json map, const char *key, const char **before) {
     wm_json found = {0};
     for (const char *rest = wm_entries(map).rest;;) {
@@ -275,12 +276,12 @@ void wm_set(wm_json *object, const char *path, wm_json value) {
     }
     wm_json place = *object;
     while (path && wm_exists(place)) {
-        if (!holds(place, "a map")) {
-            return;
-        }
         const char *before;
         const char *key = take_key(&path);
         wm_json found = find(place, key, &before);
+        if (!before) {
+            return;
+        }
         if (!found.length) {
             const char *comma = before == place.text + 1 ? "" : ",";
             splice(object, before, before,

@@ -4,7 +4,7 @@
 export const registry = {
   /** @type {Kind[]} */
   kinds: [],
-  /** @type {(config: JsonObject) => unknown} */
+  /** @type {(config: JsonObject) => void | Promise<void>} */
   configure(config) {
     const [key] = Object.keys(config);
     if (key !== undefined) {

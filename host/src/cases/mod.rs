@@ -42,7 +42,7 @@ pub enum Expected {
 
 /// Why a case did not pass.
 pub enum Fault {
-    Differs(Difference),
+    Differs(Box<Difference>),
     /// The call failed, or should have, as this says.
     Outcome(String),
 }
@@ -66,7 +66,7 @@ impl Case {
                 actual.retain(|name, _| expected.contains_key(name));
                 let rules = rules.excluding_marked(expected);
                 let difference = judge::compare(expected, &actual, &rules);
-                return difference.map(Fault::Differs).map_or(Ok(()), Err);
+                return difference.map_or(Ok(()), |found| Err(Fault::Differs(found.into())));
             }
             (Expected::Outputs(_), Err(failure)) => failure.to_string(),
             (Expected::Failure(text), Ok(_)) => {

@@ -16,7 +16,8 @@ const FUNCTIONS: Functions = &[
     ("select", standard::lua_select),
     ("tonumber", tonumber),
     ("tostring", |lua| {
-        lua.give_string(vm::display(lua, lua.any(1)?).into_owned())
+        let text = vm::display(lua, lua.any(1)?).into_owned();
+        lua.give_string(text)
     }),
     ("type", standard::lua_type),
     ("unpack", unpack),

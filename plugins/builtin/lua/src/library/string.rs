@@ -97,7 +97,8 @@ fn char(lua: &mut Lua) -> Returned {
 }
 
 fn sub(lua: &mut Lua) -> Returned {
-    lua.give_string(slice(&lua.bytes(1)?, lua.int(2)?, lua.int_or(3, -1)?).to_vec())
+    let part = slice(&lua.bytes(1)?, lua.int(2)?, lua.int_or(3, -1)?).to_vec();
+    lua.give_string(part)
 }
 
 /// Positions count from 1, or from the end if they are negative.

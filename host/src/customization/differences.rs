@@ -101,13 +101,15 @@ fn library(script: &Script, at: usize) -> Option<&'static str> {
 }
 
 fn pattern(text: &str) -> Option<&'static str> {
-    const MALFORMED: &str =
-        "a malformed pattern is an error here; in Karmada it may only fail to match";
     let mut rest = text.as_bytes();
     loop {
         rest = match rest {
             [] => return None,
-            [b'%'] => return Some(MALFORMED),
+            [b'%', b'b'] | [b'%', b'b', _] => {
+                return Some(
+                    "%b without two characters is an error here; in Karmada it matches nothing",
+                );
+            }
             [b'%', b'f', ..] => {
                 return Some("%f is a frontier here; in Karmada it is the letter f");
             }
@@ -116,7 +118,7 @@ fn pattern(text: &str) -> Option<&'static str> {
                 let mut rest = set;
                 loop {
                     rest = match rest {
-                        [] => return Some(MALFORMED),
+                        [] => return None,
                         [b']', after @ ..] if rest.len() < set.len() => break after,
                         [b'%', class, b'-', next, ..]
                             if class.is_ascii_alphabetic() && *next != b']' =>
@@ -281,7 +283,7 @@ mod tests {
             ("return s:match('[%w-_]+')", "hyphen"),
             ("return string.find(s, '^[a-z-.]')", "hyphen"),
             ("return s:find('%f[%a]')", "frontier"),
-            ("return s:match([[100%]])", "malformed"),
+            ("return s:match([[100%b]])", "two characters"),
             ("table.sort(o, function(x, y) return x < y end)", "stable"),
             ("return os.date('%c')", "UTC"),
             ("return os.time(o)", "UTC"),

@@ -82,9 +82,11 @@ def total(members: Iterable[Member], path: Path) -> float:
     result: float = 0
     for member in members:
         try:
-            result += read(member.status, path, float) or 0
+            number = read(member.status, path, float) or 0
         except Failure as failure:
             raise Failure(f"{member.cluster}: {failure}") from None
+        # Adding 2.0 would round a large sum.
+        result += int(number) if number % 1 == 0 else number
     if not -(2**63) <= result < 2**63:
         raise Failure(f"the sum of {'.'.join(_keys(path))} is too large")
     return result

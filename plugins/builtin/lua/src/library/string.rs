@@ -2,7 +2,7 @@
 
 use rilua::stdlib::string as standard;
 use rilua::vm::metatable::type_tag;
-use rilua::{RustFn, Val};
+use rilua::{RustFn, Val, runtime_error};
 
 use super::{Arguments, Functions, Returned};
 use crate::vm::{self, Lua, Table};
@@ -14,10 +14,10 @@ const FUNCTIONS: Functions = &[
     ("format", super::format::format),
     ("gfind", gmatch),
     ("gmatch", gmatch),
-    ("gsub", |lua| with_strings(lua, 2, standard::str_gsub)),
+    ("gsub", |lua| with_pattern(lua, standard::str_gsub)),
     ("len", |lua| with_strings(lua, 1, standard::str_len)),
     ("lower", |lua| recase(lua, char::to_lowercase)),
-    ("match", |lua| with_strings(lua, 2, standard::str_match)),
+    ("match", |lua| with_pattern(lua, standard::str_match)),
     ("rep", |lua| with_strings(lua, 1, standard::str_rep)),
     ("reverse", |lua| with_strings(lua, 1, standard::str_reverse)),
     ("sub", sub),
@@ -45,12 +45,47 @@ fn with_strings(lua: &mut Lua, count: usize, function: RustFn) -> Returned {
     function(lua)
 }
 
+/// rilua would give some answer for a pattern that Karmada refuses.
+fn with_pattern(lua: &mut Lua, function: RustFn) -> Returned {
+    if !is_balanced(&lua.bytes(2)?) {
+        return Err(runtime_error(
+            "malformed pattern: its brackets do not pair up",
+        ));
+    }
+    with_strings(lua, 2, function)
+}
+
+fn is_balanced(mut pattern: &[u8]) -> bool {
+    let (mut captures, mut in_set) = (0, false);
+    loop {
+        (pattern, captures, in_set) = match (in_set, pattern) {
+            (_, []) => return captures == 0 && !in_set,
+            (false, [b'%', b'b', _, _, rest @ ..]) | (_, [b'%', _, rest @ ..]) => {
+                (rest, captures, in_set)
+            }
+            // A set's first member may be a `]`.
+            (
+                false,
+                [b'[', b'^', b']', rest @ ..] | [b'[', b']', rest @ ..] | [b'[', rest @ ..],
+            ) => (rest, captures, true),
+            (true, [b']', rest @ ..]) => (rest, captures, false),
+            (false, [b')', ..]) if captures == 0 => return false,
+            (false, [b')', rest @ ..]) => (rest, captures - 1, false),
+            (false, [b'(', rest @ ..]) => (rest, captures + 1, false),
+            (_, [_, rest @ ..]) => (rest, captures, in_set),
+        };
+    }
+}
+
 fn find(lua: &mut Lua) -> Returned {
     if lua.bytes(2)?.is_empty() {
         lua.bytes(1)?;
         return lua.give([Val::Num(1.0), Val::Num(0.0)]);
     }
-    with_strings(lua, 2, standard::str_find)
+    match lua.argument(4).is_truthy() {
+        true => with_strings(lua, 2, standard::str_find),
+        false => with_pattern(lua, standard::str_find),
+    }
 }
 
 /// In Karmada a `^` anchors here too, so there is one match at most.
@@ -61,10 +96,10 @@ fn gmatch(lua: &mut Lua) -> Returned {
         }
         lua.top = lua.base;
         lua.give([vm::upvalue(lua, 0), vm::upvalue(lua, 1)])?;
-        with_strings(lua, 2, standard::str_match)
+        with_pattern(lua, standard::str_match)
     }
     if !lua.bytes(2)?.starts_with(b"^") {
-        return with_strings(lua, 2, standard::str_gmatch);
+        return with_pattern(lua, standard::str_gmatch);
     }
     lua.bytes(1)?;
     vm::make_room(lua)?;

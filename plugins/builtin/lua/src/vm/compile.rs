@@ -5,17 +5,22 @@ use rilua::vm::instructions::{Instruction, OpCode};
 use rilua::vm::proto::Proto;
 use rilua::{LuaError, LuaResult, ProtoRef, Val};
 
-use super::{Lua, goto, traps};
+use super::{Lua, goto, tokens, traps};
 
 /// What Karmada's messages call a script, as `pcall` shows. The `=` tells Lua not to quote it.
 pub(super) const CHUNK: &str = "=<string>";
 
 pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
     let source = source.trim_start_matches('\u{feff}');
-    let marked = goto::mark(source)?;
-    let text = marked.as_deref().unwrap_or(source);
+    let is_rewritten = ["::", "goto", "0x", "0X"]
+        .iter()
+        .any(|sign| source.contains(sign));
+    let text = match is_rewritten {
+        true => &tokens::write(&goto::mark(&tokens::read(source)?)?),
+        false => source,
+    };
     let mut proto = rilua::compiler::compile(text.as_bytes(), CHUNK)?;
-    adapt(lua, ProtoRef::make_mut(&mut proto), marked.is_some())?;
+    adapt(lua, ProtoRef::make_mut(&mut proto), is_rewritten)?;
     let closure = Closure::Lua(LuaClosure::new(proto, lua.global));
     let chunk = Val::Function(lua.gc.alloc_closure(closure));
     super::keep(lua, chunk);

@@ -4,15 +4,13 @@
 //! compiles the script. [`link`] then finds those assignments, and makes jumps of them.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use rilua::LuaResult;
-use rilua::compiler::lexer::Lexer;
 use rilua::compiler::token::Token;
 use rilua::vm::instructions::{Instruction, OpCode};
 use rilua::vm::proto::Proto;
 
-use super::compile::{CHUNK, syntax_error};
+use super::compile::syntax_error;
 
 const GOTO: &str = "__wasmada_goto_";
 const LABEL: &str = "__wasmada_label_";
@@ -39,57 +37,40 @@ struct Block<'a> {
     gotos: Vec<Place<'a>>,
 }
 
-/// The script with marks for its gotos and labels, line for line, if it has any.
-pub(super) fn mark(source: &str) -> LuaResult<Option<String>> {
-    if !source.contains("::") && !source.contains("goto") {
-        return Ok(None);
-    }
-    let words = read(source)?;
-    if words.iter().all(|(word, _)| matches!(word, Word::Other(_))) {
-        return Ok(None);
-    }
+/// The script with marks in place of its gotos and labels.
+pub(super) fn mark(tokens: &[(Token, u32)]) -> LuaResult<Vec<(Token, u32)>> {
+    let words = read(tokens);
     let targets = resolve(&words)?;
-    let (mut text, mut lines) = (String::new(), 1);
-    for (index, (word, line)) in words.iter().enumerate() {
-        text.extend((lines..*line).map(|_| '\n'));
-        lines = *line;
-        _ = match word {
-            Word::Label(_) => write!(text, " {LABEL}{index}=false"),
+    let assignment = |name| vec![Token::Name(name), Token::Char(b'='), Token::False];
+    let mut marked = Vec::new();
+    for (index, (word, line)) in words.into_iter().enumerate() {
+        let tokens = match word {
+            Word::Label(_) => assignment(format!("{LABEL}{index}")),
             // One has no target only in an unclosed block, which the compiler will report.
-            Word::Goto(_) => write!(text, " {GOTO}{}=false", targets.get(&index).unwrap_or(&0)),
-            Word::Other(token) => write!(text, " {}", spelling(token)),
+            Word::Goto(_) => assignment(format!("{GOTO}{}", targets.get(&index).unwrap_or(&0))),
+            Word::Other(token) => vec![token],
         };
+        marked.extend(tokens.into_iter().map(|token| (token, line)));
     }
-    Ok(Some(text))
+    Ok(marked)
 }
 
-fn read(source: &str) -> LuaResult<Vec<(Word, u32)>> {
-    use Token::{Char, Eos, Name};
-    let (mut lexer, mut tokens) = (Lexer::new(source.as_bytes(), CHUNK), Vec::new());
-    let mut lines = Vec::new();
-    while tokens.last() != Some(&Eos) {
-        let (token, span) = lexer.next()?;
-        tokens.push(token);
-        lines.push(span.line);
-    }
-    let (mut words, mut at) = (Vec::new(), 0);
-    while at < tokens.len() {
-        let (word, length) = match &tokens[at..] {
-            [
-                Char(b':'),
-                Char(b':'),
-                Name(name),
-                Char(b':'),
-                Char(b':'),
-                ..,
-            ] => (Word::Label(name.clone()), 5),
+fn read(mut rest: &[(Token, u32)]) -> Vec<(Word, u32)> {
+    use Token::{Char, Name};
+    let mut words = Vec::new();
+    while let [(first, line), ..] = rest {
+        let ahead: Vec<_> = rest.iter().take(5).map(|(token, _)| token).collect();
+        let (word, length) = match ahead[..] {
+            [Char(b':'), Char(b':'), Name(name), Char(b':'), Char(b':')] => {
+                (Word::Label(name.clone()), 5)
+            }
             [Name(goto), Name(name), ..] if goto == "goto" => (Word::Goto(name.clone()), 2),
-            rest => (Word::Other(rest[0].clone()), 1),
+            _ => (Word::Other(first.clone()), 1),
         };
-        words.push((word, lines[at]));
-        at += length;
+        words.push((word, *line));
+        rest = &rest[length..];
     }
-    Ok(words)
+    words
 }
 
 /// For the position of each goto, that of its label.
@@ -160,21 +141,6 @@ fn ends_block(rest: &[(Word, u32)]) -> bool {
     let mut rest = rest.iter().map(|(word, _)| word);
     let next = rest.find(|word| !matches!(word, Word::Label(_) | Word::Other(Char(b';'))));
     matches!(next, Some(Word::Other(End | Else | ElseIf | Eos)))
-}
-
-fn spelling(token: &Token) -> String {
-    match token {
-        Token::Eos => String::new(),
-        Token::Char(byte) => char::from(*byte).into(),
-        Token::Name(name) => name.clone(),
-        Token::Number(number) if number.is_infinite() => "1e999".into(),
-        Token::Number(number) => number.to_string(),
-        Token::Str(bytes) => {
-            let escaped: String = bytes.iter().map(|byte| format!("\\{byte:03}")).collect();
-            format!("\"{escaped}\"")
-        }
-        fixed => fixed.to_string(),
-    }
 }
 
 /// A mark is two instructions: one loads the first free register, and one stores it.

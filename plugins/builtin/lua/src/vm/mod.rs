@@ -10,6 +10,7 @@ mod json;
 pub mod number;
 mod shape;
 mod table;
+mod tokens;
 mod traps;
 
 use std::borrow::Cow;
@@ -37,9 +38,17 @@ pub fn new() -> Lua {
 
 /// Collects garbage if there is much. Every value still needed must be on the Lua stack.
 pub fn make_room(lua: &mut Lua) -> LuaResult<()> {
-    let threshold = &mut lua.gc.gc_state.gc_threshold;
-    *threshold = GARBAGE_ALLOWED.max(*threshold);
-    lua.gc_check()
+    lua.gc_check()?;
+    // Any collection leaves an estimate, which sets the next threshold. It still counts the text
+    // of the strings that were freed, so the garbage allowed would double each time.
+    if std::mem::take(&mut lua.gc.gc_state.estimate) > 0 {
+        let strings = lua.gc.string_arena.iter();
+        let text: usize = strings.map(|(_, string, _)| string.len()).sum();
+        let live = lua.gc.estimate_memory() + text;
+        lua.gc.gc_state.total_bytes = live;
+        lua.gc.gc_state.gc_threshold = GARBAGE_ALLOWED.max(2 * live);
+    }
+    Ok(())
 }
 
 /// Keeps a value from the collector for good.

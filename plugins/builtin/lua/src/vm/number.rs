@@ -22,11 +22,13 @@ pub fn coerce(lua: &Lua, value: Val) -> Option<f64> {
     value.as_number().or_else(|| {
         let text = bytes(lua, value)?;
         let text = str::from_utf8(&text).ok()?.trim_ascii();
-        match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-            Some(digits) => Some(i64::from_str_radix(digits, 16).ok()? as f64),
-            None => text.parse().ok(),
-        }
+        hexadecimal(text).or_else(|| text.parse().ok())
     })
+}
+
+pub(super) fn hexadecimal(text: &str) -> Option<f64> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"))?;
+    Some(i64::from_str_radix(digits, 16).ok()? as f64)
 }
 
 /// The remainder that has the divisor's sign.

@@ -64,6 +64,24 @@ async fn goto_jumps_to_a_visible_label() {
 }
 
 #[tokio::test]
+async fn a_semicolon_may_stand_alone() {
+    evaluate(
+        Karmada::Agrees,
+        &[
+            (
+                "; local a = 1;; if a then; a = 2 else; end do; end repeat; until true return a;",
+                "2",
+            ),
+            (
+                "local function f(); return {1; 2} end local a = f(); (f)() return #a",
+                "2",
+            ),
+        ],
+    )
+    .await;
+}
+
+#[tokio::test]
 async fn the_documented_differences_are_real() {
     evaluate(
         Karmada::Differs,
@@ -74,6 +92,8 @@ async fn the_documented_differences_are_real() {
             ("return ('a-b.c'):match('[a-z-.]+')", "a-b.c"),
             ("return ('12 ab'):find('%f[%a]%a+')", "4,5"),
             ("return ('a'):find('%b(')", "fails"),
+            ("return ('a11'):find('(a)%1*')", "1,3,a"),
+            ("return ('a'):find('()%1')", "fails"),
             ("return '010' + 0, 0010", "10,10"),
             ("return string.format('%d', {})", "fails"),
             ("return ('a-b'):gsub('-', '+')", "a+b,1"),

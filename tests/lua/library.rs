@@ -59,6 +59,7 @@ async fn the_string_functions() {
         ("return ('héé'):len(), string.len(1e15), ('abc'):reverse()", "5,16,cba"),
         ("return ('Éa-ß'):upper(), ('ÉA'):lower()", "ÉA-ß,éa"),
         ("return ('5%'):find('%'), ('a]'):match('[]]'), ('(a'):match('[(]%a'), ('a[('):find('[(', 1, true)", "nil,],(a,2,3"),
+        ("local m = ('abc'):match('x*', 5) return m, ('abc'):find('x*', 5), ('abc'):find('x*', 4)", "nil,nil,4,3"),
         ("return ('a'):find('[a')", "fails"),
         ("return ('a'):find('[^]')", "fails"),
         ("return ('a'):match('(b')", "fails"),

@@ -110,6 +110,11 @@ fn pattern(text: &str) -> Option<&'static str> {
                     "%b without two characters is an error here; in Karmada it matches nothing",
                 );
             }
+            [b'%', b'1'..=b'9', ..] => {
+                return Some(
+                    "a back reference may match otherwise here, if it repeats or refers to ()",
+                );
+            }
             [b'%', b'f', ..] => {
                 return Some("%f is a frontier here; in Karmada it is the letter f");
             }
@@ -282,6 +287,7 @@ mod tests {
             ("return {1, 2, x = o.f(a)}", "list item"),
             ("return s:match('[%w-_]+')", "hyphen"),
             ("return string.find(s, '^[a-z-.]')", "hyphen"),
+            ("return s:find('(a)%1*')", "back reference"),
             ("return s:find('%f[%a]')", "frontier"),
             ("return s:match([[100%b]])", "two characters"),
             ("table.sort(o, function(x, y) return x < y end)", "stable"),

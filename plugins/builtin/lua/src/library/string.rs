@@ -17,7 +17,7 @@ const FUNCTIONS: Functions = &[
     ("gsub", |lua| with_pattern(lua, standard::str_gsub)),
     ("len", |lua| with_strings(lua, 1, standard::str_len)),
     ("lower", |lua| recase(lua, char::to_lowercase)),
-    ("match", |lua| with_pattern(lua, standard::str_match)),
+    ("match", |lua| search(lua, standard::str_match)),
     ("rep", |lua| with_strings(lua, 1, standard::str_rep)),
     ("reverse", |lua| with_strings(lua, 1, standard::str_reverse)),
     ("sub", sub),
@@ -55,6 +55,14 @@ fn with_pattern(lua: &mut Lua, function: RustFn) -> Returned {
     with_strings(lua, 2, function)
 }
 
+/// From beyond the end not even an empty match is found, where rilua would start at the end.
+fn search(lua: &mut Lua, function: RustFn) -> Returned {
+    if lua.int_or(3, 1)? > lua.bytes(1)?.len() as i64 + 1 {
+        return lua.give([Val::Nil]);
+    }
+    with_pattern(lua, function)
+}
+
 fn is_balanced(mut pattern: &[u8]) -> bool {
     let (mut captures, mut in_set) = (0, false);
     loop {
@@ -84,7 +92,7 @@ fn find(lua: &mut Lua) -> Returned {
     }
     match lua.argument(4).is_truthy() {
         true => with_strings(lua, 2, standard::str_find),
-        false => with_pattern(lua, standard::str_find),
+        false => search(lua, standard::str_find),
     }
 }
 

@@ -12,11 +12,10 @@ pub(super) const CHUNK: &str = "=<string>";
 
 pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
     let source = source.trim_start_matches('\u{feff}');
-    let is_rewritten = ["::", "goto", "0x", "0X"]
-        .iter()
-        .any(|sign| source.contains(sign));
+    let beyond_rilua = ["::", "goto", "0x", "0X", ";"];
+    let is_rewritten = beyond_rilua.iter().any(|sign| source.contains(sign));
     let text = match is_rewritten {
-        true => &tokens::write(&goto::mark(&tokens::read(source)?)?),
+        true => &rewrite(source)?,
         false => source,
     };
     let mut proto = rilua::compiler::compile(text.as_bytes(), CHUNK)?;
@@ -25,6 +24,12 @@ pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
     let chunk = Val::Function(lua.gc.alloc_closure(closure));
     super::keep(lua, chunk);
     Ok(chunk)
+}
+
+fn rewrite(source: &str) -> LuaResult<String> {
+    let mut tokens = tokens::read(source)?;
+    tokens::drop_empty_statements(&mut tokens);
+    Ok(tokens::write(&goto::mark(&tokens)?))
 }
 
 /// Takes the `<string>:LINE: ` off the front of a message.

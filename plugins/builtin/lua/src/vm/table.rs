@@ -286,7 +286,8 @@ impl Table {
         let storage = lua.gc.tables.get_mut(self.0).expect("the table is alive");
         let before = storage.estimated_memory();
         let stored = storage.raw_set(key, value, &lua.gc.string_arena);
-        stored.expect("the key is neither nil nor NaN");
+        // When it grows a table, rilua counts a key by its low 32 bits, and may make too little room.
+        stored.expect("a table cannot grow with a key near a multiple of 2^32; use tostring(key)");
         lua.gc.gc_state.total_bytes += storage.estimated_memory().saturating_sub(before);
     }
 

@@ -28,6 +28,22 @@ fn hexadecimal(error: &LuaError) -> Option<Token> {
     number::hexadecimal(numeral.trim_matches('\'')).map(Token::Number)
 }
 
+/// Karmada allows a `;` wherever a statement could be, and Lua 5.1 only after one.
+pub(super) fn drop_empty_statements(tokens: &mut Vec<(Token, u32)>) {
+    use Token::{Char, Do, Else, Function, Repeat, Then};
+    let (mut after_statement, mut in_signature) = (false, false);
+    tokens.retain(|(token, _)| {
+        let is_kept = after_statement || *token != Char(b';');
+        after_statement = match token {
+            Char(b';') | Do | Then | Else | Repeat => false,
+            Char(b')') => !std::mem::take(&mut in_signature),
+            _ => true,
+        };
+        in_signature |= *token == Function;
+        is_kept
+    });
+}
+
 /// A script of these tokens, each on its own line of the original.
 pub(super) fn write(tokens: &[(Token, u32)]) -> String {
     let (mut text, mut lines) = (String::new(), 1);

@@ -129,18 +129,20 @@ fn tonumber(lua: &mut Lua) -> Returned {
         Val::Str(_) => {
             let text = lua.text(1)?;
             let text = text.trim_matches([' ', '\t', '\n']);
-            let hexadecimal = text.strip_prefix("0x").or(text.strip_prefix("0X"));
-            let whole = |digits, base| Some(i64::from_str_radix(digits, base).ok()? as f64);
-            match hexadecimal.filter(|_| lua.argument(2).is_nil()) {
-                _ if text.contains('.') => {
-                    text.parse().ok().filter(|number: &f64| number.is_finite())
-                }
-                Some(digits) => whole(digits, 16),
-                None if (2..=36).contains(&base) => whole(text, base as u32),
-                None => None,
+            if text.contains('.') {
+                text.parse().ok().filter(|number: &f64| number.is_finite())
+            } else if lua.argument(2).is_nil() {
+                vm::number::hexadecimal(text).or_else(|| whole(text, base))
+            } else {
+                whole(text, base)
             }
         }
         _ => None,
     };
     lua.give([number.map_or(Val::Nil, Val::Num)])
+}
+
+fn whole(digits: &str, base: i64) -> Option<f64> {
+    let base = (2..=36).contains(&base).then_some(base as u32)?;
+    Some(i64::from_str_radix(digits, base).ok()? as f64)
 }

@@ -26,7 +26,7 @@ pub fn coerce(lua: &Lua, value: Val) -> Option<f64> {
     })
 }
 
-pub(super) fn hexadecimal(text: &str) -> Option<f64> {
+pub fn hexadecimal(text: &str) -> Option<f64> {
     let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"))?;
     Some(i64::from_str_radix(digits, 16).ok()? as f64)
 }

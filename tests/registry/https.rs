@@ -1,5 +1,5 @@
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wasmada::plugin::Source;
 use wasmada::remote::{Options, Remote};
@@ -72,6 +72,31 @@ async fn a_passing_fault_is_retried_and_a_verdict_is_not() {
     assert_gives(downloader.get(&url, None).await, b"one");
     assert_fails(downloader.get(&url, None).await, "answered 404 Not Found");
     assert_eq!(web.asked().len(), 4);
+}
+
+#[tokio::test]
+async fn a_server_that_asks_for_a_pause_is_left_alone_for_that_long() {
+    let (web, downloader, url) = serving("").await;
+    let mut first = None;
+    web.now_answers(
+        move |_| match first.get_or_insert_with(Instant::now).elapsed() {
+            pause if pause < Duration::from_secs(2) => Answer::busy(429, "2"),
+            _ => Answer::ok("one"),
+        },
+    );
+    assert_gives(downloader.get(&url, None).await, b"one");
+    assert_eq!(web.asked().len(), 2);
+}
+
+#[tokio::test]
+async fn a_pause_that_does_not_fit_in_the_download_ends_it_at_once() {
+    let (web, downloader, url) = serving("one").await;
+    let cold = Downloader::trusting(&web.ca_file());
+    downloader.get(&url, None).await.unwrap();
+    web.now_answers(|_| Answer::busy(503, "120"));
+    assert_fails(cold.get(&url, None).await, "it asks for a pause of 2m");
+    assert_gives(downloader.get(&url, None).await, b"one");
+    assert_eq!(web.asked().len(), 3);
 }
 
 #[tokio::test]

@@ -4,9 +4,11 @@
 mod support;
 
 mod commands;
+mod errors;
 mod fixtures;
 mod folder;
 mod https;
+mod proxy;
 mod pull;
 mod push;
 mod tokens;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use wasmada::server::tls::Identity;
 
@@ -27,6 +28,14 @@ impl Answer {
 
     pub fn status(status: u16) -> Self {
         Self::Whole(status, String::new(), Vec::new())
+    }
+
+    pub fn busy(status: u16, retry_after: &str) -> Self {
+        Self::Whole(
+            status,
+            format!("retry-after: {retry_after}\r\n"),
+            Vec::new(),
+        )
     }
 
     pub fn redirect(to: &str) -> Self {
@@ -109,19 +118,84 @@ impl Drop for Web {
     }
 }
 
+/// A proxy whose tunnels all lead to one server of the test's, whatever name was asked for.
+pub struct Proxy {
+    pub address: String,
+    log: Arc<Mutex<Vec<Asked>>>,
+    cut: Arc<Notify>,
+    task: JoinHandle<()>,
+}
+
+impl Proxy {
+    pub async fn to(server: &str) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        let (log, cut) = (Arc::<Mutex<Vec<_>>>::default(), Arc::<Notify>::default());
+        let shared = (server.to_owned(), log.clone(), cut.clone());
+        let task = tokio::spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                let (server, log, cut) = shared.clone();
+                tokio::spawn(async move {
+                    let (mut near, cut) = (BufReader::new(stream), cut.notified());
+                    let asked = read(&mut near).await?;
+                    log.lock().unwrap().push(asked);
+                    let mut far = TcpStream::connect(server).await?;
+                    near.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
+                    tokio::select! {
+                        biased;
+                        () = cut => std::future::pending().await,
+                        ended = tokio::io::copy_bidirectional(&mut near, &mut far) => ended,
+                    }
+                });
+            }
+        });
+        Self {
+            address,
+            log,
+            cut,
+            task,
+        }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    pub fn asked(&self) -> Vec<Asked> {
+        self.log.lock().unwrap().clone()
+    }
+
+    /// The tunnels that are open now stay open, and carry nothing more.
+    pub fn drop_silently(&self) {
+        self.cut.notify_waiters();
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
 async fn read(stream: &mut (impl AsyncBufReadExt + Unpin)) -> std::io::Result<Asked> {
     let (mut asked, mut length) = (Asked::default(), 0);
     let mut lines = stream.lines();
     while let Some(line) = lines.next_line().await? {
         match line.split_once(' ') {
-            Some(("GET" | "POST", rest)) => asked.target = rest.replace(" HTTP/1.1", ""),
-            Some(("authorization:", value)) => asked.authorization = Some(value.into()),
+            Some(("GET" | "HEAD" | "POST" | "PUT" | "CONNECT", rest)) => {
+                asked.target = rest.replace(" HTTP/1.1", "")
+            }
+            Some(("authorization:" | "proxy-authorization:", value)) => {
+                asked.authorization = Some(value.into())
+            }
             Some(("content-length:", value)) => length = value.parse().unwrap(),
             Some(_) => {}
             None => break,
         }
     }
-    stream.take(length).read_to_string(&mut asked.body).await?;
+    let mut body = Vec::new();
+    stream.take(length).read_to_end(&mut body).await?;
+    asked.body = String::from_utf8_lossy(&body).into();
     Ok(asked)
 }
 

@@ -11,6 +11,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
 use super::Reference;
+use super::error::Failure;
 
 /// The name under which Docker keeps the login of Docker Hub.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
@@ -80,7 +81,8 @@ async fn from_docker(registry: &str) -> Result<Credentials> {
     });
     let found = spawn_blocking(move || docker_credential::get_credential(&server));
     let found = timeout(HELPER_TIME, found).await;
-    let found = found.context("Docker's credential helper does not answer")??;
+    let silent = |_| Failure::Away("Docker's credential helper does not answer".into());
+    let found = found.map_err(silent)??;
     let (state, has_login) = match &found {
         Ok(_) => ("was refused".into(), true),
         // What a helper printed may be secret.

@@ -1,19 +1,22 @@
 //! An HTTP client that waits for, reads and reveals no more than it should.
 
 use std::error::Error;
-use std::net::IpAddr;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{io, iter};
 
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue, LOCATION};
-use reqwest::{Certificate, Method, Response, StatusCode, Url, redirect};
+use reqwest::header::{
+    AUTHORIZATION, DATE, HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER,
+};
+use reqwest::{Certificate, Method, Proxy, Response, StatusCode, Url, redirect};
 use serde_json::Value;
 use tokio::time::timeout;
 
 use super::Options;
+use super::error::Failure;
+use super::proxy::{self, is_loopback};
 use crate::yaml;
 
 const CONNECT: Duration = Duration::from_secs(5);
@@ -23,30 +26,8 @@ const SILENCE: Duration = Duration::from_secs(15);
 const UPLOAD: Duration = Duration::from_secs(600);
 const REDIRECTS: usize = 10;
 const MAX_ERROR: u64 = 64 << 10;
-
-/// The failures that decide whether to try again, and whether the cache may answer instead.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
-    #[error("{0}")]
-    Away(String),
-    /// The server is away, or speaks only plain HTTP.
-    #[error("{0}")]
-    Unconnected(String),
-    #[error("{0}")]
-    Denied(String),
-    #[error("{0}")]
-    Missing(String),
-}
-
-impl Failure {
-    /// Whether the server gave no verdict.
-    pub fn is_outage(error: &anyhow::Error) -> bool {
-        matches!(
-            error.downcast_ref(),
-            Some(Self::Away(_) | Self::Unconnected(_))
-        )
-    }
-}
+/// The longest `Retry-After` that is believed.
+const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone)]
 pub(super) struct Request {
@@ -78,17 +59,15 @@ pub(super) struct Client {
 }
 
 impl Client {
-    /// A client for one transfer, which begins at `url`. It reads the authorities afresh,
-    /// so that a mounted file can be rotated.
-    pub fn new(options: &Options, url: &Url) -> Result<Self> {
-        let mut builder = reqwest::Client::builder()
+    /// A client for one transfer. It reads the authorities afresh, so that a mounted file can
+    /// be rotated.
+    pub fn new(options: &Options) -> Result<Self> {
+        let builder = reqwest::Client::builder()
             .user_agent(concat!("wasmada/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
+            .proxy(Proxy::custom(proxy::for_url))
             .connect_timeout(CONNECT)
             .tls_certs_merge(authorities(&options.authorities)?);
-        if is_loopback(url) {
-            builder = builder.no_proxy();
-        }
         Ok(Self {
             client: builder.build().context("cannot set up TLS")?,
             plain_http: options.plain_http.clone(),
@@ -167,18 +146,35 @@ pub(super) async fn success(response: Response) -> Result<Response> {
         return Ok(response);
     }
     let mut message = format!("{} answered {status}", host(response.url()));
+    let pause = retry_after(response.headers());
     let body = read(response, MAX_ERROR).await.unwrap_or_default();
     let body: Value = serde_json::from_slice(&body).unwrap_or_default();
     if let Some(detail) = body["errors"][0]["message"].as_str() {
         message += &format!(" ({:?})", detail.chars().take(200).collect::<String>());
     }
-    bail!(match status {
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Failure::Denied(message),
-        StatusCode::NOT_FOUND | StatusCode::GONE => Failure::Missing(message),
-        StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS => Failure::Away(message),
-        status if status.is_server_error() => Failure::Away(message),
+    let may_pass = matches!(status.as_u16(), 408 | 429 | 500..=599);
+    bail!(match (status, pause) {
+        (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => Failure::Denied(message),
+        (StatusCode::NOT_FOUND | StatusCode::GONE, _) => Failure::Missing(message),
+        (_, Some(pause)) if may_pass => Failure::Busy(message, pause),
+        (_, None) if may_pass => Failure::Away(message),
         _ => bail!(message),
     })
+}
+
+/// The pause that a server asks for. A date is read by its own clock, which may not be ours.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name| headers.get(name)?.to_str().ok();
+    let date = |name| httpdate::parse_http_date(text(name)?).ok();
+    let value = text(RETRY_AFTER).filter(|value| !value.is_empty())?;
+    let seconds = if value.bytes().all(|byte| byte.is_ascii_digit()) {
+        value.parse().unwrap_or(u64::MAX)
+    } else {
+        let now = date(DATE).unwrap_or_else(SystemTime::now);
+        let left = date(RETRY_AFTER)?.duration_since(now).unwrap_or_default();
+        left.as_secs() + u64::from(left.subsec_nanos() > 0)
+    };
+    Some(Duration::from_secs(seconds).min(LONGEST_PAUSE))
 }
 
 async fn read(mut response: Response, limit: u64) -> Result<Bytes> {
@@ -211,10 +207,10 @@ async fn within<T>(
     let failed = format!("the connection to {host} failed: {root}");
     bail!(match root.downcast_ref() {
         Some(rustls::Error::InvalidMessage(_)) if error.is_connect() =>
-            Failure::Unconnected(format!(
+            Failure::WithoutTls(format!(
                 "{host} does not speak TLS; a registry without it needs --plain-http-registry {host}"
             )),
-        Some(rustls::Error::InvalidCertificate(_)) => Failure::Away(format!(
+        Some(rustls::Error::InvalidCertificate(_)) => Failure::Untrusted(format!(
             "the certificate of {host} is not trusted ({root}); name a private CA with --module-ca"
         )),
         None if error.is_connect() && !error.is_timeout() => Failure::Unconnected(failed),
@@ -257,12 +253,6 @@ fn host(url: &Url) -> String {
     url.host_str().unwrap_or_default().to_owned() + &port.unwrap_or_default()
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -274,7 +264,7 @@ mod tests {
             plain_http: vec!["lab.example:5000".into()],
             ..Options::default()
         };
-        let client = Client::new(&options, &"https://a.example".parse().unwrap()).unwrap();
+        let client = Client::new(&options).unwrap();
         for (from, to, allowed) in [
             ("https://a.example", "/next", true),
             ("https://a.example", "https://b.example", true),

@@ -2,18 +2,22 @@
 //!
 //! [`Remote`] decides when the [`cache`] may stand in for a server. Below it, a [`registry`]
 //! speaks the OCI distribution API with some [`credentials`], over the bounded client of
-//! [`http`], and [`artifact`] knows how a module is laid out in a registry.
+//! [`http`], and [`artifact`] knows how a module is laid out in a registry. Whatever fails
+//! carries an [`Error`], which tells the caller when to ask again.
 
 mod artifact;
 mod cache;
 mod credentials;
+mod error;
 mod http;
+mod proxy;
 mod registry;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use backon::{ExponentialBuilder, Retryable};
 pub use oci_spec::distribution::Reference;
 use reqwest::Method;
 pub use reqwest::Url;
@@ -21,12 +25,15 @@ pub use reqwest::Url;
 use self::artifact::Artifact;
 use self::cache::{Cache, Key};
 pub use self::credentials::Login;
-use self::http::{Client, Failure, Request};
+pub use self::error::Error;
+use self::error::Failure;
+use self::http::{Client, Request};
 use self::registry::Repository;
 use crate::plugin::source::{MAX_MODULE, Module, verify};
 
-/// The pauses between the attempts of one transfer.
-const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+/// How often one transfer is tried.
+const ATTEMPTS: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 /// How to reach servers, and where to keep what they gave.
 #[derive(Clone, Debug)]
@@ -79,14 +86,14 @@ impl Remote {
             return Ok(module);
         }
         let attempt = async || {
-            let client = Client::new(&self.options, url)?;
+            let client = Client::new(&self.options)?;
             let response = client.send(&Request::new(Method::GET, url.clone())).await?;
             let module = Module::new(http::body(response, MAX_MODULE).await?);
             verify(&module.digest, pin)?;
             Ok(module)
         };
         let module = self.download(&name, &key, known, attempt).await;
-        module.with_context(|| format!("cannot download {name}"))
+        module.map_err(|cause| Error::around(cause, format!("cannot download {name}")))
     }
 
     /// Gets a module from a registry. The registry is always asked, even for a digest that is
@@ -123,7 +130,7 @@ impl Remote {
             };
             self.download(&name, &asked, known.clone(), attempt).await
         };
-        pull.await.with_context(|| format!("cannot pull {name}"))
+        (pull.await).map_err(|cause| Error::around(cause, format!("cannot pull {name}")))
     }
 
     /// Publishes a component under a tag, with `title` as its file name.
@@ -140,9 +147,10 @@ impl Remote {
                 let repository = Repository::new(&self.options, reference, &credentials)?;
                 artifact::publish(&mut repository.for_pushing(), module, title).await
             };
-            retry(&PAUSES, attempt).await
+            self.retry(ATTEMPTS, attempt).await
         };
-        (push.await).with_context(|| format!("cannot push to oci://{reference}"))
+        (push.await)
+            .map_err(|cause| Error::around(cause, format!("cannot push to oci://{reference}")))
     }
 
     /// Tries a server within the time allowed. If it is away, falls back on what it gave before.
@@ -153,9 +161,9 @@ impl Remote {
         known: Option<Module>,
         attempt: impl Fn() -> F,
     ) -> Result<Module> {
-        let pauses = if known.is_some() { &[][..] } else { &PAUSES };
+        let attempts = if known.is_some() { 1 } else { ATTEMPTS };
         let limit = self.options.timeout;
-        let result = tokio::time::timeout(limit, retry(pauses, attempt)).await;
+        let result = tokio::time::timeout(limit, self.retry(attempts, attempt)).await;
         let result = result.unwrap_or_else(|_| {
             let limit = humantime::format_duration(limit);
             let cause = format!("it took more than {limit}, which --download-timeout allows");
@@ -179,24 +187,30 @@ impl Remote {
         }
         Err(error)
     }
+
+    /// Repeats what may pass. A server that asks for a longer pause than an attempt's share of
+    /// the time is not asked again: that wait is the caller's.
+    async fn retry<T, F: Future<Output = Result<T>>>(
+        &self,
+        attempts: u32,
+        attempt: impl Fn() -> F,
+    ) -> Result<T> {
+        let pauses = ExponentialBuilder::new()
+            .with_min_delay(FIRST_PAUSE)
+            .with_max_times(attempts as usize - 1)
+            .with_jitter();
+        let share = self.options.timeout / attempts;
+        (attempt.retry(pauses).when(Failure::may_pass))
+            .adjust(|error, pause| {
+                let asked = Failure::retry_after(error).unwrap_or_default();
+                // Added, so that replicas which were told the same time do not return together.
+                pause.filter(|_| asked <= share).map(|pause| pause + asked)
+            })
+            .await
+    }
 }
 
 /// The `oci://` reference to one manifest of a repository.
 pub fn pinned(reference: &Reference, digest: &str) -> String {
     format!("oci://{}", reference.clone_with_digest(digest.into()))
-}
-
-async fn retry<T, F: Future<Output = Result<T>>>(
-    pauses: &[Duration],
-    attempt: impl Fn() -> F,
-) -> Result<T> {
-    for pause in pauses {
-        match attempt().await {
-            Err(error) if Failure::is_outage(&error) => {
-                tokio::time::sleep(*pause).await;
-            }
-            result => return result,
-        }
-    }
-    attempt().await
 }

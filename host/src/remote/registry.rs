@@ -1,6 +1,6 @@
 //! The few calls of the OCI distribution API that one artifact needs.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use docker_credential::DockerCredential::{IdentityToken, UsernamePassword};
@@ -12,7 +12,8 @@ use reqwest::{Method, Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::credentials::Credentials;
-use super::http::{self, Client, Failure, Request};
+use super::error::Failure;
+use super::http::{self, Client, Request};
 use super::{Options, Reference};
 
 /// The largest manifest or token. It is the size that registries are asked to accept.
@@ -49,7 +50,7 @@ impl<'a> Repository<'a> {
         let base = Url::parse(&format!("https://{registry}/v2/{name}/"))?;
         Ok(Self {
             reference,
-            client: Client::new(options, &base)?,
+            client: Client::new(options)?,
             credentials,
             base,
             actions: "pull",
@@ -65,19 +66,20 @@ impl<'a> Repository<'a> {
     pub async fn manifest(&mut self, version: &str) -> Result<Bytes> {
         let request = self.request(Method::GET, "manifests", version);
         let response = self.send(request.with(ACCEPT, MANIFEST_TYPES)).await?;
-        http::body(response, MAX_DOCUMENT).await
+        http::body(self.admitted(response).await?, MAX_DOCUMENT).await
     }
 
     pub async fn blob(&mut self, digest: &str, limit: u64) -> Result<Bytes> {
         let request = self.request(Method::GET, "blobs", digest);
-        http::body(self.send(request).await?, limit).await
+        let response = self.send(request).await?;
+        http::body(self.stored(response).await?, limit).await
     }
 
     pub async fn put_manifest(&mut self, media_type: &'static str, body: Bytes) -> Result<()> {
         let mut request = self.request(Method::PUT, "manifests", version(self.reference));
         request.body = Some(body);
         let response = self.send(request.with(CONTENT_TYPE, media_type)).await?;
-        http::success(response).await.map(drop)
+        self.admitted(response).await.map(drop)
     }
 
     pub async fn put_blob(&mut self, digest: &str, body: Bytes) -> Result<()> {
@@ -87,14 +89,16 @@ impl<'a> Repository<'a> {
         }
         let mut request = self.request(Method::POST, "blobs", "uploads");
         request.url.set_path(&format!("{}/", request.url.path()));
-        let response = http::success(self.send(request.with(CONTENT_LENGTH, "0")).await?).await?;
+        let response = self.send(request.with(CONTENT_LENGTH, "0")).await?;
+        let response = self.admitted(response).await?;
         let location = http::location(&response).context("the registry began no upload")?;
         let mut url = self.client.follow(response.url(), location)?;
         url.query_pairs_mut().append_pair("digest", digest);
         let mut request = Request::new(Method::PUT, url);
         request.body = Some(body);
         let request = request.with(CONTENT_TYPE, "application/octet-stream");
-        http::success(self.send(request).await?).await.map(drop)
+        let response = self.send(request).await?;
+        self.stored(response).await.map(drop)
     }
 
     fn request(&self, method: Method, collection: &str, name: &str) -> Request {
@@ -109,9 +113,11 @@ impl<'a> Repository<'a> {
     async fn send(&mut self, mut request: Request) -> Result<Response> {
         let mut response = match self.send_as_we_are(&request).await {
             Err(error)
-                if matches!(error.downcast_ref(), Some(Failure::Unconnected(_)))
-                    && request.url.scheme() == "https"
-                    && request.url.origin() == self.base.origin()
+                if matches!(
+                    error.downcast_ref(),
+                    Some(Failure::Unconnected(_) | Failure::WithoutTls(_))
+                ) && request.url.scheme() == "https"
+                    && self.is_own(&request.url)
                     && self.client.allows_plain_http(&self.base) =>
             {
                 for url in [&mut self.base, &mut request.url] {
@@ -121,31 +127,51 @@ impl<'a> Repository<'a> {
             }
             response => response?,
         };
-        let challenged = response.status() == StatusCode::UNAUTHORIZED
-            && response.url().origin() == self.base.origin();
+        let challenged =
+            response.status() == StatusCode::UNAUTHORIZED && self.is_own(response.url());
         if challenged && let Some(authorization) = self.log_in(&response).await? {
             self.authorization = Some(authorization);
             response = self.send_as_we_are(&request).await?;
         }
-        self.admitted(response).await
+        Ok(response)
     }
 
     async fn send_as_we_are(&self, request: &Request) -> Result<Response> {
         let mut request = request.clone();
-        let own = request.url.origin() == self.base.origin();
+        let own = self.is_own(&request.url);
         if let Some(authorization) = self.authorization.clone().filter(|_| own) {
             request.headers.insert(AUTHORIZATION, authorization);
         }
         self.client.send(&request).await
     }
 
-    /// Turns a denial into an error that says what to do about it.
+    fn is_own(&self, url: &Url) -> bool {
+        url.origin() == self.base.origin()
+    }
+
+    /// Requires success of a request that the login decides.
     async fn admitted(&self, response: Response) -> Result<Response> {
-        if !matches!(response.status().as_u16(), 401 | 403) {
-            return Ok(response);
+        let advice = match self.is_own(response.url()) {
+            true => &self.credentials.advice,
+            false => "the registry redirects there, and a login does not follow a redirect",
+        };
+        advised(response, advice).await
+    }
+
+    /// Requires success of a blob's transfer. The registry has accepted the login by then, so
+    /// only its own 401 is about that. Any other denial comes from its storage or a policy.
+    async fn stored(&self, response: Response) -> Result<Response> {
+        if response.status() == StatusCode::UNAUTHORIZED && self.is_own(response.url()) {
+            return self.admitted(response).await;
         }
-        let advise = |error| Failure::Denied(format!("{error}: {}", self.credentials.advice));
-        Ok(http::success(response).await.map_err(advise)?)
+        let result = http::success(response).await;
+        result.map_err(|error| match error.downcast_ref() {
+            Some(Failure::Denied(denial)) => anyhow!(
+                "{denial} for a blob, although the registry gave access to the repository; \
+                 check its storage and policies, and any proxy or firewall on the way"
+            ),
+            _ => error,
+        })
     }
 
     async fn log_in(&self, response: &Response) -> Result<Option<HeaderValue>> {
@@ -176,13 +202,14 @@ impl<'a> Repository<'a> {
         };
         let realm = parameter("realm").context("the registry names no token service")?;
         let mut request = Request::new(Method::GET, self.client.follow(&self.base, &realm)?);
-        let scope = format!(
-            "repository:{}:{}",
-            self.reference.repository(),
-            self.actions
-        );
+        let named = parameter("scope").unwrap_or_default();
+        let mut scopes = scopes(&named, self.reference.repository(), self.actions);
+        if let Some(IdentityToken(_)) = &self.credentials.secret {
+            // OAuth 2 has one parameter for them all.
+            scopes = vec![scopes.join(" ")];
+        }
         (request.url.query_pairs_mut())
-            .append_pair("scope", &scope)
+            .extend_pairs(scopes.iter().map(|scope| ("scope", scope)))
             .extend_pairs(parameter("service").map(|service| ("service", service)));
         if let Some(IdentityToken(token)) = &self.credentials.secret {
             (request.url.query_pairs_mut())
@@ -196,7 +223,8 @@ impl<'a> Repository<'a> {
         } else if let Some(basic) = self.basic()? {
             request.headers.insert(AUTHORIZATION, basic);
         }
-        let response = self.admitted(self.client.send(&request).await?).await?;
+        let response = self.client.send(&request).await?;
+        let response = advised(response, &self.credentials.advice).await?;
         let answer = http::body(response, MAX_DOCUMENT).await?;
         let answer: Value = serde_json::from_slice(&answer).unwrap_or_default();
         let token = |field| answer[field].as_str().filter(|token| !token.is_empty());
@@ -205,6 +233,29 @@ impl<'a> Repository<'a> {
             None => bail!("the registry's token service gave no token"),
         }
     }
+}
+
+/// What to ask a token for: all that a challenge names, and all that we are going to do. A
+/// registry behind a gateway knows the repository by another name than ours, and some token
+/// services read only the first scope, so the challenge's come first unless ours includes them.
+fn scopes(named: &str, repository: &str, actions: &str) -> Vec<String> {
+    let resource = format!("repository:{repository}:");
+    let is_ours = |scope: &str| {
+        let planned = |action| actions.split(',').any(|ours| ours == action);
+        (scope.strip_prefix(&resource)).is_some_and(|named| named.split(',').all(planned))
+    };
+    let others = named.split_whitespace().filter(|scope| !is_ours(scope));
+    let ours = format!("{resource}{actions}");
+    others.map(str::to_owned).chain([ours]).collect()
+}
+
+/// Requires success, and adds to a denial what to do about it.
+async fn advised(response: Response, advice: &str) -> Result<Response> {
+    let result = http::success(response).await;
+    result.map_err(|error| match error.downcast_ref() {
+        Some(Failure::Denied(denial)) => Failure::Denied(format!("{denial}: {advice}")).into(),
+        _ => error,
+    })
 }
 
 fn sensitive(text: &str) -> Result<Option<HeaderValue>> {

@@ -136,6 +136,8 @@ affinity: {}
 topologySpreadConstraints: []
 
 extraArgs: []
+# HTTPS_PROXY and NO_PROXY here apply to module downloads only. For the API server, put
+# proxy-url in the kubeconfig.
 extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []

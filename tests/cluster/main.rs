@@ -13,6 +13,7 @@ mod conditions;
 mod definition;
 mod installation;
 mod outages;
+mod proxy;
 mod registration;
 mod release;
 mod sources;

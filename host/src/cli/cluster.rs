@@ -9,6 +9,7 @@ use humantime::parse_duration;
 use kube::config::Kubeconfig;
 use kube::{Client, Config};
 
+use super::control_plane;
 use crate::controller::{self, Options, Trust};
 use crate::registration::Address;
 use crate::server::tls::Identity;
@@ -65,7 +66,7 @@ impl Args {
     }
 
     pub async fn unregister(self) -> Result<()> {
-        controller::unregister(self.client().await?, self.namespace, self.unload_delay).await
+        controller::unregister(self.client()?, self.namespace, self.unload_delay).await
     }
 
     /// `own` is the identity to fill, if the host was given no certificate; `given` is the one that it was.
@@ -88,7 +89,7 @@ impl Args {
             "--ca-bundle needs --tls-cert or --plain-http"
         );
         Ok(Options {
-            client: self.client().await?,
+            client: self.client()?,
             trust: match own {
                 Some(identity) => Trust::Own { identity, lifetime },
                 None => Trust::Given(self.ca_bundle.or(given)),
@@ -100,20 +101,17 @@ impl Args {
         })
     }
 
-    async fn client(&self) -> Result<Client> {
+    fn client(&self) -> Result<Client> {
         let mut config = match &self.kubeconfig {
             None => Config::incluster().context("--in-cluster works only in a pod")?,
             Some(path) => {
                 let unusable = || format!("cannot use the kubeconfig {}", path.display());
                 let file = Kubeconfig::read_from(path).with_context(unusable)?;
-                Config::from_custom_kubeconfig(file, &Default::default())
-                    .await
-                    .with_context(unusable)?
+                control_plane::config(&file, None).with_context(unusable)?
             }
         };
         // The controller has its own retries, which know when a Lease would have run out.
         config.default_retry = false;
-        config.connect_timeout = Some(Duration::from_secs(10));
-        Ok(config.try_into()?)
+        control_plane::client(config)
     }
 }

@@ -83,7 +83,7 @@ pub struct Spec {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limits {
-    /// Wall-clock time, up to 30s. The default is 1s.
+    /// The time that a call may run or sleep, up to 30s. The default is 1s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<String>,
     /// Memory, summed over the component's memories, up to 4Gi. The default is 128Mi.

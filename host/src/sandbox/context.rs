@@ -51,12 +51,8 @@ impl Context {
         store.limiter(|context| &mut context.meter);
         store.set_hostcall_fuel(COPY_BYTES);
         store.set_epoch_deadline(schedule::FIRST_TURN_TICKS);
-        // Tokio's own yield lets timers and sockets have their turn; a bare wake would not.
         store.epoch_deadline_callback(|_| {
-            Ok(UpdateDeadline::YieldCustom(
-                1,
-                Box::pin(tokio::task::yield_now()),
-            ))
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(schedule::pause())))
         });
         store
     }

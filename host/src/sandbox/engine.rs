@@ -4,7 +4,7 @@ use anyhow::Result;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 /// The most instances alive at once, over all plugins.
-const INSTANCES: u32 = 128;
+pub(super) const INSTANCES: u32 = 128;
 /// Enough for the function tables of the largest language runtimes.
 pub(super) const TABLE_ELEMENTS: usize = 100_000;
 /// A component of dynamically linked libraries, as Python's is, has dozens of core instances.

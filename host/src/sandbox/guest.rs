@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use wasmada_values::Json;
 use wasmtime::Store;
-use wasmtime::component::InstancePre;
+use wasmtime::component::{Instance, InstancePre};
 
 use super::abi::Exports;
 use super::cache::Compiled;
@@ -22,6 +22,7 @@ pub struct Guest {
     pub(super) shared: Arc<Shared>,
     pub(super) queue: Queue,
     pub(super) timeout: Duration,
+    pub(super) time_to_configure: Duration,
     pub(super) image: Image,
 }
 
@@ -47,32 +48,43 @@ impl Guest {
         object: Json,
         question: Question,
     ) -> Result<Reply, Fault> {
+        let (scheduler, queue) = (&self.sandbox.scheduler, &self.queue);
+        let _place = scheduler.admit(queue).await?;
+        // Configuring anew has the time that it had when the guest loaded, and none of the call's.
+        let configured = match self.is_snapshotted() {
+            true => None,
+            false => {
+                let start = Box::pin(self.clone().start());
+                Some(scheduler.run(queue, self.time_to_configure, start).await?)
+            }
+        };
         let guest = self.clone();
         let call = Box::pin(async move {
-            let mut store = Context::store(&guest.sandbox.engine, &guest.shared);
-            let reply = guest.ask(&mut store, offer, &object, &question).await;
-            reply.map_err(|error| store.data().fault(&error))
+            let (mut store, instance) = match configured {
+                Some(configured) => configured,
+                None => guest.clone().start().await?,
+            };
+            let (exports, object) = (&guest.image.exports, object.text());
+            let reply = exports.ask(&mut store, &instance, offer, &object, &question);
+            reply.await.map_err(|error| store.data().fault(&error))
         });
-        self.sandbox
-            .scheduler
-            .run(&self.queue, self.timeout, call)
-            .await
+        scheduler.run(queue, self.timeout, call).await
     }
 
-    async fn ask(
-        &self,
-        store: &mut Store<Context>,
-        offer: u32,
-        object: &Json,
-        question: &Question,
-    ) -> wasmtime::Result<Reply> {
-        let exports = &self.image.exports;
-        let instance = self.image.template.instantiate_async(&mut *store).await?;
-        if let Some(config) = &self.image.config {
-            exports.configure(store, &instance, config).await?;
+    /// An instance that is ready for its question.
+    async fn start(self: Arc<Self>) -> Result<(Store<Context>, Instance), Fault> {
+        let mut store = Context::store(&self.sandbox.engine, &self.shared);
+        let image = &self.image;
+        let started = async {
+            let instance = image.template.instantiate_async(&mut store).await?;
+            if let Some(config) = &image.config {
+                (image.exports.configure(&mut store, &instance, config)).await?;
+            }
+            Ok(instance)
+        };
+        match started.await {
+            Ok(instance) => Ok((store, instance)),
+            Err(error) => Err(store.data().fault(&error)),
         }
-        exports
-            .ask(store, &instance, offer, &object.text(), question)
-            .await
     }
 }

@@ -34,7 +34,7 @@ pub use guest::Guest;
 /// What one call may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Wall-clock time, asleep or not.
+    /// Time spent running or asleep, but not waiting for a turn.
     pub timeout: Duration,
     /// Bytes, summed over the component's memories.
     pub memory: usize,

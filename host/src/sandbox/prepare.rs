@@ -77,6 +77,7 @@ pub(super) fn guest(
         queue: sandbox.scheduler.queue(),
         sandbox: sandbox.clone(),
         timeout: limits.timeout,
+        time_to_configure: steps.time,
         shared,
         image,
     })

@@ -5,7 +5,11 @@
 //! slow lane: threads of their own, where plugins take turns a tick at a time. While a
 //! plugin has a call there, its other calls start there, so that a plugin that spins costs
 //! the callers' threads one turn and not one for each call.
+//!
+//! A call's time limit counts its own running and sleeping, and not its waiting for others. One
+//! that would wait too long is turned away, and Karmada sends it again.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::task::Poll;
@@ -14,9 +18,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::future::BoxFuture;
+use rustix::time::{ClockId, clock_gettime};
 use tokio::runtime::{self, Runtime};
-use tokio::sync::Semaphore;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::{Instant, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use wasmtime::Engine;
 
@@ -27,13 +32,30 @@ const TICK: Duration = Duration::from_millis(1);
 pub(super) const FIRST_TURN_TICKS: u64 = 2;
 /// The ticker stops after this many ticks without a call, so that an idle host is idle.
 const IDLE_TICKS: u32 = 100;
-/// The most calls that one plugin may have running.
+/// The most calls that one plugin may have in flight.
 const CALLS_IN_FLIGHT: usize = 16;
-/// How long a further call waits for one of those to end.
+/// Of those, how many it may have whatever other plugins are doing.
+const OWN_PLACES: usize = 2;
+/// All plugins' further calls share these, so that slow plugins leave instances for the rest.
+const SHARED_PLACES: usize = super::engine::INSTANCES as usize / 2;
+/// How long a call waits for a place.
 const PATIENCE: Duration = Duration::from_millis(250);
+/// Calls that have run for this long go on a few at a time, in their order. If all took turns,
+/// all would end late, and under too much load none would end at all.
+const LONG: Duration = Duration::from_millis(10);
+/// How long such a call waits for those before it.
+const PATIENCE_OF_LONG: Duration = Duration::from_secs(5);
+/// The most that a call waits in all. Karmada gives up after 30 s.
+const PATIENCE_IN_ALL: Duration = Duration::from_secs(20);
+
+thread_local! {
+    /// Whether the call that this thread last polled stopped for a tick, and not to sleep.
+    static INTERRUPTED: Cell<bool> = const { Cell::new(false) };
+}
 
 pub(super) struct Scheduler {
     slow_lane: Option<Runtime>,
+    shared_places: Semaphore,
     turns: usize,
     activity: Arc<Activity>,
     ticker: Thread,
@@ -48,9 +70,21 @@ struct Activity {
 
 /// One plugin's place in the schedule.
 pub(super) struct Queue {
-    in_flight: Semaphore,
+    own_places: Semaphore,
+    further_places: Semaphore,
     slow: AtomicUsize,
-    turns: Arc<Semaphore>,
+    turns: Arc<Turns>,
+}
+
+struct Turns {
+    running: Semaphore,
+    long: Semaphore,
+}
+
+/// The right to have an instance.
+pub(super) struct Place<'a> {
+    _plugins: SemaphorePermit<'a>,
+    _shared: Option<SemaphorePermit<'a>>,
 }
 
 /// Counts something for as long as it lives.
@@ -85,6 +119,7 @@ impl Scheduler {
             .build()?;
         Ok(Self {
             slow_lane: Some(slow_lane),
+            shared_places: Semaphore::new(SHARED_PLACES),
             // No plugin gets all of the lane's threads.
             turns: (cores - 1).max(1),
             activity,
@@ -94,9 +129,14 @@ impl Scheduler {
 
     pub fn queue(&self) -> Queue {
         Queue {
-            in_flight: Semaphore::new(CALLS_IN_FLIGHT),
+            own_places: Semaphore::new(OWN_PLACES),
+            further_places: Semaphore::new(CALLS_IN_FLIGHT - OWN_PLACES),
             slow: AtomicUsize::new(0),
-            turns: Arc::new(Semaphore::new(self.turns)),
+            turns: Arc::new(Turns {
+                running: Semaphore::new(self.turns),
+                // One more, so that a single call that spins holds up no other.
+                long: Semaphore::new(self.turns + 1),
+            }),
         }
     }
 
@@ -109,22 +149,39 @@ impl Scheduler {
         running
     }
 
-    /// Runs a call that yields at each tick, and drops it if it outlasts `limit`.
+    /// Waits briefly for room for one more of a plugin's calls.
+    pub async fn admit<'a>(&'a self, queue: &'a Queue) -> Result<Place<'a>, Fault> {
+        let own = |permit| Place {
+            _plugins: permit,
+            _shared: None,
+        };
+        if let Ok(permit) = queue.own_places.try_acquire() {
+            return Ok(own(permit));
+        }
+        let further = async {
+            Some(Place {
+                _plugins: queue.further_places.acquire().await.ok()?,
+                _shared: Some(self.shared_places.acquire().await.ok()?),
+            })
+        };
+        tokio::select! {
+            biased;
+            Some(place) = further => Ok(place),
+            Ok(permit) = queue.own_places.acquire() => Ok(own(permit)),
+            () = async { tokio::time::sleep(PATIENCE).await } => {
+                Err(Fault::Overloaded("the plugin has too many calls running"))
+            }
+        }
+    }
+
+    /// Runs a call that [pauses](pause) at each tick, and drops it once it has used up `limit`.
     pub async fn run<T: Send + 'static>(
         &self,
         queue: &Queue,
         limit: Duration,
         mut call: BoxFuture<'static, Result<T, Fault>>,
     ) -> Result<T, Fault> {
-        let _place = match queue.in_flight.try_acquire() {
-            Ok(place) => place,
-            Err(_) => match timeout(PATIENCE, queue.in_flight.acquire()).await {
-                Ok(Ok(place)) => place,
-                _ => return Err(Fault::Overloaded("the plugin has too many calls running")),
-            },
-        };
         let _ticking = self.ticking();
-        let deadline = Instant::now() + limit;
         if queue.slow.load(Relaxed) == 0
             && let Poll::Ready(result) = futures::poll!(&mut call)
         {
@@ -134,27 +191,61 @@ impl Scheduler {
         let _slow = Counted::new(&queue.slow);
         let turns = queue.turns.clone();
         let lane = self.slow_lane.as_ref().expect("it is there until the drop");
-        let task = lane.spawn(async move { timeout_at(deadline, in_turns(call, &turns)).await });
-        match AbortOnDropHandle::new(task).await {
-            Ok(Ok(result)) => result,
-            Ok(Err(_)) => Err(Fault::Timeout(limit)),
-            Err(error) => Err(Fault::Trapped(format!(
-                "the host failed to run it: {error}"
-            ))),
+        let task = lane.spawn(async move { in_turns(call, &turns, limit).await });
+        let failed = |error| Fault::Trapped(format!("the host failed to run it: {error}"));
+        AbortOnDropHandle::new(task).await.map_err(failed)?
+    }
+}
+
+/// What a guest does at a tick. Tokio's own yield lets timers and sockets have their turn; a
+/// bare wake would not.
+pub(super) fn pause() -> impl Future<Output = ()> {
+    INTERRUPTED.set(true);
+    tokio::task::yield_now()
+}
+
+/// Polls a call only while it holds one of its plugin's turns, and keeps its account.
+async fn in_turns<T>(
+    mut call: BoxFuture<'static, Result<T, Fault>>,
+    turns: &Turns,
+    limit: Duration,
+) -> Result<T, Fault> {
+    const LATE: Fault = Fault::Overloaded("the call has waited too long for its turn");
+    let started = Instant::now();
+    let (mut ran, mut slept, mut long) = (Duration::ZERO, Duration::ZERO, None);
+    loop {
+        if ran >= LONG && long.is_none() {
+            let admitted = timeout(PATIENCE_OF_LONG, turns.long.acquire()).await;
+            long = Some(admitted.map_err(|_| LATE)?);
+        }
+        let turn = turns.running.acquire().await;
+        INTERRUPTED.set(false);
+        let before = thread_time();
+        if let Poll::Ready(result) = futures::poll!(&mut call) {
+            return result;
+        }
+        ran += thread_time() - before;
+        drop(turn);
+
+        let used = ran + slept;
+        let left = limit.checked_sub(used).ok_or(Fault::Timeout(limit))?;
+        if started.elapsed() > used + PATIENCE_IN_ALL {
+            return Err(LATE);
+        } else if INTERRUPTED.get() {
+            futures::pending!();
+        } else {
+            long = None;
+            let asleep = Instant::now();
+            _ = timeout(left, async { futures::pending!() }).await;
+            slept += asleep.elapsed();
         }
     }
 }
 
-/// Polls a call only while it holds one of its plugin's turns.
-async fn in_turns<T>(mut call: BoxFuture<'static, T>, turns: &Semaphore) -> T {
-    loop {
-        let turn = turns.acquire().await;
-        if let Poll::Ready(result) = futures::poll!(&mut call) {
-            return result;
-        }
-        drop(turn);
-        futures::pending!();
-    }
+/// How long this thread has run, which leaves out the time that the system gave to others.
+fn thread_time() -> Duration {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.try_into().expect("it is not negative")
 }
 
 impl Drop for Scheduler {

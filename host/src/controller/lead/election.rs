@@ -1,0 +1,217 @@
+//! Chooses the one replica that writes, through a Lease.
+//!
+//! Each write of the Lease names the version that it replaces, so only one contender's
+//! succeeds. A Lease has run out when this replica has seen no renewal for its duration,
+//! which does not depend on clocks agreeing.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use k8s_openapi::jiff::Timestamp;
+use kube::Api;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::controller::api::{self, Cluster};
+use crate::controller::gauges::Gauges;
+use crate::supervision;
+
+const NAME: &str = "wasmada";
+const DURATION: Duration = Duration::from_secs(10);
+const RENEWAL: Duration = Duration::from_secs(2);
+const ATTEMPT: Duration = Duration::from_secs(3);
+/// A leader that has not renewed for this long stops. It finds out within a renewal
+/// and an attempt more, which is before anyone else may start.
+const DOUBT: Duration = Duration::from_secs(4);
+/// No clock is this wrong, so a Lease that was renewed longer ago needs no watching.
+const STALE: Duration = Duration::from_secs(120);
+
+/// The holder after an uninstall. Replicas that were running by then never take over from it.
+const CLOSED: &str = "unregistered";
+/// One that starts later is a new installation, if it is still running after this.
+const REOPENING: Duration = Duration::from_secs(20);
+
+struct Candidate {
+    cluster: Cluster,
+    identity: String,
+    /// The Lease's version, and since when it has had it.
+    seen: Option<(Option<String>, Instant)>,
+    saw_it_open: bool,
+}
+
+/// Tells whether this replica leads. The task ends after `stop`, once it has handed the Lease back.
+pub(crate) fn start(
+    cluster: Cluster,
+    gauges: Gauges,
+    stop: CancellationToken,
+) -> (watch::Receiver<bool>, JoinHandle<()>) {
+    let (leading, receiver) = watch::channel(false);
+    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| NAME.into());
+    let identity = format!("{host}_{:x}", Timestamp::now().as_nanosecond());
+    let mut candidate = Candidate::new(cluster, identity);
+    let task = supervision::spawn("election", async move {
+        let set = |leads: bool| {
+            gauges.leader.set(leads.into());
+            if leading.send_if_modified(|led| std::mem::replace(led, leads) != leads) {
+                tracing::info!(leads, "leadership changed");
+            }
+        };
+        stop.run_until_cancelled(candidate.campaign(&gauges, set))
+            .await;
+        set(false);
+        _ = timeout(ATTEMPT, candidate.resign()).await;
+    });
+    (receiver, task)
+}
+
+/// Takes the Lease for good, and waits until whoever held it has stopped writing.
+pub(crate) async fn close(cluster: &Cluster) -> Result<()> {
+    let closer = Candidate::new(cluster.clone(), CLOSED.into());
+    loop {
+        let lease = closer.api().get_opt(NAME).await?;
+        match closer
+            .write(lease, Some(CLOSED))
+            .await
+            .map_err(|error| (api::code(&error), error))
+        {
+            Ok(()) => break,
+            // The leader renewed it meanwhile.
+            Err((Some(409), _)) => {}
+            // Without the namespace, nobody leads.
+            Err((Some(404), _)) => return Ok(()),
+            Err((_, error)) => return Err(error.into()),
+        }
+    }
+    sleep(RENEWAL + ATTEMPT).await;
+    Ok(())
+}
+
+impl Candidate {
+    fn new(cluster: Cluster, identity: String) -> Self {
+        Self {
+            cluster,
+            identity,
+            seen: None,
+            saw_it_open: false,
+        }
+    }
+
+    fn api(&self) -> Api<Lease> {
+        Api::namespaced(self.cluster.client.clone(), &self.cluster.namespace)
+    }
+
+    async fn campaign(&mut self, gauges: &Gauges, set: impl Fn(bool)) {
+        let (mut renewed, mut told) = (Instant::now(), None);
+        loop {
+            let started = Instant::now();
+            let result = match timeout(ATTEMPT, self.attempt()).await {
+                Ok(result) => {
+                    result.map_err(|error| (api::code(&error), api::explain(&error.into())))
+                }
+                Err(_) => Err((None, "the API server does not answer".into())),
+            };
+            gauges
+                .reachable
+                .set((!matches!(result, Err((None | Some(500..), _)))).into());
+            match result {
+                Ok(leads) => {
+                    (renewed, told) = (started, None);
+                    set(leads);
+                }
+                Err((Some(409), _)) => set(false),
+                Err((_, cause)) => {
+                    if renewed.elapsed() >= DOUBT {
+                        set(false);
+                    }
+                    if told.replace(cause.clone()).as_ref() != Some(&cause) {
+                        tracing::warn!(cause, "cannot take part in the election; trying again");
+                    }
+                }
+            }
+            sleep(RENEWAL).await;
+        }
+    }
+
+    async fn attempt(&mut self) -> kube::Result<bool> {
+        let lease = self.api().get_opt(NAME).await?;
+        let free = lease.as_ref().is_none_or(|lease| self.may_take(lease));
+        if free {
+            match self.write(lease, Some(&self.identity)).await {
+                Err(error) if api::code(&error) == Some(404) => {
+                    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.cluster.namespace}});
+                    api::apply(&self.cluster.namespaces(), &namespace)
+                        .await
+                        .or(Err(error))?;
+                    self.write(None, Some(&self.identity)).await?;
+                }
+                result => result?,
+            }
+            self.saw_it_open = true;
+        }
+        Ok(free)
+    }
+
+    fn may_take(&mut self, lease: &Lease) -> bool {
+        let version = &lease.metadata.resource_version;
+        self.seen.take_if(|(seen, _)| seen != version);
+        let unchanged = self
+            .seen
+            .get_or_insert_with(|| (version.clone(), Instant::now()))
+            .1
+            .elapsed();
+        let renewed = lease
+            .spec
+            .as_ref()
+            .and_then(|spec| spec.renew_time.as_ref());
+        let stale = renewed.is_some_and(|time| time.0 < Timestamp::now() - STALE);
+        match holder(lease) {
+            CLOSED => !self.saw_it_open && (stale || unchanged >= REOPENING),
+            holder => {
+                self.saw_it_open = true;
+                holder.is_empty() || holder == self.identity || stale || unchanged >= DURATION
+            }
+        }
+    }
+
+    async fn resign(&self) -> kube::Result<()> {
+        match self.api().get_opt(NAME).await? {
+            Some(lease) if holder(&lease) == self.identity => self.write(Some(lease), None).await,
+            _ => Ok(()),
+        }
+    }
+
+    async fn write(&self, current: Option<Lease>, holder: Option<&str>) -> kube::Result<()> {
+        let exists = current.is_some();
+        let mut lease = current.unwrap_or_default();
+        lease.metadata.name = Some(NAME.into());
+        let spec = lease.spec.get_or_insert_default();
+        spec.holder_identity = holder.map(Into::into);
+        spec.lease_duration_seconds = Some(DURATION.as_secs() as i32);
+        spec.renew_time = Some(MicroTime(Timestamp::now()));
+        match exists {
+            true => self
+                .api()
+                .replace(NAME, &Default::default(), &lease)
+                .await
+                .map(drop),
+            false => self
+                .api()
+                .create(&Default::default(), &lease)
+                .await
+                .map(drop),
+        }
+    }
+}
+
+fn holder(lease: &Lease) -> &str {
+    let holder = lease
+        .spec
+        .as_ref()
+        .and_then(|spec| spec.holder_identity.as_deref());
+    holder.unwrap_or_default()
+}

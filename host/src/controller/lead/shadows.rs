@@ -1,0 +1,76 @@
+//! Whom Karmada asks: a Lua customization first, and then the first webhook by name.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use crate::controller::api::Objects;
+use crate::controller::webhooks::{hooks, rules};
+use crate::operation::Operation;
+use crate::registration::{HOOK, NAME, Pair, Rule};
+use crate::target::Target;
+
+/// Another interpreter that gets some calls in a plugin's place.
+pub(super) struct Shadow {
+    pub reason: &'static str,
+    pub message: String,
+}
+
+/// Everything that Karmada prefers to us for any of these pairs.
+pub(super) fn over(
+    pairs: &BTreeSet<Pair>,
+    customizations: &Objects,
+    webhooks: &Objects,
+) -> Vec<Shadow> {
+    let mut shadows = Vec::new();
+    let mut add = |reason, who: String, taken: BTreeSet<Pair>| {
+        let taken: Vec<_> = taken.iter().map(Pair::to_string).collect();
+        if !taken.is_empty() {
+            let message = format!("{who} answers {} instead", taken.join(", "));
+            shadows.push(Shadow { reason, message });
+        }
+    };
+    for (name, customization) in customizations {
+        let spec = &customization.data["spec"];
+        let Ok(target) = Target::deserialize(&spec["target"]) else {
+            continue;
+        };
+        let has_script = |key: &str| {
+            spec["customizations"][key]["luaScript"]
+                .as_str()
+                .is_some_and(|lua| !lua.is_empty())
+        };
+        let scripted = Operation::ALL
+            .into_iter()
+            .filter(|&operation| has_script(operation.lua_key()));
+        let theirs = scripted.map(|operation| Pair {
+            target: target.clone(),
+            operation,
+        });
+        let taken = theirs.filter(|theirs| pairs.iter().any(|ours| ours.covers(theirs)));
+        add(
+            "LuaCustomization",
+            format!("the ResourceInterpreterCustomization {name}"),
+            taken.collect(),
+        );
+    }
+    for (name, configuration) in webhooks.iter().filter(|(name, _)| *name != NAME) {
+        for hook in hooks(configuration) {
+            let id = format!("{name}/{}", hook["name"].as_str().unwrap_or_default());
+            if id < format!("{NAME}/{HOOK}") {
+                let share = |rule: Rule| {
+                    pairs
+                        .iter()
+                        .flat_map(|ours| rule.share_of(ours))
+                        .collect::<Vec<_>>()
+                };
+                add(
+                    "OtherWebhook",
+                    format!("the webhook {id}"),
+                    rules(hook).flat_map(share).collect(),
+                );
+            }
+        }
+    }
+    shadows
+}

@@ -1,0 +1,178 @@
+//! What a plugin's status should say, and the Events that tell of its changes.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use super::shadows;
+use super::view::{Subject, View};
+use crate::controller::api::Object;
+use crate::controller::resource::Status;
+use crate::plugin::manifest;
+use crate::registration::Pair;
+use crate::routing::State;
+
+/// A first load that is done sooner than this is not worth a write of its own.
+pub(super) const QUICK_LOAD: Duration = Duration::from_secs(3);
+const MAX_MESSAGE: usize = 2048;
+
+/// A condition's status, reason and message.
+type Verdict = (&'static str, String, String);
+
+/// The status that a plugin should have, unless that is about to change.
+pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) -> Option<Status> {
+    let (old, generation) = (&subject.status, subject.object.metadata.generation);
+    let condition = |type_: &str, (status, reason, message): Verdict| {
+        let mut conditions = old.conditions.iter();
+        let unchanged = conditions.find(|old| old.type_ == type_ && old.status == status);
+        Condition {
+            type_: type_.into(),
+            status: status.into(),
+            reason,
+            message: message[..message.floor_char_boundary(MAX_MESSAGE)].into(),
+            observed_generation: generation,
+            last_transition_time: unchanged
+                .map_or(Time(view.now.1), |old| old.last_transition_time.clone()),
+        }
+    };
+    if subject.settled().is_none() {
+        let is_slow = view.now.0 >= subject.progress?.since + QUICK_LOAD;
+        let why = "the module is being fetched and compiled";
+        return (is_slow && old.observed_generation.is_none()).then(|| Status {
+            conditions: vec![condition("Ready", verdict("Unknown", "Loading", why))],
+            ..old.clone()
+        });
+    }
+    let pairs = subject.version().map(|it| it.pairs()).unwrap_or_default();
+    let [ready, serving] = readiness(subject, &pairs, view, registered)?;
+    Some(Status {
+        observed_generation: generation,
+        conditions: vec![
+            condition("Ready", ready),
+            condition("Serving", serving),
+            condition("Shadowed", shadowed(&pairs, view)),
+            condition("Conflicted", conflicted(subject, view)),
+        ],
+        ..subject.recorded(view)
+    })
+}
+
+fn verdict(status: &'static str, reason: &str, message: impl Into<String>) -> Verdict {
+    (status, reason.into(), message.into())
+}
+
+/// Ready and Serving, unless the pairs are about to be registered.
+fn readiness(
+    subject: &Subject,
+    pairs: &BTreeSet<Pair>,
+    view: &View,
+    registered: &BTreeSet<Pair>,
+) -> Option<[Verdict; 2]> {
+    let (failure, version) = (subject.settled()?.life.failure(), subject.version());
+    let uncopied = (view.uncopied.get(&subject.object.name_any()))
+        .filter(|_| version.map(|it| &*it.record) != subject.status.last_good.as_ref())
+        .map(|cause| format!("cannot keep a copy of the module for other replicas: {cause}"));
+    let (refused, wanted): (Vec<_>, Vec<_>) =
+        (pairs.iter()).partition(|pair| view.unsupported.contains(&pair.operation));
+    let left_out = (!refused.is_empty()).then(|| {
+        let refused = Vec::from_iter(refused.iter().map(ToString::to_string)).join(", ");
+        format!("left out, since Karmada accepts it only from v1.16: {refused}")
+    });
+    let unregistered = match wanted.iter().all(|pair| registered.contains(pair)) {
+        true => left_out.as_ref().filter(|_| wanted.is_empty()),
+        false => Some(view.endpoint.as_ref().err().or(uncopied.as_ref())?),
+    };
+    let mut answers = match (version, &subject.status.last_good) {
+        (Some(version), _) => format!(
+            "generation {} serves, with module sha256:{}",
+            version.record.generation, version.record.sha256
+        ),
+        (None, Some(good)) => format!(
+            "generation {} stays registered, but does not serve on the replica that leads",
+            good.generation
+        ),
+        (None, None) => "no version has loaded".into(),
+    };
+    answers.extend(left_out.iter().map(|left_out| format!("; {left_out}")));
+
+    let ready = match (failure, &subject.entry?.state, &uncopied, unregistered) {
+        (Some(failure), ..) => {
+            let kept = version.map(|_| format!("; the last good version is kept: {answers}"));
+            let message = failure.message.clone() + &kept.unwrap_or_default();
+            verdict("False", &format!("{:?}", failure.reason), message)
+        }
+        (_, State::Failed(cause), ..) => verdict("False", "NameTaken", cause),
+        (_, State::Loading, ..) if version.is_none() => return None,
+        (.., Some(cause), _) => verdict("False", "CopyFailed", cause),
+        (.., Some(cause)) => verdict("False", "NotRegistered", cause),
+        _ => verdict("True", "Serving", &answers),
+    };
+    let serving = match (version, unregistered, failure) {
+        (None, ..) => verdict("False", "NotLoaded", answers),
+        (_, Some(cause), _) => verdict("False", "NotRegistered", cause),
+        (.., Some(_)) => verdict("True", "LastGood", answers),
+        _ => verdict("True", "Latest", answers),
+    };
+    Some([ready, serving])
+}
+
+fn shadowed(pairs: &BTreeSet<Pair>, view: &View) -> Verdict {
+    let shadows = shadows::over(pairs, &view.customizations, &view.webhooks);
+    let messages: Vec<_> = shadows.iter().map(|shadow| &*shadow.message).collect();
+    match shadows.first() {
+        Some(first) => verdict("True", first.reason, messages.join("; ")),
+        None => verdict("False", "NotShadowed", "no other interpreter takes its calls"),
+    }
+}
+
+fn conflicted(subject: &Subject, view: &View) -> Verdict {
+    let name = subject.version().map(|version| &version.plugin.name);
+    let lost = view.table.rows().filter_map(|row| {
+        let winner = (row.lost_to.as_ref()).filter(|_| Some(&row.plugin.name) == name)?;
+        Some(format!("{} to {winner}", Pair::from(&row.route)))
+    });
+    match lost.collect::<Vec<_>>().join(", ") {
+        lost if lost.is_empty() => verdict("False", "NoConflict", "it has lost no tie"),
+        lost => {
+            let message = format!("the earlier name wins a tie, so it loses {lost}");
+            verdict("True", "LostTie", message)
+        }
+    }
+}
+
+/// An Event for each condition that has something new to say.
+pub(super) fn events(object: &Object, new: &Status) -> Vec<Value> {
+    let old = Status::of(object);
+    let is_news = |now: &&Condition| match old.conditions.iter().find(|old| old.type_ == now.type_)
+    {
+        _ if now.type_ == "Serving" => false,
+        Some(old) => (&old.reason, &old.message) != (&now.reason, &now.message),
+        None => now.type_ == "Ready" || now.status == "True",
+    };
+    let event = |condition: &Condition| {
+        let bad = if condition.type_ == "Ready" {
+            "False"
+        } else {
+            "True"
+        };
+        let now = Time(Timestamp::now());
+        json!({
+            "apiVersion": "v1",
+            "kind": "Event",
+            "metadata": {"generateName": format!("{:.50}-", object.name_any().replace('.', "-"))},
+            "involvedObject": {"apiVersion": manifest::API_VERSION, "kind": manifest::KIND, "name": object.name_any(), "uid": object.uid()},
+            "type": if condition.status == bad { "Warning" } else { "Normal" },
+            "reason": condition.reason,
+            "message": condition.message,
+            "source": {"component": "wasmada"},
+            "count": 1,
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+        })
+    };
+    new.conditions.iter().filter(is_news).map(event).collect()
+}

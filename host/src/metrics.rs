@@ -1,8 +1,9 @@
 //! What `/metrics` shows. `docs/serving.md` lists the series.
 //! No label takes its value from a request, so a caller cannot add series.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use prometheus_client::collector::Collector;
@@ -32,6 +33,17 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    const ALL: [Self; 8] = [
+        Self::Success,
+        Self::Error,
+        Self::Trap,
+        Self::Timeout,
+        Self::Memory,
+        Self::Rejected,
+        Self::Overloaded,
+        Self::Unrouted,
+    ];
+
     pub fn of(cause: &Cause) -> Self {
         match cause {
             Cause::Fault(Fault::Refused(_)) => Self::Error,
@@ -88,6 +100,9 @@ pub struct Metrics {
     durations: Family<ByOperation, Histogram, fn() -> Histogram>,
     dropped: Family<ByPlugin, Counter>,
     refusals: Family<ByCode, Counter>,
+    registry: Arc<Registry>,
+    /// The plugins that have series.
+    counted: Mutex<BTreeSet<Arc<str>>>,
 }
 
 impl Metrics {
@@ -101,6 +116,8 @@ impl Metrics {
             }),
             dropped: Family::default(),
             refusals: Family::default(),
+            registry: registry.clone(),
+            counted: Mutex::default(),
         };
         let series = &mut metrics.series;
         series.register("calls", "Calls into plugins", metrics.calls.clone());
@@ -141,7 +158,7 @@ impl Metrics {
             operation,
             outcome: outcome.label(),
         };
-        self.calls.get_or_create(&labels).inc();
+        let first = self.calls.get_or_create(&labels).inc() == 0;
         let labels = ByOperation {
             plugin: labels.plugin,
             operation,
@@ -149,6 +166,10 @@ impl Metrics {
         self.durations
             .get_or_create(&labels)
             .observe(time.as_secs_f64());
+        if first {
+            let mut counted = self.counted.lock().expect("no holder panics");
+            counted.insert(labels.plugin);
+        }
     }
 
     pub fn count_unrouted(&self, operation: Operation) {
@@ -176,9 +197,33 @@ impl Metrics {
 
     /// Everything, in the OpenMetrics text format.
     pub fn render(&self) -> String {
+        self.forget_removed();
         let mut out = String::new();
         text::encode(&mut out, &self.series).expect("a string takes any text");
         out
+    }
+
+    /// Drops the series of the plugins that are neither declared nor still answering.
+    fn forget_removed(&self) {
+        let table = self.registry.table();
+        let declared = table.entries().iter().map(|entry| &*entry.name);
+        let withdrawn = table.withdrawn().map(|row| &*row.plugin.name);
+        let present: HashSet<_> = declared.chain(withdrawn).collect();
+        let mut counted = self.counted.lock().expect("no holder panics");
+        for plugin in counted.extract_if(.., |plugin| !present.contains(&**plugin)) {
+            for operation in Operation::ALL.map(Operation::name) {
+                for outcome in Outcome::ALL.map(Outcome::label) {
+                    self.calls.remove(&ByOutcome {
+                        plugin: plugin.clone(),
+                        operation,
+                        outcome,
+                    });
+                }
+                let plugin = plugin.clone();
+                self.durations.remove(&ByOperation { plugin, operation });
+            }
+            self.dropped.remove(&ByPlugin { plugin });
+        }
     }
 }
 

@@ -5,6 +5,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -26,6 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Longer than the 90 s for which Go keeps an idle connection. If the server closed
 /// first, it could do so just as Karmada sent a call, which Go would not send again.
 const IDLE: Duration = Duration::from_secs(120);
+/// At a stop, how long a connection stays open for a request that may be on its way already.
+const LAST_CALL: Duration = Duration::from_secs(1);
 /// The longest that Karmada waits for an answer.
 const DRAIN: Duration = Duration::from_secs(30);
 
@@ -40,13 +44,7 @@ pub async fn serve<F: Future<Output = Response> + Send + 'static>(
         TaskTracker::new(),
         Arc::new(Semaphore::new(MAX_CONNECTIONS)),
     );
-    let next = async || {
-        (
-            places.clone().acquire_owned().await,
-            accept(&listener).await,
-        )
-    };
-    while let Some((place, stream)) = stop.run_until_cancelled(next()).await {
+    let start = |place: Option<_>, stream| {
         // A child token, so that connections do not contend for one lock at each wake.
         let (tls, stop, handler) = (tls.clone(), stop.child_token(), handler.clone());
         connections.spawn(async move {
@@ -54,19 +52,53 @@ pub async fn serve<F: Future<Output = Response> + Send + 'static>(
             let Some(tls) = tls else {
                 return converse(stream, stop, handler).await;
             };
-            match stop
-                .run_until_cancelled(timeout(PATIENCE, tls.accept(stream)))
-                .await
-            {
-                Some(Ok(Ok(stream))) => converse(stream, stop, handler).await,
-                Some(Ok(Err(error))) => tracing::debug!(%error, "TLS handshake failed"),
-                _ => {}
+            let handshake = tokio::select! {
+                handshake = timeout(PATIENCE, tls.accept(stream)) => handshake,
+                () = last_call(&stop) => return,
+            };
+            match handshake {
+                Ok(Ok(stream)) => converse(stream, stop, handler).await,
+                Ok(Err(error)) => tracing::debug!(%error, "TLS handshake failed"),
+                Err(_) => {}
             }
         });
+    };
+    let next = async || {
+        let place = places.clone().acquire_owned().await;
+        (place.ok(), accept(&listener).await)
+    };
+    while let Some((place, stream)) = stop.run_until_cancelled(next()).await {
+        start(place, stream);
+    }
+    // Those that the kernel has accepted already would be reset.
+    for _ in 0..MAX_CONNECTIONS {
+        match accept(&listener).now_or_never() {
+            Some(stream) => start(None, stream),
+            None => break,
+        }
     }
     drop(listener);
     connections.close();
     _ = timeout(DRAIN, connections.wait()).await;
+}
+
+/// Once `stopping`, tells the client not to use the connection again. If the server just closed
+/// it, a call that was being sent would be lost, and Go would not send that again.
+pub async fn closing(
+    stopping: CancellationToken,
+    response: impl Future<Output = Response>,
+) -> Response {
+    let mut response = response.await;
+    if stopping.is_cancelled() {
+        let close = HeaderValue::from_static("close");
+        response.headers_mut().insert(CONNECTION, close);
+    }
+    response
+}
+
+async fn last_call(stop: &CancellationToken) {
+    stop.cancelled().await;
+    sleep(LAST_CALL).await;
 }
 
 async fn accept(listener: &TcpListener) -> TcpStream {
@@ -96,8 +128,7 @@ async fn converse<F: Future<Output = Response>>(
     let heard = Notify::new();
     let service = service_fn(|request| {
         heard.notify_one();
-        let response = handler(request);
-        async { Ok::<_, Infallible>(response.await) }
+        closing(stop.clone(), handler(request)).map(Ok::<_, Infallible>)
     });
     let mut builder = http1::Builder::new();
     builder
@@ -110,15 +141,12 @@ async fn converse<F: Future<Output = Response>>(
         _ = connection.as_mut() => return,
         () = heard.notified() => {}
         () = sleep(PATIENCE) => return,
-        // A request may be on its way already.
-        () = async { stop.cancelled().await; sleep(Duration::from_secs(1)).await } => return,
+        () = last_call(&stop) => return,
     }
-    if stop
-        .run_until_cancelled(connection.as_mut())
-        .await
-        .is_none()
-    {
-        connection.as_mut().graceful_shutdown();
-        _ = connection.await;
+    tokio::select! {
+        biased;
+        _ = connection.as_mut() => return,
+        () = last_call(&stop) => connection.as_mut().graceful_shutdown(),
     }
+    _ = connection.await;
 }

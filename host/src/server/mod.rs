@@ -11,7 +11,7 @@ use http_body_util::Full;
 use hyper::StatusCode;
 use hyper::header::{CONTENT_TYPE, HeaderValue};
 
-pub use listener::serve;
+pub use listener::{closing, serve};
 
 type Request = hyper::Request<hyper::body::Incoming>;
 type Response = hyper::Response<Full<Bytes>>;

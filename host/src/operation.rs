@@ -72,16 +72,27 @@ impl Operation {
         matches!(self, Self::Retain | Self::InterpretDependency)
     }
 
-    fn names(self) -> (&'static str, &'static str) {
+    /// The key of its script, in a Lua customization and in the config of `builtin:lua`.
+    pub fn lua_key(self) -> &'static str {
+        self.names().2
+    }
+
+    /// The operation whose script has this key.
+    pub fn of_lua_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|known| known.lua_key() == key)
+    }
+
+    #[rustfmt::skip]
+    fn names(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Self::AggregateStatus => ("AggregateStatus", "aggregate-status"),
-            Self::Retain => ("Retain", "retain"),
-            Self::InterpretDependency => ("InterpretDependency", "interpret-dependency"),
-            Self::InterpretHealth => ("InterpretHealth", "interpret-health"),
-            Self::InterpretStatus => ("InterpretStatus", "interpret-status"),
-            Self::InterpretReplica => ("InterpretReplica", "interpret-replica"),
-            Self::InterpretComponent => ("InterpretComponent", "interpret-component"),
-            Self::ReviseReplica => ("ReviseReplica", "revise-replica"),
+            Self::AggregateStatus => ("AggregateStatus", "aggregate-status", "statusAggregation"),
+            Self::Retain => ("Retain", "retain", "retention"),
+            Self::InterpretDependency => ("InterpretDependency", "interpret-dependency", "dependencyInterpretation"),
+            Self::InterpretHealth => ("InterpretHealth", "interpret-health", "healthInterpretation"),
+            Self::InterpretStatus => ("InterpretStatus", "interpret-status", "statusReflection"),
+            Self::InterpretReplica => ("InterpretReplica", "interpret-replica", "replicaResource"),
+            Self::InterpretComponent => ("InterpretComponent", "interpret-component", "componentResource"),
+            Self::ReviseReplica => ("ReviseReplica", "revise-replica", "replicaRevision"),
         }
     }
 }

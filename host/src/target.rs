@@ -33,6 +33,11 @@ impl Target {
         Self::new(ANY, ANY)
     }
 
+    /// Whether it names no kind.
+    pub fn is_any_kind(&self) -> bool {
+        self.kind == ANY
+    }
+
     /// The group, which is empty for the core group, and the version. Either may be `*`.
     pub fn group_and_version(&self) -> (&str, &str) {
         match self.api_version.split_once('/') {

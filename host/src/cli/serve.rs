@@ -18,11 +18,11 @@ use super::{cluster, logging, sandbox};
 use crate::controller::{self, Gauges};
 use crate::folder::Folder;
 use crate::interpreter::Interpreter;
-use crate::routing::Registry;
-use crate::server;
+use crate::routing::{Readiness, Registry};
 use crate::server::admin::Admin;
 use crate::server::tls::{Files, Identity};
 use crate::server::webhook::{PATH, Webhook};
+use crate::{server, supervision};
 
 const ADMIN_ADDRESS: &str = "127.0.0.1:9464";
 
@@ -86,7 +86,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let loader = args.sandbox.loader()?;
     let registry = Registry::new();
     for path in &args.plugins {
-        tokio::spawn(Folder::open(path, &loader, &registry)?.watch());
+        supervision::spawn("folder", Folder::open(path, &loader, &registry)?.watch());
     }
     let mut interpreter = Interpreter::new(registry.clone());
 
@@ -119,21 +119,21 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 
     let tls = identity.clone().map(Identity::acceptor).transpose()?;
     let webhook = Webhook::new(interpreter.clone());
-    let calls = tokio::spawn(server::serve(listener, tls, stop.clone(), move |request| {
-        webhook.clone().handle(request)
-    }));
+    let leaving = stopping.clone();
+    let answer = move |request| server::closing(leaving.clone(), webhook.clone().handle(request));
+    let calls = supervision::spawn(
+        "webhook",
+        server::serve(listener, tls, stop.clone(), answer),
+    );
     let admin = Arc::new(Admin {
         interpreter,
         identity,
         stopping: stopping.clone(),
     });
-    tokio::spawn(server::serve(
-        admin_listener,
-        None,
-        CancellationToken::new(),
-        move |request| admin.clone().handle(request),
-    ));
-    tokio::spawn(report(registry));
+    let answer = move |request| admin.clone().handle(request);
+    let never = CancellationToken::new();
+    supervision::spawn("admin", server::serve(admin_listener, None, never, answer));
+    supervision::spawn("report", report(registry));
 
     let delay = tokio::select! {
         _ = terminate.recv() => args.shutdown_delay,
@@ -157,7 +157,8 @@ impl Args {
         }
         let identity = Arc::new(Identity::default());
         if let Some((certificate, key)) = self.tls_cert.clone().zip(self.tls_key.clone()) {
-            tokio::spawn(Files { certificate, key }.load(identity.clone())?);
+            let reloading = Files { certificate, key }.load(identity.clone())?;
+            supervision::spawn("certificate", reloading);
         } else if !self.cluster.is_controller() {
             let names = [
                 "localhost".into(),
@@ -190,21 +191,27 @@ async fn bind_admin(address: Option<&str>) -> Result<TcpListener> {
 
 /// Logs readiness, and what only the whole table shows: ties, and names declared twice.
 async fn report(registry: Arc<Registry>) {
-    let table = registry.table_when(|table| table.is_ready()).await;
-    let plugins = table
-        .entries()
-        .iter()
-        .filter(|entry| entry.serving.is_some())
-        .count();
-    drop(table);
-    tracing::info!(plugins, "ready");
-    let (mut changes, mut told) = (registry.changes(), BTreeSet::new());
+    let (mut changes, mut readiness) = (registry.changes(), Readiness::Loading);
+    let mut told = BTreeSet::new();
     loop {
-        let conflicts = registry.table().conflicts();
-        for (plugin, cause) in conflicts.difference(&told) {
-            tracing::warn!(plugin, cause, "in conflict with another plugin");
+        let table = registry.table();
+        if readiness != *table.readiness() {
+            readiness = table.readiness().clone();
+            let serving = table.entries().iter().filter(|it| it.serving.is_some());
+            match &readiness {
+                Readiness::Loading => {}
+                Readiness::Unfit(cause) => tracing::error!(cause, "not ready"),
+                Readiness::Ready => tracing::info!(plugins = serving.count(), "ready"),
+            }
         }
-        told = conflicts;
+        if !table.is_starting() {
+            let conflicts = table.conflicts();
+            for (plugin, cause) in conflicts.difference(&told) {
+                tracing::warn!(plugin, cause, "in conflict with another plugin");
+            }
+            told = conflicts;
+        }
+        drop(table);
         changes.changed().await.expect("the registry is held");
     }
 }

@@ -10,15 +10,15 @@ use serde_json::Value;
 
 use crate::plugin::manifest;
 
-pub(super) type Api = kube::Api<DynamicObject>;
-pub(super) type Object = DynamicObject;
+pub(crate) type Api = kube::Api<DynamicObject>;
+pub(crate) type Object = DynamicObject;
 /// By name.
-pub(super) type Objects = BTreeMap<String, Arc<Object>>;
+pub(crate) type Objects = BTreeMap<String, Arc<Object>>;
 
 const MANAGER: &str = "wasmada";
 
 #[derive(Clone)]
-pub(super) struct Cluster {
+pub(crate) struct Cluster {
     pub client: Client,
     pub namespace: String,
 }
@@ -75,7 +75,7 @@ fn resource(group: &str, version: &str, kind: &str) -> ApiResource {
 }
 
 /// The objects as they are now, not as any cache has them.
-pub(super) async fn list(api: &Api) -> kube::Result<Objects> {
+pub(crate) async fn list(api: &Api) -> kube::Result<Objects> {
     let all = api.list(&ListParams::default()).await?.into_iter();
     Ok(all
         .map(|object| (object.name_any(), Arc::new(object)))
@@ -83,7 +83,7 @@ pub(super) async fn list(api: &Api) -> kube::Result<Objects> {
 }
 
 /// Server-side apply, taking over any field that someone else has changed.
-pub(super) async fn apply(api: &Api, object: &Value) -> kube::Result<Object> {
+pub(crate) async fn apply(api: &Api, object: &Value) -> kube::Result<Object> {
     api.patch(
         name_of(object),
         &PatchParams::apply(MANAGER).force(),
@@ -92,7 +92,7 @@ pub(super) async fn apply(api: &Api, object: &Value) -> kube::Result<Object> {
     .await
 }
 
-pub(super) async fn apply_status(api: &Api, object: &Value) -> kube::Result<Object> {
+pub(crate) async fn apply_status(api: &Api, object: &Value) -> kube::Result<Object> {
     api.patch_status(
         name_of(object),
         &PatchParams::apply(MANAGER).force(),
@@ -101,7 +101,7 @@ pub(super) async fn apply_status(api: &Api, object: &Value) -> kube::Result<Obje
     .await
 }
 
-pub(super) async fn delete(api: &Api, name: &str) -> kube::Result<()> {
+pub(crate) async fn delete(api: &Api, name: &str) -> kube::Result<()> {
     match api.delete(name, &Default::default()).await {
         Err(error) if code(&error) != Some(404) => Err(error),
         _ => Ok(()),
@@ -113,7 +113,7 @@ fn name_of(object: &Value) -> &str {
 }
 
 /// The HTTP status with which the API server refused, if it was reached.
-pub(super) fn code(error: &kube::Error) -> Option<u16> {
+pub(crate) fn code(error: &kube::Error) -> Option<u16> {
     match error {
         kube::Error::Api(status) => Some(status.code),
         _ => None,
@@ -121,7 +121,7 @@ pub(super) fn code(error: &kube::Error) -> Option<u16> {
 }
 
 /// The API server's own words, without the dump of its response that kube adds.
-pub(super) fn explain(error: &anyhow::Error) -> String {
+pub(crate) fn explain(error: &anyhow::Error) -> String {
     let mut parts = Vec::new();
     for cause in error.chain() {
         if let Some(kube::Error::Api(status)) = cause.downcast_ref() {
@@ -134,7 +134,7 @@ pub(super) fn explain(error: &anyhow::Error) -> String {
 }
 
 /// A base64 value of a Secret's `data` or a ConfigMap's `binaryData`.
-pub(super) fn bytes(object: &Object, field: &str, key: &str) -> Option<Vec<u8>> {
+pub(crate) fn bytes(object: &Object, field: &str, key: &str) -> Option<Vec<u8>> {
     BASE64_STANDARD
         .decode(object.data[field][key].as_str()?)
         .ok()

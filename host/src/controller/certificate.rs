@@ -22,12 +22,15 @@ use x509_parser::extensions::GeneralName;
 use super::api::{self, Object};
 use crate::server::tls::{self, Identity};
 
+/// The name of the Secret.
+pub(crate) const SECRET: &str = "wasmada-webhook-tls";
+
 const END: &str = "-----END CERTIFICATE-----\n";
 /// A certificate is valid from this long ago, for clocks that lag.
 const SKEW: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Keys {
+pub(crate) struct Keys {
     authority: Authority,
     pub other: Other,
     pub certificate: String,
@@ -36,14 +39,14 @@ pub(super) struct Keys {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Authority {
+pub(crate) struct Authority {
     certificate: String,
     key: String,
 }
 
 /// The second authority that Karmada trusts during a rotation.
 #[derive(Clone, PartialEq)]
-pub(super) enum Other {
+pub(crate) enum Other {
     None,
     Next(Authority),
     Previous(String),

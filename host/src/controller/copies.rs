@@ -17,23 +17,23 @@ const KEY: &str = "module.wasm";
 const MAX_SIZE: usize = 1 << 20;
 
 /// A module behind a pull secret is not put where more people can read it.
-pub(super) fn wanted(spec: &Spec, module: &Module) -> bool {
+pub(crate) fn wanted(spec: &Spec, module: &Module) -> bool {
     module.bytes.len() <= MAX_SIZE
         && spec.pull_secret.is_none()
         && !spec.module.starts_with("builtin:")
 }
 
-pub(super) fn name(plugin: &Object, sha256: &str) -> String {
+pub(crate) fn name(plugin: &Object, sha256: &str) -> String {
     format!("wasmada-{}-{sha256:.16}", plugin.uid().unwrap_or_default())
 }
 
-pub(super) async fn read(cluster: &Cluster, plugin: &Object, sha256: &str) -> Option<Module> {
+pub(crate) async fn read(cluster: &Cluster, plugin: &Object, sha256: &str) -> Option<Module> {
     let copy = maps(cluster).get(&name(plugin, sha256)).await.ok()?;
     Some(Module::new(api::bytes(&copy, "binaryData", KEY)?))
         .filter(|module| module.digest == sha256)
 }
 
-pub(super) async fn write(cluster: &Cluster, plugin: &Object, module: &Module) -> Result<()> {
+pub(crate) async fn write(cluster: &Cluster, plugin: &Object, module: &Module) -> Result<()> {
     let owner = json!({"apiVersion": manifest::API_VERSION, "kind": manifest::KIND, "name": plugin.name_any(), "uid": plugin.uid()});
     let copy = json!({
         "apiVersion": "v1",
@@ -46,14 +46,14 @@ pub(super) async fn write(cluster: &Cluster, plugin: &Object, module: &Module) -
 }
 
 /// The names of those that exist.
-pub(super) async fn list(cluster: &Cluster) -> Result<BTreeSet<String>> {
+pub(crate) async fn list(cluster: &Cluster) -> Result<BTreeSet<String>> {
     let all = maps(cluster)
         .list_metadata(&ListParams::default().labels(LABEL))
         .await?;
     Ok(all.iter().map(ResourceExt::name_any).collect())
 }
 
-pub(super) async fn delete(cluster: &Cluster, name: &str) -> Result<()> {
+pub(crate) async fn delete(cluster: &Cluster, name: &str) -> Result<()> {
     Ok(api::delete(&maps(cluster), name).await?)
 }
 

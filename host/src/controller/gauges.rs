@@ -6,12 +6,12 @@ use prometheus_client::registry::Registry;
 /// The controller's series. `docs/operating.md` lists them.
 #[derive(Clone, Default)]
 pub struct Gauges {
-    pub(super) leader: Gauge,
-    pub(super) reachable: Gauge,
-    pub(super) expiry: Gauge,
-    pub(super) registered: Gauge,
-    pub(super) shadowed: Family<[(&'static str, String); 1], Gauge>,
-    pub(super) errors: Counter,
+    pub(crate) leader: Gauge,
+    pub(crate) reachable: Gauge,
+    pub(crate) expiry: Gauge,
+    pub(crate) registered: Gauge,
+    pub(crate) shadowed: Family<[(&'static str, String); 1], Gauge>,
+    pub(crate) errors: Counter,
 }
 
 impl Gauges {

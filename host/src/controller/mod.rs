@@ -1,27 +1,22 @@
 //! Plugins from a cluster, and the host's registration in it.
 //!
-//! Every replica follows the InterpreterPlugins ([`plugins`], with a [`worker`] for each)
-//! and the certificate, and serves. One, chosen by [`election`], also writes ([`leader`]).
+//! Every replica follows the InterpreterPlugins and the certificate, and serves (`follow`).
+//! One, chosen by an election, also writes (`lead`).
 //!
 //! No call may fail while a plugin comes or goes, and replicas and Karmada each hear of a
 //! change in their own time. So the leader registers a pair only a while after it has loaded
 //! it, a replica that is behind makes the call wait, and a pair that is withdrawn is answered
-//! until a while after it has left the configuration ([`retirement`]).
+//! until a while after it has left the configuration.
 
 mod api;
 mod certificate;
 mod copies;
-mod election;
+mod follow;
 mod gauges;
-mod leader;
-mod plugins;
+mod lead;
 pub mod resource;
-mod retirement;
-mod rotation;
-mod shadows;
-mod status;
 mod watch;
-mod worker;
+mod webhooks;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,12 +28,14 @@ use tokio_util::sync::CancellationToken;
 
 use self::api::Cluster;
 pub use self::gauges::Gauges;
-use self::leader::Leader;
+use self::lead::rotation::Keeper;
+use self::lead::{Leader, election};
 use self::watch::Watch;
 use crate::plugin::Loader;
 use crate::registration::{self, Address};
 use crate::routing::Registry;
 use crate::server::tls::Identity;
+use crate::supervision;
 
 /// How long a call for an unknown pair waits, in case this replica is about to hear of its plugin.
 pub const NEWS_LAG: Duration = Duration::from_secs(2);
@@ -75,14 +72,14 @@ pub fn start(
 ) -> JoinHandle<()> {
     let cluster = Cluster::new(options.client, options.namespace);
     let webhooks = Watch::all(cluster.webhooks());
-    let plugins = plugins::follow(&cluster, loader, registry.add_source());
-    registry.keep_withdrawn();
-    tokio::spawn(retirement::run(
-        registry.clone(),
-        webhooks.clone(),
-        options.unload_delay,
-    ));
-    let trust = rotation::Keeper::start(&cluster, options.trust, &options.address, &gauges);
+    let plugins = follow::start(&cluster, loader, &registry, &webhooks, options.unload_delay);
+    let trust = match options.trust {
+        Trust::Given(file) => Keeper::Given(file),
+        Trust::Own { identity, lifetime } => {
+            let serving = follow::identity::follow(&cluster, identity, gauges.clone());
+            Keeper::own(&cluster, &options.address, lifetime, serving)
+        }
+    };
 
     let (leading, election) = election::start(cluster.clone(), gauges.clone(), stop);
     let leader = Leader {
@@ -90,7 +87,7 @@ pub fn start(
         definition: Watch::one(cluster.definitions(), resource::DEFINITION),
         address: options.address,
         register_delay: options.register_delay,
-        first_served: Default::default(),
+        memory: Default::default(),
         cluster,
         registry,
         plugins,
@@ -98,7 +95,7 @@ pub fn start(
         trust,
         gauges,
     };
-    tokio::spawn(leader.run(leading));
+    supervision::spawn("leader", leader.run(leading));
     election
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::api::Object;
+use super::webhooks::items;
 use crate::operation::Operation;
 use crate::plugin::Spec;
 use crate::registration::{self, Pair};
@@ -17,7 +18,7 @@ use crate::target::Target;
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "interpreterplugins.wasmada.io";
 /// Raised with each change of the schema. A host never replaces a later one, which could prune fields.
-pub(super) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 1);
+pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 2);
 
 #[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
 #[kube(
@@ -76,23 +77,62 @@ pub struct LastGood {
 }
 
 impl Status {
-    pub(super) fn of(object: &Object) -> Self {
-        Self::deserialize(&object.data["status"]).unwrap_or_default()
+    /// Reads each part by itself, since a later release may have written one that this cannot.
+    pub(crate) fn of(object: &Object) -> Self {
+        fn each<'a, T: Deserialize<'a>>(list: &'a Value) -> Vec<T> {
+            items(list).iter().flat_map(T::deserialize).collect()
+        }
+        let served = |served: &Value| {
+            Some(Served {
+                api_version: served["apiVersion"].as_str()?.into(),
+                kind: served["kind"].as_str()?.into(),
+                operations: each(&served["operations"]),
+            })
+        };
+        let status = &object.data["status"];
+        let serving = items(&status["serving"]).iter().filter_map(served);
+        Self {
+            observed_generation: status["observedGeneration"].as_i64(),
+            digest: status["digest"].as_str().map(Into::into),
+            serving: serving.filter(|it| !it.operations.is_empty()).collect(),
+            last_good: LastGood::deserialize(&status["lastGood"]).ok(),
+            conditions: each(&status["conditions"]),
+        }
     }
 
-    pub(super) fn pairs(&self) -> impl Iterator<Item = Pair> {
-        self.serving.iter().flat_map(|served| {
+    /// What to store. While the recorded version stands, so does all that was stored with it.
+    pub(crate) fn in_place_of(&self, object: &Object) -> Value {
+        let old = Self::of(object);
+        let stands = (&old.last_good, &old.serving, &old.digest)
+            == (&self.last_good, &self.serving, &self.digest);
+        let (mut new, stored) = (json!(self), object.data["status"].as_object());
+        for (key, value) in stored.filter(|_| stands).into_iter().flatten() {
+            if !["observedGeneration", "conditions"].contains(&key.as_str()) {
+                new[key] = value.clone();
+            }
+        }
+        new
+    }
+
+    /// Whether some version has loaded on some replica.
+    pub(crate) fn has_worked(&self) -> bool {
+        self.last_good.is_some() || !self.serving.is_empty()
+    }
+
+    pub(crate) fn pairs(&self) -> BTreeSet<Pair> {
+        let pairs = self.serving.iter().flat_map(|served| {
             let target = Target::new(&served.api_version, &served.kind);
             served.operations.iter().map(move |&operation| Pair {
                 target: target.clone(),
                 operation,
             })
-        })
+        });
+        pairs.collect()
     }
 }
 
 impl Served {
-    pub(super) fn all(pairs: &BTreeSet<Pair>) -> Vec<Self> {
+    pub(crate) fn all(pairs: &BTreeSet<Pair>) -> Vec<Self> {
         let served = |(target, operations): (&Target, _)| Self {
             api_version: target.api_version.clone(),
             kind: target.kind.clone(),

@@ -11,13 +11,17 @@ use kube::runtime::watcher::{self, Config, Event};
 use tokio::sync::watch::{Receiver, Sender, channel};
 
 use super::api::{self, Api, Object, Objects};
+use crate::retry::Pace;
+use crate::supervision;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+const RETRY: Pace = Pace::new(Duration::from_millis(100), Duration::from_secs(2));
+/// The API server is asked to end each request after this. kube gives up on one that outlasts
+/// it by 5 s, which is how a connection that was silently dropped is noticed.
+const REQUEST_SECONDS: u32 = 10;
 
 /// The watch ends with the last clone of this.
 #[derive(Clone)]
-pub(super) struct Watch(Receiver<View>);
+pub(crate) struct Watch(Receiver<View>);
 
 #[derive(Default)]
 struct View {
@@ -42,10 +46,10 @@ impl Watch {
 
     fn start(api: Api, config: Config) -> Self {
         let (sender, receiver) = channel(View::default());
-        tokio::spawn(async move {
+        supervision::spawn("watch", async move {
             tokio::select! {
                 () = sender.closed() => {}
-                () = follow(api, config, &sender) => {}
+                () = follow(api, config.timeout(REQUEST_SECONDS), &sender) => {}
             }
         });
         Self(receiver)
@@ -55,16 +59,16 @@ impl Watch {
         self.0.borrow().objects.clone()
     }
 
-    /// The object of a watch by name, after the first attempt to list it.
+    /// The objects, after the first attempt to list them.
+    pub async fn listed(&mut self) -> Result<Arc<Objects>> {
+        let tried = |view: &View| view.objects.is_some() || view.error.is_some();
+        let view = self.0.wait_for(tried).await?;
+        (view.objects.clone()).ok_or_else(|| anyhow!(view.error.clone().unwrap_or_default()))
+    }
+
+    /// The same, of a watch by name.
     pub async fn only(&mut self) -> Result<Option<Arc<Object>>> {
-        let view = self
-            .0
-            .wait_for(|view| view.objects.is_some() || view.error.is_some())
-            .await?;
-        match &view.objects {
-            Some(objects) => Ok(objects.values().next().cloned()),
-            None => Err(anyhow!(view.error.clone().unwrap_or_default())),
-        }
+        Ok(self.listed().await?.values().next().cloned())
     }
 
     /// Waits for a change that this clone has not been told of.
@@ -84,7 +88,7 @@ async fn follow(api: Api, config: Config, view: &Sender<View>) {
         .unwrap_or_default()
         .to_owned();
     let mut events = pin!(watcher::watcher(api, config));
-    let (mut listed, mut pause, mut told) = (Objects::new(), FIRST_PAUSE, None);
+    let (mut listed, mut failures, mut told) = (Objects::new(), 0, None);
     let change = |change: &dyn Fn(&mut Objects)| {
         view.send_modify(|view| change(Arc::make_mut(view.objects.get_or_insert_default())));
     };
@@ -98,7 +102,7 @@ async fn follow(api: Api, config: Config, view: &Sender<View>) {
                     objects,
                     error: None,
                 });
-                (pause, told) = (FIRST_PAUSE, None);
+                (failures, told) = (0, None);
             }
             Ok(Event::Apply(object)) => {
                 let object = Arc::new(object);
@@ -119,8 +123,8 @@ async fn follow(api: Api, config: Config, view: &Sender<View>) {
                         view.objects.is_none()
                     });
                 }
-                tokio::time::sleep(pause).await;
-                pause = (pause * 2).min(LONGEST_PAUSE);
+                tokio::time::sleep(RETRY.after(failures)).await;
+                failures += 1;
             }
         }
     }

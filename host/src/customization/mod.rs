@@ -60,16 +60,7 @@ struct Script {
 
 /// The key in `spec.customizations` that holds an operation's script.
 pub fn key(operation: Operation) -> &'static str {
-    match operation {
-        Operation::AggregateStatus => "statusAggregation",
-        Operation::Retain => "retention",
-        Operation::InterpretDependency => "dependencyInterpretation",
-        Operation::InterpretHealth => "healthInterpretation",
-        Operation::InterpretStatus => "statusReflection",
-        Operation::InterpretReplica => "replicaResource",
-        Operation::InterpretComponent => "componentResource",
-        Operation::ReviseReplica => "replicaRevision",
-    }
+    operation.lua_key()
 }
 
 impl Customization {
@@ -96,10 +87,7 @@ impl Customization {
 
         let mut scripts = BTreeMap::new();
         for (given, script) in document.spec.customizations.unwrap_or_default() {
-            let operation = Operation::ALL
-                .into_iter()
-                .find(|known| key(*known) == given);
-            let operation = operation.with_context(|| {
+            let operation = Operation::of_lua_key(&given).with_context(|| {
                 let known = Operation::ALL.map(key).join(", ");
                 format!("spec.customizations: unknown field `{given}`, expected one of {known}")
             })?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 
-use super::listing::{Listing, has_extension};
+use super::listing::is_module;
 use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest};
 use crate::yaml;
@@ -16,6 +16,13 @@ use crate::yaml;
 pub struct Key {
     pub file: PathBuf,
     pub name: String,
+}
+
+impl Key {
+    /// Whether it stands for a fault of the file, and not for a plugin.
+    pub(super) fn is_of_a_file(&self) -> bool {
+        self.name == name_of(&self.file)
+    }
 }
 
 pub struct Declaration {
@@ -32,17 +39,17 @@ pub struct Declarations {
     pub doubtful: BTreeSet<PathBuf>,
     /// The module files that manifests name.
     pub modules: Vec<PathBuf>,
-    /// The text of the doubtful files.
-    unparsed: String,
+    /// Those of the doubtful files of which not even the kinds are known.
+    opaque: BTreeSet<PathBuf>,
+    /// The files without any document.
+    blank: BTreeSet<PathBuf>,
+    /// Texts that may name a module, although no manifest could be read from them.
+    hearsay: Vec<(PathBuf, String)>,
     /// What each of these declares depends on the others, so they wait until all are read.
     customizations: Vec<(PathBuf, Customization)>,
 }
 
 impl Declarations {
-    pub(super) fn read(listing: &Listing) -> Self {
-        Self::of(listing.files.keys(), [])
-    }
-
     /// What some files declare together, with some texts that stand for files.
     pub fn of<'a>(
         files: impl IntoIterator<Item = &'a PathBuf>,
@@ -50,41 +57,79 @@ impl Declarations {
     ) -> Self {
         let mut found = Self::default();
         let (modules, files): (Vec<_>, Vec<_>) =
-            (files.into_iter()).partition(|file| has_extension(file, "wasm"));
+            (files.into_iter()).partition(|file| is_module(file));
         for file in files {
-            match read_text(file) {
-                Ok(text) => found.add_text(file, &text),
-                Err(error) => found.doubt(file, error),
-            }
+            found.add_file(file, read_text(file));
         }
         for (file, text) in texts {
-            found.add_text(file, text);
+            found.add_file(file, Ok(text.clone()));
         }
-        found.merge_customizations();
-        let named: Vec<_> = found
-            .modules
-            .iter()
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
-        for file in modules {
-            // Alone, a module would serve other kinds, or in another way, than its manifest meant.
-            let is_named = file.canonicalize().is_ok_and(|path| named.contains(&path));
-            if !is_named && !found.unparsed.contains(&name_of(file)) {
-                found.add_bare(file);
-            }
-        }
+        found.conclude(modules);
+        found.withhold_modules(|_| false);
         found
     }
 
-    fn add_text(&mut self, file: &Path, text: &str) {
-        for document in yaml::documents(text) {
+    pub(super) fn add_file(&mut self, file: &Path, text: Result<String>) {
+        let text = match text {
+            Ok(text) => text,
+            Err(error) => return self.doubt(file, error),
+        };
+        let documents = yaml::documents(&text);
+        if documents.is_empty() {
+            self.blank.insert(file.to_owned());
+        }
+        for document in documents {
             match document {
                 Ok(document) => self.add_document(file, &document),
                 Err(error) => self.doubt(file, error),
             }
         }
-        if self.doubtful.contains(file) {
-            self.unparsed += text;
+        if self.may_name_more(file) {
+            self.add_hearsay(file, text);
+        }
+    }
+
+    pub(super) fn add_hearsay(&mut self, file: &Path, text: String) {
+        self.hearsay.push((file.to_owned(), text));
+    }
+
+    /// Whether a file may be meant to name a module that it is not seen to.
+    pub(super) fn may_name_more(&self, file: &Path) -> bool {
+        self.doubtful.contains(file) || self.blank.contains(file)
+    }
+
+    /// The files that could declare anything.
+    pub(super) fn opaque(&self) -> impl Iterator<Item = &PathBuf> {
+        self.opaque.iter()
+    }
+
+    /// After the last manifest, declares the modules that none names.
+    pub(super) fn conclude<'a>(&mut self, modules: impl IntoIterator<Item = &'a PathBuf>) {
+        self.merge_customizations();
+        let named = self.modules.iter().map(|path| path.canonicalize());
+        let named: BTreeSet<_> = named.flatten().collect();
+        for file in modules {
+            // Alone, a module would serve other kinds, or in another way, than its manifest meant.
+            if !file.canonicalize().is_ok_and(|path| named.contains(&path)) {
+                self.add_bare(file);
+            }
+        }
+    }
+
+    /// No module begins to serve by itself while some file may be meant as its manifest.
+    pub(super) fn withhold_modules(&mut self, has_begun: impl Fn(&Key) -> bool) {
+        let modules = self.plugins.iter_mut();
+        for (key, declaration) in modules.filter(|(key, _)| is_module(&key.file) && !has_begun(key))
+        {
+            let name = name_of(&key.file);
+            let mention = self.hearsay.iter().find(|(_, text)| text.contains(&name));
+            if let Some(file) = mention.map(|(file, _)| file).or(self.opaque.first()) {
+                declaration.claims = Claims::default();
+                declaration.manifest = Err(anyhow!(
+                    "it is not loaded by itself, since {:?} may be meant as its manifest",
+                    name_of(file)
+                ));
+            }
         }
     }
 
@@ -101,6 +146,9 @@ impl Declarations {
                 file,
                 anyhow!("a document has no kind; a plugin's is {}", manifest::KIND),
             ),
+            _ if document["spec"]["customizations"].is_object() => {
+                self.add_customization(file, document);
+            }
             kind => self.fault(
                 file,
                 anyhow!(
@@ -117,8 +165,8 @@ impl Declarations {
         let source = spec["module"]
             .as_str()
             .map(|module| Source::parse(module, file.parent()));
-        let module = match source {
-            Some(Ok(Source::File(path))) => Some(path),
+        let module = match &source {
+            Some(Ok(Source::File(path))) => Some(path.clone()),
             _ => None,
         };
         self.modules.extend(module.clone());
@@ -132,6 +180,12 @@ impl Declarations {
         };
         if name.is_none() || declaration.manifest.is_err() && declaration.module.is_none() {
             self.doubtful.insert(file.to_owned());
+        }
+        // Neither it nor its module says which kinds it is for.
+        let has_kinds = !declaration.claims.targets.is_empty()
+            || matches!(source, Some(Ok(ref source)) if !matches!(source, Source::Builtin(_)));
+        if declaration.manifest.is_err() && !has_kinds {
+            self.opaque.insert(file.to_owned());
         }
         self.add(
             file,
@@ -150,6 +204,9 @@ impl Declarations {
                     claims: customization::claims(document),
                     module: None,
                 };
+                if declaration.claims.targets.is_empty() {
+                    self.opaque.insert(file.to_owned());
+                }
                 // Its name may be what is wrong, and then its last good version has another.
                 self.doubtful.insert(file.to_owned());
                 let name = document["metadata"]["name"].as_str();
@@ -179,9 +236,10 @@ impl Declarations {
 
     fn add_bare(&mut self, file: &Path) {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let manifest = Manifest::bare(&name, &format!("./{}", name_of(file)));
         let declaration = Declaration {
-            manifest: Ok(Manifest::bare(&name, &format!("./{}", name_of(file)))),
-            claims: Claims::default(),
+            claims: Claims::of(&manifest.spec),
+            manifest: Ok(manifest),
             module: Some(file.to_owned()),
         };
         self.add(file, name.into(), declaration);
@@ -208,6 +266,7 @@ impl Declarations {
 
     fn doubt(&mut self, file: &Path, error: anyhow::Error) {
         self.doubtful.insert(file.to_owned());
+        self.opaque.insert(file.to_owned());
         self.fault(file, error);
     }
 
@@ -221,11 +280,11 @@ impl Declarations {
     }
 }
 
-fn read_text(file: &Path) -> Result<String> {
+pub(super) fn read_text(file: &Path) -> Result<String> {
     ensure!(file.metadata()?.is_file(), "it is not a file");
     let text = yaml::read_file(file)?;
     // This is how a file looks between being opened for writing and being written.
-    ensure!(!text.is_empty(), "the file is empty");
+    ensure!(!text.trim().is_empty(), "the file is empty");
     Ok(text)
 }
 

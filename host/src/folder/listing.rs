@@ -7,7 +7,7 @@ use std::{fs, io};
 
 /// What changes when a file is written or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub(super) struct Stamp {
     identity: (u64, u64),
     size: u64,
     changed: (i64, i64),
@@ -25,16 +25,21 @@ impl Stamp {
     }
 }
 
+/// A link that leads nowhere has no stamp.
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Listing {
-    /// The modules and manifests. A link that leads nowhere has no stamp.
-    pub files: BTreeMap<PathBuf, Option<Stamp>>,
-    named_modules: Vec<Option<Stamp>>,
+    /// The modules and manifests in the folder.
+    pub files: Stamps,
+    /// The modules that manifests name, wherever they are.
+    named: Stamps,
 }
 
 impl Listing {
-    pub fn take(path: &Path, named_modules: &[PathBuf]) -> io::Result<Self> {
-        let mut files = BTreeMap::new();
+    pub fn take<'a>(path: &Path, named: impl Iterator<Item = &'a PathBuf>) -> io::Result<Self> {
+        let stamped = |path: &Path| (path.to_owned(), Stamp::of(path));
+        let mut files = Stamps::new();
         if fs::metadata(path)?.is_dir() {
             for entry in fs::read_dir(path)? {
                 let entry = entry?;
@@ -45,21 +50,44 @@ impl Listing {
                     .iter()
                     .any(|end| has_extension(&path, end));
                 if known && !hidden && !path.is_dir() {
-                    files.insert(path.clone(), Stamp::of(&path));
+                    files.extend([stamped(&path)]);
                 }
             }
         } else {
-            files.insert(path.to_owned(), Stamp::of(path));
+            files.extend([stamped(path)]);
         }
-        let named_modules = named_modules.iter().map(|path| Stamp::of(path)).collect();
-        Ok(Self {
-            files,
-            named_modules,
-        })
+        let named = named.map(|path| stamped(path)).collect();
+        Ok(Self { files, named })
+    }
+
+    /// This listing, with each file on which two later looks agree as they have it.
+    pub fn updated(&self, first: &Self, second: &Self) -> Self {
+        let merge = |part: fn(&Self) -> &Stamps| {
+            let (old, first, second) = (part(self), part(first), part(second));
+            let stamp = |path: &PathBuf| {
+                let still = first.get(path) == second.get(path);
+                Some((path.clone(), *if still { second } else { old }.get(path)?))
+            };
+            old.keys().chain(second.keys()).filter_map(stamp).collect()
+        };
+        Self {
+            files: merge(|listing| &listing.files),
+            named: merge(|listing| &listing.named),
+        }
+    }
+
+    /// The stamp of a module as it was when it was last still.
+    pub fn stamp(&self, module: &Path) -> Option<Stamp> {
+        let listed = self.files.get(module).or(self.named.get(module));
+        listed.map_or_else(|| Stamp::of(module), |stamp| *stamp)
     }
 }
 
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+pub(super) fn is_module(path: &Path) -> bool {
+    has_extension(path, "wasm")
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -4,10 +4,12 @@
 //! volume's swap alike, and works on file systems that send no events. A change is acted
 //! on once two looks in a row agree, so that a file is not read while it is being written.
 
+mod contents;
 pub mod declarations;
 mod listing;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,66 +17,52 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
-use tokio::time::{Instant, MissedTickBehavior, interval};
+use tokio::time::{MissedTickBehavior, interval};
 
-use self::declarations::{Declaration, Declarations, Key};
-use self::listing::{Listing, Stamp};
-use crate::plugin::{Loader, Manifest, Plugin, Source};
-use crate::routing::{Entry, Publisher, Registry, State};
+use self::contents::Contents;
+use self::declarations::{Declaration, Key};
+use self::listing::Stamp;
+use crate::lifecycle::{Failure, Life, Reason};
+use crate::plugin::{Claims, Loader, Manifest, Plugin, Source};
+use crate::routing::{Publisher, Readiness, Registry};
 
 const POLL: Duration = Duration::from_millis(200);
-/// The pause after a failed download doubles from the first of these to the second.
-const RETRY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(60));
 
 /// A folder of plugins, or a single module or manifest file.
 pub struct Folder {
-    path: PathBuf,
+    contents: Contents,
     loader: Loader,
     publisher: Publisher,
     plugins: BTreeMap<Key, Tracked>,
-    /// The module files that manifests name, which may lie outside the folder.
-    modules: Vec<PathBuf>,
-    /// The files as they were when last read.
-    read: Listing,
+    /// The files that have not been understood since the start, and so could declare anything.
+    unknown: Vec<PathBuf>,
     loads: FuturesUnordered<BoxFuture<'static, Loaded>>,
 }
 
 struct Tracked {
-    entry: Entry,
-    /// What was last attempted, so that it is not attempted again.
+    life: Life<Arc<Plugin>>,
+    /// What was last declared, unless that was no manifest.
     version: Option<Version>,
     /// It is no longer declared, and serves only until whatever replaces it has loaded.
     leaving: bool,
-    /// When to attempt that version again after all, because its download failed.
-    retry_at: Option<Instant>,
-    /// The pause after its next failed download.
-    pause: Duration,
 }
 
 type Version = (Manifest, Option<Stamp>);
-
-struct Loaded {
-    key: Key,
-    version: Version,
-    result: Result<Arc<Plugin>>,
-    download_failed: bool,
-}
+type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
 
 impl Folder {
     /// Reads the folder and begins to load it. Fails if it cannot be listed.
     pub fn open(path: &Path, loader: &Loader, registry: &Arc<Registry>) -> Result<Self> {
-        let listing = Listing::take(path, &[]);
-        let listing = listing.with_context(|| format!("cannot read {}", path.display()))?;
+        let contents = Contents::open(path);
         let mut folder = Self {
-            path: path.to_owned(),
+            contents: contents.with_context(|| format!("cannot read {}", path.display()))?,
             loader: loader.clone(),
             publisher: registry.add_source(),
             plugins: BTreeMap::new(),
-            modules: Vec::new(),
-            read: Listing::default(),
+            unknown: Vec::new(),
             loads: FuturesUnordered::new(),
         };
-        folder.reconcile(listing);
+        folder.reconcile(true);
         Ok(folder)
     }
 
@@ -89,92 +77,91 @@ impl Folder {
     pub async fn watch(mut self) {
         let mut polls = interval(POLL);
         polls.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut previous = None;
+        let mut listed = true;
         loop {
             tokio::select! {
                 Some(loaded) = self.loads.next() => self.finish(loaded),
                 _ = polls.tick() => {
-                    previous = tokio::task::block_in_place(|| self.poll(previous.take()));
-                    self.retry_downloads();
+                    let polled = tokio::task::block_in_place(|| self.poll());
+                    // A folder that has gone away is more likely a fault than a wish to serve nothing.
+                    if let (Err(error), true) = (&polled, listed) {
+                        let folder = self.contents.path();
+                        tracing::error!(?folder, %error, "cannot list; keeping its plugins");
+                    }
+                    listed = polled.is_ok();
                 }
             }
         }
     }
 
-    fn poll(&mut self, previous: Option<Option<Listing>>) -> Option<Option<Listing>> {
-        match Listing::take(&self.path, &self.modules) {
-            Ok(listing) => {
-                if listing != self.read && previous.flatten().as_ref() == Some(&listing) {
-                    self.reconcile(listing.clone());
-                }
-                Some(Some(listing))
-            }
-            // A folder that has gone away is more likely a fault than a wish to serve nothing.
-            Err(error) => {
-                if previous != Some(None) {
-                    tracing::error!(folder = ?self.path, %error, "cannot list; keeping its plugins");
-                }
-                Some(None)
+    fn poll(&mut self) -> io::Result<()> {
+        let mut stale = self.contents.look()?;
+        for (key, tracked) in self.plugins.iter_mut().filter(|(_, it)| !it.leaving) {
+            match (tracked.life.take_retry(), &tracked.version) {
+                (true, Some(version)) => self.loads.push(load(&self.loader, key, version)),
+                (true, None) => stale = true,
+                (false, _) => {}
             }
         }
+        if stale {
+            self.reconcile(false);
+        }
+        Ok(())
     }
 
-    fn reconcile(&mut self, listing: Listing) {
-        let found = Declarations::read(&listing);
+    fn reconcile(&mut self, first: bool) {
+        let mut found = self.contents.read();
+        // Later, what such a file declared before is known, and goes on.
+        self.unknown = match first || !self.unknown.is_empty() {
+            true => found.opaque().cloned().collect(),
+            false => Vec::new(),
+        };
+        found.withhold_modules(|key| self.plugins.get(key).is_some_and(|it| it.version.is_some()));
         for (key, tracked) in &mut self.plugins {
             // What a file declared before is not withdrawn by a version that cannot be read.
-            let held = found.doubtful.contains(&key.file) && tracked.entry.serving.is_some();
+            let held = found.doubtful.contains(&key.file) && !key.is_of_a_file();
             tracked.leaving = !held && !found.plugins.contains_key(key);
         }
         for (key, declaration) in found.plugins {
             self.declare(key, declaration);
         }
-        self.modules = found.modules;
-        self.read = listing;
         self.publish();
     }
 
-    fn declare(&mut self, key: Key, declaration: Declaration) {
-        let origin = key.file.display().to_string();
+    fn declare(&mut self, key: Key, declared: Declaration) {
         let moved = self.take_moved(&key);
-        let tracked = self.plugins.entry(key.clone()).or_insert_with(|| Tracked {
-            entry: Entry {
-                name: key.name.clone(),
-                origin,
-                state: State::Loading,
-                serving: moved,
-                claims: declaration.claims.clone(),
-            },
-            version: None,
-            leaving: false,
-            retry_at: None,
-            pause: RETRY.0,
+        let tracked = self.plugins.entry(key.clone()).or_insert_with(|| {
+            let life = Life::new(key.name.clone(), key.file.display().to_string());
+            Tracked {
+                life: life.inheriting(moved),
+                version: None,
+                leaving: false,
+            }
         });
-        tracked.entry.claims = declaration.claims;
-        let version = match declaration.manifest {
-            Ok(manifest) => (manifest, declaration.module.as_deref().and_then(Stamp::of)),
+        let manifest = match declared.manifest {
+            Ok(manifest) => manifest,
             Err(error) => {
+                // Only a file that the system would not give may be better without a change.
+                let reason = match error.is::<io::Error>() {
+                    true => Reason::FetchFailed,
+                    false => Reason::InvalidSpec,
+                };
                 tracked.version = None;
-                return tracked.fail(&error);
+                tracked
+                    .life
+                    .declare(match self.unknown.contains(&key.file) {
+                        true => Claims::everything(),
+                        false => declared.claims,
+                    });
+                return tracked.life.finish(Err(reason.because(error)));
             }
         };
-        if tracked.version.as_ref() == Some(&version) {
-            return;
-        }
-        tracked.version = Some(version.clone());
-        tracked.entry.state = State::Loading;
-        (tracked.retry_at, tracked.pause) = (None, RETRY.0);
-        self.loads.push(load(self.loader.clone(), key, version));
-    }
-
-    /// A plugin stays failed while it is tried again, so that no call waits for it.
-    fn retry_downloads(&mut self) {
-        for (key, tracked) in &mut self.plugins {
-            let due = tracked.retry_at.take_if(|time| *time <= Instant::now());
-            if let (Some(_), Some(version), false) = (due, &tracked.version, tracked.leaving) {
-                let load = load(self.loader.clone(), key.clone(), version.clone());
-                self.loads.push(load);
-            }
+        let stamp = declared.module.and_then(|path| self.contents.stamp(&path));
+        let version = (manifest, stamp);
+        if tracked.version.as_ref() != Some(&version) {
+            tracked.life.declare(declared.claims);
+            self.loads.push(load(&self.loader, &key, &version));
+            tracked.version = Some(version);
         }
     }
 
@@ -185,80 +172,51 @@ impl Folder {
         }
         let mut left = self.plugins.iter_mut();
         let (_, old) = left.find(|(old, tracked)| tracked.leaving && old.name == key.name)?;
-        old.entry.serving.take()
+        old.life.withdraw()
     }
 
-    fn finish(&mut self, loaded: Loaded) {
-        let Loaded {
-            key,
-            version,
-            result,
-            download_failed,
-        } = loaded;
+    fn finish(&mut self, (key, version, result): Loaded) {
         let tracked = self.plugins.get_mut(&key);
         if let Some(tracked) = tracked.filter(|tracked| tracked.version == Some(version)) {
-            tracked.retry_at = download_failed.then(|| Instant::now() + tracked.pause);
-            tracked.pause = RETRY.1.min(tracked.pause * 2);
-            match result {
-                Ok(plugin) => {
-                    let (origin, digest) = (&tracked.entry.origin, &plugin.digest);
-                    tracing::info!(plugin = key.name, file = origin, digest, "loaded");
-                    tracked.entry.state = State::Loaded;
-                    tracked.entry.serving = Some(plugin);
-                }
-                Err(error) => tracked.fail(&error),
-            }
+            tracked.life.finish(result);
         }
         self.publish();
     }
 
     fn publish(&mut self) {
         let mut wanted = self.plugins.values().filter(|tracked| !tracked.leaving);
-        let settled = wanted.all(|tracked| tracked.entry.state != State::Loading);
+        let settled = wanted.all(|tracked| !tracked.life.is_loading());
         self.plugins.retain(|key, tracked| {
-            let serving = tracked.entry.serving.is_some();
+            let serving = tracked.life.serving().is_some();
             let gone = tracked.leaving && (settled || !serving);
             if gone && serving {
-                tracing::info!(plugin = key.name, file = tracked.entry.origin, "removed");
+                tracing::info!(plugin = key.name, file = %key.file.display(), "removed");
             }
             !gone
         });
-        let entries = self.plugins.values().map(|tracked| tracked.entry.clone());
-        self.publisher.publish(entries.collect(), settled);
+        let readiness = match self.unknown.first() {
+            _ if !settled => Readiness::Loading,
+            Some(file) => Readiness::Unfit(format!("cannot tell what {file:?} declares")),
+            None => Readiness::Ready,
+        };
+        let entries = self.plugins.values().map(|tracked| tracked.life.entry());
+        self.publisher.publish_as(entries.collect(), readiness);
     }
 }
 
-fn load(loader: Loader, key: Key, version: Version) -> BoxFuture<'static, Loaded> {
+fn load(loader: &Loader, key: &Key, version: &Version) -> BoxFuture<'static, Loaded> {
+    let (loader, key, version) = (loader.clone(), key.clone(), version.clone());
     Box::pin(async move {
         let (manifest, folder) = (&version.0, key.file.parent());
-        let module = loader.fetch(&manifest.spec, folder).await;
-        let source = Source::parse(&manifest.spec.module, folder);
-        let download_failed = module.is_err() && source.is_ok_and(|source| source.is_remote());
-        let result = async { loader.load(manifest, module?).await }.await;
-        Loaded {
-            key,
-            version,
-            result,
-            download_failed,
-        }
+        let result = async {
+            let source = Source::parse(&manifest.spec.module, folder);
+            source.map_err(|error| Reason::InvalidSpec.because(error))?;
+            let module = loader.fetch(&manifest.spec, folder).await;
+            let module = module.map_err(|error| Reason::FetchFailed.because(error))?;
+            let plugin = loader.load(manifest, module).await;
+            plugin.map_err(|error| Reason::LoadFailed.because(error))
+        };
+        let result = result.await;
+        (key, version, result)
     })
-}
-
-impl Tracked {
-    fn fail(&mut self, error: &anyhow::Error) {
-        let (entry, cause) = (&mut self.entry, format!("{error:#}"));
-        let failed = State::Failed(cause.clone());
-        if std::mem::replace(&mut entry.state, failed.clone()) != failed {
-            let (plugin, file) = (&entry.name, &entry.origin);
-            match entry.serving {
-                Some(_) => tracing::error!(
-                    plugin,
-                    file,
-                    cause,
-                    "not loaded; its last good version serves"
-                ),
-                None => tracing::error!(plugin, file, cause, "not loaded"),
-            }
-        }
-    }
 }

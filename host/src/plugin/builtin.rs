@@ -1,15 +1,18 @@
 //! The plugins inside the binary. `./x builtins` builds them from `plugins/builtin`.
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
-use crate::operation::Operation;
+use crate::operation::Operation::{self, *};
 
 /// A module that `builtin:NAME` refers to.
 pub struct Builtin {
     pub name: &'static str,
     pub wasm: &'static [u8],
-    /// Each key of its config, with the composing operation that the key turns on, if any.
-    pub(super) keys: &'static [(&'static str, Option<Operation>)],
+    /// Whether a key of its config may turn an operation on.
+    turns_on: fn(&str, Operation) -> bool,
+    /// What it offers without any key.
+    always: &'static [Operation],
 }
 
 /// All of them, by name.
@@ -17,37 +20,45 @@ pub const ALL: &[Builtin] = &[
     Builtin {
         name: "lua",
         wasm: include_bytes!("../../builtin/lua.wasm"),
-        keys: &[
-            ("retention", Some(Operation::Retain)),
-            (
-                "dependencyInterpretation",
-                Some(Operation::InterpretDependency),
-            ),
-            ("replicaResource", None),
-            ("componentResource", None),
-            ("replicaRevision", None),
-            ("statusReflection", None),
-            ("statusAggregation", None),
-            ("healthInterpretation", None),
-        ],
+        turns_on: |key, operation| Operation::of_lua_key(key).is_none_or(|own| own == operation),
+        always: &[],
     },
     Builtin {
         name: "noop",
         wasm: include_bytes!("../../builtin/noop.wasm"),
-        keys: &[],
+        turns_on: |_, _| false,
+        always: &[AggregateStatus],
     },
     Builtin {
         name: "rules",
         wasm: include_bytes!("../../builtin/rules.wasm"),
-        keys: &[
-            ("retain", Some(Operation::Retain)),
-            ("dependencies", Some(Operation::InterpretDependency)),
-            ("aggregate", None),
-            ("replicas", None),
-            ("health", None),
-        ],
+        turns_on: |key, operation| match key {
+            "retain" => operation == Retain,
+            "dependencies" => operation == InterpretDependency,
+            "aggregate" => operation == AggregateStatus,
+            "health" => operation == InterpretHealth,
+            "replicas" => matches!(
+                operation,
+                InterpretReplica | InterpretComponent | ReviseReplica
+            ),
+            _ => true,
+        },
+        always: &[],
     },
 ];
+
+impl Builtin {
+    /// Whether a config, however broken, may be meant to make it offer an operation. A key that
+    /// it does not know may be a misspelling of any, and a config that is missing may have had any.
+    pub(super) fn may_offer(&self, config: &Value, operation: Operation) -> bool {
+        let turns_on = |key: &str| (self.turns_on)(key, operation);
+        self.always.contains(&operation)
+            || match config.as_object() {
+                Some(config) => config.keys().any(|key| turns_on(key)),
+                None => turns_on(""),
+            }
+    }
+}
 
 /// The built-in plugin of this name.
 pub fn find(name: &str) -> Result<&'static Builtin> {

@@ -1,21 +1,19 @@
 //! What a plugin that is not loaded was meant to do.
 //!
-//! Retain and InterpretDependency are answered by all their plugins together. Without one
-//! of them the answer would overwrite a field or delete a dependency, so these operations
-//! fail while such a plugin is missing. Here a manifest is read for that purpose alone,
-//! and leniently, since it may be broken.
+//! An answer without it could overwrite a field, delete a dependency, or come from a plugin that
+//! knows less of the kind, so such calls wait or fail. Here a manifest is read for that purpose
+//! alone, and leniently, since it may be broken.
 
 use serde_json::Value;
 
-use super::{Spec, builtin};
+use super::{Plugin, Spec, builtin};
 use crate::operation::Operation;
 use crate::target::Target;
 
-const COMPOSING: [Operation; 2] = [Operation::Retain, Operation::InterpretDependency];
-
-/// The kinds and composing operations that a manifest declares, or may.
+/// The kinds and operations that a manifest declares, or may. The default claims nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Claims {
+    /// None, if only the module knows.
     pub targets: Vec<Target>,
     pub operations: Vec<Operation>,
 }
@@ -28,32 +26,26 @@ impl Claims {
 
     /// Of whatever is in a manifest's `spec`.
     pub fn salvage(spec: &Value) -> Self {
-        let targets = match &spec["targets"] {
-            Value::Array(targets) => targets.as_slice(),
-            one => std::slice::from_ref(one),
-        };
-        let target = |target: &Value| match (target["apiVersion"].as_str(), target["kind"].as_str())
-        {
-            (None, None) => None,
-            (api_version, kind) => {
-                let api_version =
-                    api_version.filter(|text| Target::new(*text, "*").validate().is_ok());
-                Some(Target::new(api_version.unwrap_or("*"), kind.unwrap_or("*")))
-            }
-        };
         let listed = serde_json::from_value::<Vec<Operation>>(spec["operations"].clone()).ok();
         let listed = listed.filter(|listed| !listed.is_empty());
-        let is_listed = |operation: &Operation| {
-            listed
-                .as_ref()
-                .is_none_or(|listed| listed.contains(operation))
-        };
-        let possible = COMPOSING
-            .into_iter()
-            .filter(|operation| may_offer(spec, *operation));
+        let builtin = (spec["module"].as_str())
+            .and_then(|module| builtin::find(module.strip_prefix("builtin:")?).ok());
+        let mut operations = listed.unwrap_or_else(|| Operation::ALL.into());
+        operations.retain(|&one| builtin.is_none_or(|it| it.may_offer(&spec["config"], one)));
+        // Under any key, since `targets` may be what is misspelt.
+        let fields = spec.as_object().into_iter().flatten();
+        let fields = fields.filter(|(key, _)| *key != "config");
         Self {
-            targets: targets.iter().filter_map(target).collect(),
-            operations: possible.filter(is_listed).collect(),
+            targets: fields.flat_map(|(_, value)| targets_in(value)).collect(),
+            operations,
+        }
+    }
+
+    /// Of a file that could declare anything.
+    pub fn everything() -> Self {
+        Self {
+            targets: vec![Target::any()],
+            operations: Operation::ALL.into(),
         }
     }
 
@@ -62,27 +54,53 @@ impl Claims {
         self.operations.contains(&operation)
             && self.targets.iter().any(|target| target.covers(kind))
     }
+
+    /// Whether the plugin may have served some call of this operation to these kinds.
+    pub fn may_touch(&self, kinds: &Target, operation: Operation) -> bool {
+        let meets = |target: &Target| target.intersection(kinds).is_some();
+        self.operations.contains(&operation)
+            && (self.targets.is_empty() || self.targets.iter().any(meets))
+    }
+
+    /// Adds an operation of a kind that the plugin is known to serve.
+    pub fn add(&mut self, target: Target, operation: Operation) {
+        if !self.targets.contains(&target) {
+            self.targets.push(target);
+        }
+        if !self.operations.contains(&operation) {
+            self.operations.push(operation);
+        }
+    }
+
+    /// What an update claims that the version in service does not stand for: its new kinds.
+    pub fn beyond(&self, serving: &Plugin) -> Self {
+        let is_new = |new: &&Target| {
+            let routed = serving.routes.iter().map(|route| &route.target);
+            let mut old = serving.spec.targets.iter().flatten().chain(routed);
+            !old.any(|old| old.covers(new))
+        };
+        let targets: Vec<_> = self.targets.iter().filter(is_new).cloned().collect();
+        match targets.is_empty() {
+            true => Self::default(),
+            false => Self {
+                targets,
+                operations: self.operations.clone(),
+            },
+        }
+    }
 }
 
-/// Only of a built-in plugin is it known, without loading it, what a config makes it offer.
-fn may_offer(spec: &Value, operation: Operation) -> bool {
-    let name = spec["module"]
-        .as_str()
-        .and_then(|module| module.strip_prefix("builtin:"));
-    let Some(builtin) = name.and_then(|name| builtin::find(name).ok()) else {
-        return true;
+/// The targets in a list, or the one that is given without a list.
+fn targets_in(value: &Value) -> impl Iterator<Item = Target> {
+    let items = match value {
+        Value::Array(items) => items.as_slice(),
+        one => std::slice::from_ref(one),
     };
-    let could = builtin
-        .keys
-        .iter()
-        .any(|(_, turns_on)| *turns_on == Some(operation));
-    // A key that the plugin does not know may be a misspelling of any.
-    let turns_on = |key: &String| {
-        let known = builtin.keys.iter().find(|(known, _)| known == key);
-        known.is_none_or(|(_, turns_on)| *turns_on == Some(operation))
-    };
-    could
-        && spec["config"]
-            .as_object()
-            .is_none_or(|config| config.keys().any(turns_on))
+    items.iter().filter_map(|item| {
+        let (api_version, kind) = (item["apiVersion"].as_str(), item["kind"].as_str());
+        api_version.or(kind)?;
+        let api_version = api_version.filter(|text| Target::new(*text, "*").validate().is_ok());
+        let kind = kind.filter(|text| Target::new("*", *text).validate().is_ok());
+        Some(Target::new(api_version.unwrap_or("*"), kind.unwrap_or("*")))
+    })
 }

@@ -3,12 +3,13 @@
 //! Each source of plugins publishes its [`Entry`]s to the [`Registry`], which builds an
 //! immutable [`Table`] of them all and swaps it in whole.
 
+mod absence;
 mod registry;
 mod table;
 
 use std::sync::Arc;
 
-pub use registry::{Publisher, Registry};
+pub use registry::{Publisher, Readiness, Registry};
 pub use table::{Row, Table, Unrouted};
 
 use crate::plugin::{Claims, Plugin};
@@ -23,7 +24,7 @@ pub struct Entry {
     pub state: State,
     /// Its last good version.
     pub serving: Option<Arc<Plugin>>,
-    /// What fails while it has none.
+    /// What is not answered without it, while its latest version has not loaded.
     pub claims: Claims,
 }
 

@@ -19,7 +19,18 @@ pub struct Registry {
 #[derive(Default)]
 struct Published {
     entries: Vec<Entry>,
-    ready: bool,
+    readiness: Readiness,
+}
+
+/// Whether a source's plugins are fit to be given calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Readiness {
+    /// Some have neither loaded nor failed. Calls wait.
+    #[default]
+    Loading,
+    /// This host would fail calls that another may answer, for this reason.
+    Unfit(String),
+    Ready,
 }
 
 /// One source's right to publish.
@@ -84,9 +95,10 @@ impl Registry {
 
     fn rebuild(&self, sources: &[Published], released: impl Fn(&Route) -> bool) {
         let entries = sources.iter().flat_map(|source| source.entries.clone());
-        let ready = sources.iter().all(|source| source.ready);
+        let readiness = sources.iter().map(|source| &source.readiness).min();
+        let readiness = readiness.cloned().unwrap_or(Readiness::Ready);
         let previous = self.table();
-        let mut table = Table::build(entries.collect(), ready, &previous);
+        let mut table = Table::build(entries.collect(), readiness, &previous);
         if self.keeps_withdrawn.load(Relaxed) {
             table.keep_withdrawn(&previous, |route| !released(route));
         }
@@ -96,13 +108,23 @@ impl Registry {
 }
 
 impl Publisher {
-    /// Replaces all of this source's entries. `settled` is whether each has loaded or
-    /// failed. Once that has been so, the source stays ready through later reloads.
+    /// Replaces all of this source's entries. `settled` is whether each has loaded or failed.
     pub fn publish(&self, entries: Vec<Entry>, settled: bool) {
+        match settled {
+            true => self.publish_as(entries, Readiness::Ready),
+            false => self.publish_as(entries, Readiness::Loading),
+        }
+    }
+
+    /// The same, from a source that may be unfit. Readiness only advances: a bad update reaches
+    /// every replica at once, and must not take them all out of service.
+    pub fn publish_as(&self, entries: Vec<Entry>, readiness: Readiness) {
         self.registry.update(|sources| {
             let source = &mut sources[self.index];
             source.entries = entries;
-            source.ready |= settled;
+            if source.readiness != Readiness::Ready && readiness != Readiness::Loading {
+                source.readiness = readiness;
+            }
         });
     }
 }

@@ -2,13 +2,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Entry, State};
+use super::{Entry, Readiness, State, absence};
 use crate::operation::Operation;
-use crate::plugin::{Plugin, Route};
+use crate::plugin::{Claims, Plugin, Route};
 use crate::target::Target;
 
 /// All plugins at one moment.
-#[derive(Default)]
 pub struct Table {
     entries: Vec<Entry>,
     /// For each operation, the most exact target first, then by name.
@@ -16,7 +15,22 @@ pub struct Table {
     /// Routes that no plugin has any longer, which answer only what no other route does.
     withdrawn: Vec<Row>,
     repeated_names: BTreeSet<(String, String)>,
-    starting: bool,
+    /// The indexes of the entries whose latest version has not loaded.
+    absent: Vec<usize>,
+    readiness: Readiness,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            rows: Default::default(),
+            withdrawn: Vec::new(),
+            repeated_names: BTreeSet::new(),
+            absent: Vec::new(),
+            readiness: Readiness::Ready,
+        }
+    }
 }
 
 /// A route, and whose it is.
@@ -42,7 +56,7 @@ pub enum Unrouted {
 }
 
 impl Table {
-    pub(super) fn build(mut entries: Vec<Entry>, ready: bool, previous: &Self) -> Self {
+    pub(super) fn build(mut entries: Vec<Entry>, readiness: Readiness, previous: &Self) -> Self {
         let repeated_names = disown_repeated_names(&mut entries, previous);
         let mut rows: [Vec<Row>; 8] = Default::default();
         for plugin in entries.iter().filter_map(|entry| entry.serving.as_ref()) {
@@ -72,12 +86,14 @@ impl Table {
                 row.lost_to = Some(winner.clone()).filter(|winner| *winner != row.plugin.name);
             }
         }
+        let is_absent = |index: &usize| entries[*index].state != State::Loaded;
         Self {
+            absent: (0..entries.len()).filter(is_absent).collect(),
             entries,
             rows,
             withdrawn: Vec::new(),
             repeated_names,
-            starting: !ready,
+            readiness,
         }
     }
 
@@ -101,9 +117,24 @@ impl Table {
         self.withdrawn.iter()
     }
 
-    /// Whether every source has loaded its first plugins, or failed to.
+    /// Whether every source has loaded its first plugins or failed to, and none is unfit.
     pub fn is_ready(&self) -> bool {
-        !self.starting
+        self.readiness == Readiness::Ready
+    }
+
+    /// That of the source that is least ready.
+    pub fn readiness(&self) -> &Readiness {
+        &self.readiness
+    }
+
+    /// Whether some source has yet to load its first plugins.
+    pub fn is_starting(&self) -> bool {
+        self.readiness == Readiness::Loading
+    }
+
+    /// The plugins whose latest version is loading, or has failed to.
+    pub fn absent(&self) -> impl Iterator<Item = &Entry> {
+        self.absent.iter().map(|&index| &self.entries[index])
     }
 
     /// Every declared plugin.
@@ -137,20 +168,15 @@ impl Table {
 
     /// The plugins that answer a call, in the order in which they run. There is at least one.
     pub fn route(&self, kind: &Target, operation: Operation) -> Result<Vec<&Row>, Unrouted> {
-        if self.starting {
+        if self.is_starting() {
             return Err(Unrouted::Starting);
         }
         let mut rows = matching(&self.rows[operation as usize], kind, operation);
+        for entry in self.absent() {
+            absence::allows(entry, kind, operation, &rows)?;
+        }
         if rows.is_empty() {
             rows = matching(&self.withdrawn, kind, operation);
-        }
-        if operation.composes() || rows.is_empty() {
-            let mut absent = self.entries.iter().filter(|entry| {
-                entry.state != State::Loaded
-                    && !rows.iter().any(|row| *row.plugin.name == entry.name)
-            });
-            absent
-                .try_for_each(|entry| stands_in_the_way(entry, kind, operation, rows.is_empty()))?;
         }
         match rows.is_empty() {
             true => Err(Unrouted::Unserved),
@@ -171,35 +197,14 @@ fn matching<'a>(rows: &'a [Row], kind: &Target, operation: Operation) -> Vec<&'a
     rows
 }
 
-/// Fails if a call should not be answered without this plugin, which has no route for it.
-fn stands_in_the_way(
-    entry: &Entry,
-    kind: &Target,
-    operation: Operation,
-    unserved: bool,
-) -> Result<(), Unrouted> {
-    let claims = &entry.claims;
-    let targeted = claims.targets.iter().any(|target| target.covers(kind));
-    let needed = claims.cover(kind, operation) && entry.serving.is_none();
-    match &entry.state {
-        State::Loading if needed || unserved && (targeted || claims.targets.is_empty()) => {
-            Err(Unrouted::Loading(entry.name.clone()))
-        }
-        State::Failed(cause) if needed || unserved && targeted && !operation.composes() => {
-            let (plugin, cause) = (entry.name.clone(), cause.clone());
-            Err(Unrouted::Broken { plugin, cause })
-        }
-        _ => Ok(()),
-    }
-}
-
 /// Of several plugins with one name, the one that was serving goes on, or else the first.
 fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(String, String)> {
     let mut disowned = BTreeSet::new();
     let mut owners = HashMap::<String, String>::new();
     let was_serving = |entry: &&Entry| {
         let mut old = previous.entries.iter().filter(|old| old.serving.is_some());
-        previous.is_ready() && old.any(|old| old.name == entry.name && old.origin == entry.origin)
+        !previous.is_starting()
+            && old.any(|old| old.name == entry.name && old.origin == entry.origin)
     };
     let serving = || entries.iter().filter(|entry| entry.serving.is_some());
     for entry in serving().filter(was_serving).chain(serving()) {
@@ -210,7 +215,10 @@ fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(S
     for entry in entries.iter_mut().filter(|entry| entry.serving.is_some()) {
         let owner = &owners[&entry.name];
         if *owner != entry.origin {
-            entry.serving = None;
+            entry.claims = Claims::default();
+            for route in entry.serving.take().iter().flat_map(|it| &it.routes) {
+                entry.claims.add(route.target.clone(), route.operation);
+            }
             let cause = format!("{owner} already declares a plugin of this name");
             disowned.insert((entry.name.clone(), format!("{}: {cause}", entry.origin)));
             entry.state = State::Failed(cause);

@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::tls::Identity;
 use super::{Request, Response, plain, respond};
 use crate::interpreter::Interpreter;
+use crate::routing::Readiness;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -26,7 +27,7 @@ impl Admin {
         match request.uri().path() {
             "/healthz" => plain(StatusCode::OK, "ok"),
             "/readyz" => match self.hindrance() {
-                Some(why) => plain(StatusCode::SERVICE_UNAVAILABLE, why),
+                Some(why) => plain(StatusCode::SERVICE_UNAVAILABLE, &why),
                 None => plain(StatusCode::OK, "ok"),
             },
             "/metrics" => respond(
@@ -44,19 +45,13 @@ impl Admin {
         }
     }
 
-    fn hindrance(&self) -> Option<&'static str> {
-        if self.stopping.is_cancelled() {
-            Some("stopping")
-        } else if !self.interpreter.registry.table().is_ready() {
-            Some("loading plugins")
-        } else if self
-            .identity
-            .as_ref()
-            .is_some_and(|identity| !identity.is_set())
-        {
-            Some("waiting for a certificate")
-        } else {
-            None
+    fn hindrance(&self) -> Option<String> {
+        let lacks_certificate = (self.identity.as_ref()).is_some_and(|it| !it.is_set());
+        match self.interpreter.registry.table().readiness() {
+            _ if self.stopping.is_cancelled() => Some("stopping".into()),
+            Readiness::Loading => Some("loading plugins".into()),
+            Readiness::Unfit(why) => Some(why.clone()),
+            Readiness::Ready => lacks_certificate.then(|| "waiting for a certificate".into()),
         }
     }
 }

@@ -55,7 +55,12 @@ pub(crate) fn start(
     plugins
 }
 
-async fn follow(cluster: Cluster, loader: Loader, publisher: Publisher, all: watch::Sender<Plugins>) {
+async fn follow(
+    cluster: Cluster,
+    loader: Loader,
+    publisher: Publisher,
+    all: watch::Sender<Plugins>,
+) {
     let (mut watch, news) = (Watch::all(cluster.plugins()), Arc::new(Notify::new()));
     let mut followed = BTreeMap::<String, Followed>::new();
     loop {
@@ -75,7 +80,10 @@ async fn follow(cluster: Cluster, loader: Loader, publisher: Publisher, all: wat
                 Followed {
                     object: sender,
                     progress,
-                    _task: AbortOnDropHandle::new(supervision::spawn("worker", worker.run(receiver))),
+                    _task: AbortOnDropHandle::new(supervision::spawn(
+                        "worker",
+                        worker.run(receiver),
+                    )),
                 }
             });
             one.object.send_if_modified(|held| {

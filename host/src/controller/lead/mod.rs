@@ -116,7 +116,8 @@ impl Leader {
 
     /// Does all that can be done, and fails with the first thing that could not.
     async fn pass(&mut self, alarm: &mut Alarm) -> Result<()> {
-        let mut result = (definition::install(&self.cluster).await).context("cannot install the CRD");
+        let mut result =
+            (definition::install(&self.cluster).await).context("cannot install the CRD");
         let view = self.look(alarm, &mut result).await;
         let Ok(Some(mut view)) = view else {
             return result.and(view.map(drop));

@@ -125,7 +125,11 @@ fn shadowed(pairs: &BTreeSet<Pair>, view: &View) -> Verdict {
     let messages: Vec<_> = shadows.iter().map(|shadow| &*shadow.message).collect();
     match shadows.first() {
         Some(first) => verdict("True", first.reason, messages.join("; ")),
-        None => verdict("False", "NotShadowed", "no other interpreter takes its calls"),
+        None => verdict(
+            "False",
+            "NotShadowed",
+            "no other interpreter takes its calls",
+        ),
     }
 }
 

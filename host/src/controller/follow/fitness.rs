@@ -1,0 +1,44 @@
+//! Keeps a new replica out of service while it lacks a folder's plugin that Karmada calls for.
+//!
+//! Such a plugin has no status that could tell whether it has worked elsewhere. The webhook
+//! configuration does: a pair is there only because some replica has served it.
+
+use std::sync::Arc;
+
+use super::progress::ORIGIN;
+use crate::controller::watch::Watch;
+use crate::controller::webhooks;
+use crate::routing::{Publisher, Readiness, Registry};
+
+pub(super) async fn run(registry: Arc<Registry>, publisher: Publisher, mut webhooks: Watch) {
+    let (mut tables, mut told) = (registry.changes(), None);
+    registry.table_when(|table| !table.is_starting()).await;
+    loop {
+        // Where the configurations cannot be listed, this host has registered nothing.
+        let registered = webhooks::registered(&webhooks.listed().await.unwrap_or_default());
+        let table = registry.table();
+        let served: Vec<_> = table.rows().map(|row| &row.route).collect();
+        let unserved = registered.iter().filter(|pair| {
+            let mut served = served.iter();
+            !served.any(|route| route.operation == pair.operation && route.target == pair.target)
+        });
+        let mut missed = unserved.filter_map(|pair| {
+            let mut absent = table.absent().filter(|entry| entry.origin != ORIGIN);
+            let entry = absent.find(|it| it.claims.may_touch(&pair.target, pair.operation))?;
+            let name = &entry.name;
+            Some(format!(
+                "{pair} is registered, but plugin {name:?} has not loaded here"
+            ))
+        });
+        let Some(why) = missed.next() else {
+            return publisher.publish_as(Vec::new(), Readiness::Ready);
+        };
+        if told.replace(why.clone()).as_ref() != Some(&why) {
+            publisher.publish_as(Vec::new(), Readiness::Unfit(why));
+        }
+        tokio::select! {
+            _ = tables.changed() => {}
+            () = webhooks.changed() => {}
+        }
+    }
+}

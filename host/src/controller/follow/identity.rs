@@ -1,0 +1,59 @@
+//! Serves the certificate in the Secret.
+
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
+
+use tokio::sync::watch;
+
+use crate::controller::api::Cluster;
+use crate::controller::certificate::{Keys, SECRET};
+use crate::controller::gauges::Gauges;
+use crate::controller::watch::Watch;
+use crate::server::tls::Identity;
+use crate::supervision;
+
+/// Tells the last sound contents of the Secret, which this replica is serving.
+pub(crate) fn follow(
+    cluster: &Cluster,
+    identity: Arc<Identity>,
+    gauges: Gauges,
+) -> watch::Receiver<Option<Keys>> {
+    let (sender, serving) = watch::channel(None);
+    let secret = Watch::one(cluster.secrets(), SECRET);
+    supervision::spawn("certificate", serve(secret, identity, sender, gauges));
+    serving
+}
+
+async fn serve(
+    mut secret: Watch,
+    identity: Arc<Identity>,
+    serving: watch::Sender<Option<Keys>>,
+    gauges: Gauges,
+) {
+    loop {
+        let found = secret
+            .only()
+            .await
+            .ok()
+            .flatten()
+            .map(|secret| Keys::read(&secret));
+        let used = found.map(|keys| {
+            keys.and_then(|keys| identity.set(&keys.certificate, &keys.key).map(|()| keys))
+        });
+        // The leader is told of a loss too, and is left the last keys to mend it with.
+        serving.send_modify(|serving| match used {
+            Some(Ok(keys)) => {
+                identity.set_authority(keys.bundle());
+                let expiry = keys.expiry.duration_since(UNIX_EPOCH).unwrap_or_default();
+                gauges.expiry.set(expiry.as_secs() as i64);
+                *serving = Some(keys);
+            }
+            Some(Err(error)) => tracing::warn!(
+                cause = format!("{error:#}"),
+                "the certificate's Secret is unusable"
+            ),
+            None => {}
+        });
+        secret.changed().await;
+    }
+}

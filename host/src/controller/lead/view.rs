@@ -1,0 +1,95 @@
+//! All that the leader's decisions are made from.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+use tokio::time::Instant;
+
+use crate::controller::api::{Object, Objects};
+use crate::controller::copies;
+use crate::controller::follow::Plugins;
+use crate::controller::follow::progress::{ORIGIN, Progress, Version};
+use crate::controller::resource::{Served, Status};
+use crate::operation::Operation;
+use crate::registration::{Endpoint, Pair};
+use crate::routing::{Entry, Table};
+
+/// What the API server has, what this replica has loaded, and what has been refused in this pass.
+pub(super) struct View {
+    pub now: (Instant, Timestamp),
+    pub plugins: Objects,
+    pub webhooks: Objects,
+    pub customizations: Arc<Objects>,
+    /// The names of the copies of modules.
+    pub copies: BTreeSet<String>,
+
+    pub table: Arc<Table>,
+    pub progress: Plugins,
+    /// The pairs that the other replicas may not have had time to load.
+    pub early: BTreeSet<Pair>,
+
+    /// What to register, or why the webhook configuration cannot be written.
+    pub endpoint: Result<Endpoint, String>,
+    /// The operations that this Karmada does not know.
+    pub unsupported: BTreeSet<Operation>,
+    /// For some plugins, why the copy of the module could not be written.
+    pub uncopied: BTreeMap<String, String>,
+}
+
+/// One InterpreterPlugin in a [`View`].
+pub(super) struct Subject<'a> {
+    pub object: &'a Object,
+    pub status: Status,
+    pub progress: Option<&'a Progress>,
+    pub entry: Option<&'a Entry>,
+}
+
+impl View {
+    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+        let ours = (self.table.entries().iter()).filter(|entry| entry.origin == ORIGIN);
+        let entries: BTreeMap<_, _> = ours.map(|entry| (&entry.name, entry)).collect();
+        self.plugins.iter().map(move |(name, object)| Subject {
+            object,
+            status: Status::of(object),
+            progress: object.uid().and_then(|uid| self.progress.get(&uid)),
+            entry: entries.get(name).copied(),
+        })
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// This replica's progress, unless that is about to change.
+    pub fn settled(&self) -> Option<&'a Progress> {
+        (self.progress).filter(|progress| progress.is_current(self.object, &self.status))
+    }
+
+    /// The version that answers here, once that is settled. It is never behind the status.
+    pub fn version(&self) -> Option<&'a Version> {
+        // Another plugin may have its name.
+        self.entry?.serving.as_ref()?;
+        self.settled()?.answering(self.object, &self.status)
+    }
+
+    /// The name of the copy that this version should have.
+    pub fn copy(&self) -> Option<String> {
+        let module = self.version()?.copy.as_ref()?;
+        Some(copies::name(self.object, &module.digest))
+    }
+
+    /// The status with this version as the last good one, if any replica could then load it.
+    /// Otherwise what is recorded stands: others may serve it, and later ones will need it.
+    pub fn recorded(&self, view: &View) -> Status {
+        let is_copied = self.copy().is_none_or(|name| view.copies.contains(&name));
+        match self.version().filter(|_| is_copied) {
+            Some(version) => Status {
+                digest: Some(format!("sha256:{}", version.record.sha256)),
+                serving: Served::all(&version.pairs()),
+                last_good: Some((*version.record).clone()),
+                ..self.status.clone()
+            },
+            None => self.status.clone(),
+        }
+    }
+}

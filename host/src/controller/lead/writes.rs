@@ -1,0 +1,82 @@
+//! Carries out what the [plan](super::plan) has decided, and notes in the view what came of it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use kube::ResourceExt;
+use serde_json::{Value, json};
+
+use super::plan::Write;
+use super::status;
+use super::view::View;
+use crate::controller::api::{self, Cluster, Object};
+use crate::controller::resource::Status;
+use crate::controller::{copies, webhooks};
+use crate::operation::Operation;
+use crate::plugin::manifest;
+use crate::registration;
+
+pub(super) async fn perform(cluster: &Cluster, write: Write, view: &mut View) -> Result<()> {
+    match write {
+        Write::Copy(plugin, module) => {
+            let name = plugin.name_any();
+            if let Err(error) = copies::write(cluster, &plugin, &module).await {
+                view.uncopied.insert(name.clone(), api::explain(&error));
+                return Err(error.context(format!("cannot keep a copy of the module of {name}")));
+            }
+            view.copies.insert(copies::name(&plugin, &module.digest));
+            Ok(())
+        }
+        Write::Status(plugin, status) => (report(cluster, &plugin, &status, view).await)
+            .with_context(|| format!("cannot write the status of {}", plugin.name_any())),
+        Write::Configuration(wanted) => (register(cluster, &wanted, view).await)
+            .context("cannot write the webhook configuration")
+            .inspect_err(|error| view.endpoint = Err(api::explain(error))),
+        Write::DeleteCopy(name) => {
+            (copies::delete(cluster, &name).await).context("cannot delete a copy of a module")
+        }
+    }
+}
+
+async fn register(cluster: &Cluster, wanted: &Value, view: &mut View) -> Result<()> {
+    // Karmada up to v1.15 refuses the whole configuration for it, and has no other way to say so.
+    const LATEST: Operation = Operation::InterpretComponent;
+    match api::apply(&cluster.webhooks(), wanted).await {
+        Ok(written) => {
+            (view.webhooks).insert(registration::NAME.into(), Arc::new(written));
+            let pairs = webhooks::registered(&view.webhooks).len();
+            tracing::info!(pairs, "registered");
+        }
+        Err(kube::Error::Api(refusal))
+            if refusal.code < 500
+                && refusal.message.contains(LATEST.name())
+                && view.unsupported.insert(LATEST) =>
+        {
+            tracing::warn!("this Karmada does not accept {LATEST}, so it is left out");
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
+}
+
+async fn report(cluster: &Cluster, plugin: &Object, new: &Status, view: &mut View) -> Result<()> {
+    let patch = json!({
+        "apiVersion": manifest::API_VERSION,
+        "kind": manifest::KIND,
+        "metadata": {"name": plugin.name_any(), "resourceVersion": plugin.resource_version()},
+        "status": new.in_place_of(plugin),
+    });
+    let written = match api::apply_status(&cluster.plugins(), &patch).await {
+        // It has changed or gone since it was read, and the watch will say so.
+        Err(error) if matches!(api::code(&error), Some(404 | 409)) => return Ok(()),
+        result => result?,
+    };
+    view.plugins.insert(plugin.name_any(), Arc::new(written));
+    // Kubernetes keeps the Events of a cluster-scoped object in this namespace.
+    let events = cluster.core("default", "Event");
+    for event in status::events(plugin, new) {
+        let event = serde_json::from_value(event)?;
+        (events.create(&Default::default(), &event).await).context("cannot record an Event")?;
+    }
+    Ok(())
+}

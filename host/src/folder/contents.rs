@@ -1,0 +1,93 @@
+//! A folder's files, each as it was when it last stood still.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+
+use super::declarations::{self, Declarations};
+use super::listing::{Listing, Stamp, is_module};
+
+/// For how many looks a file that is changing holds up the others, which may belong with it.
+const HELD_UP: u32 = 5;
+
+pub(super) struct Contents {
+    path: PathBuf,
+    still: Listing,
+    latest: Listing,
+    /// How many looks in a row have differed from the one before.
+    restless: u32,
+    /// The manifests that could be read.
+    texts: BTreeMap<PathBuf, (Option<Stamp>, String)>,
+    /// The modules that each file named when it last declared anything.
+    named: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
+}
+
+impl Contents {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let still = Listing::take(path, [].iter())?;
+        Ok(Self {
+            path: path.to_owned(),
+            latest: still.clone(),
+            still,
+            restless: 0,
+            texts: BTreeMap::new(),
+            named: BTreeMap::new(),
+        })
+    }
+
+    /// Looks again, and tells whether there is something new to read.
+    pub fn look(&mut self) -> io::Result<bool> {
+        let now = Listing::take(&self.path, self.named.values().flatten())?;
+        let before = std::mem::replace(&mut self.latest, now);
+        self.restless = match before == self.latest {
+            true => 0,
+            false => self.restless.saturating_add(1),
+        };
+        if (1..=HELD_UP).contains(&self.restless) {
+            return Ok(false);
+        }
+        let still = self.still.updated(&before, &self.latest);
+        Ok(std::mem::replace(&mut self.still, still) != self.still)
+    }
+
+    /// What the files declare.
+    pub fn read(&mut self) -> Declarations {
+        let (mut found, mut before) = (Declarations::default(), std::mem::take(&mut self.texts));
+        let manifests = self.still.files.iter().filter(|(file, _)| !is_module(file));
+        for (file, stamp) in manifests {
+            let text = match before.remove(file) {
+                Some((read, text)) if read == *stamp => Ok(text),
+                _ if Stamp::of(file) != *stamp => Err(anyhow!("the file is being written")),
+                _ => declarations::read_text(file),
+            };
+            if let Ok(text) = &text {
+                self.texts.insert(file.clone(), (*stamp, text.clone()));
+            }
+            found.add_file(file, text);
+        }
+        // A file that has never stood still declares nothing yet, but may be a module's manifest.
+        let is_new = |file: &&PathBuf| !is_module(file) && !self.still.files.contains_key(*file);
+        for file in self.latest.files.keys().filter(is_new) {
+            found.add_hearsay(file, declarations::read_text(file).unwrap_or_default());
+        }
+
+        self.named.retain(|file, _| found.may_name_more(file));
+        for (key, declaration) in &found.plugins {
+            let named = self.named.entry(key.file.clone()).or_default();
+            named.extend(declaration.module.clone());
+        }
+        found.modules.extend(self.named.values().flatten().cloned());
+        found.conclude(self.still.files.keys().filter(|file| is_module(file)));
+        found
+    }
+
+    pub fn stamp(&self, module: &Path) -> Option<Stamp> {
+        self.still.stamp(module)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}

@@ -1,0 +1,246 @@
+//! The life of one declared plugin, which is the same in a folder and in a cluster.
+//!
+//! ```text
+//! declare ─> loading ─> loaded: this version serves
+//!               ^    └> failed: the last good version serves, if there is one
+//!               └── a change, or without a pause in calls, the time to retry
+//! ```
+//!
+//! A [`Life`] does no work and has no task. Its source tells it what happened, and asks it what
+//! to publish and when to try again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::plugin::source::PinMismatch;
+use crate::plugin::{Claims, Plugin};
+use crate::remote;
+use crate::retry::Pace;
+use crate::routing::{Entry, State};
+
+/// For what is likely to pass, such as a server that is away.
+const SOON: Pace = Pace::new(Duration::from_secs(1), Duration::from_secs(30));
+/// For what seldom does. A server has given its verdict, or a load has cost a compilation.
+const SELDOM: Pace = Pace::new(Duration::from_secs(5), Duration::from_secs(300));
+
+/// A plugin that has loaded, with whatever its source keeps beside it.
+pub trait Version: Clone {
+    fn plugin(&self) -> &Arc<Plugin>;
+}
+
+impl Version for Arc<Plugin> {
+    fn plugin(&self) -> &Arc<Plugin> {
+        self
+    }
+}
+
+/// What has become of a declared plugin.
+#[derive(Clone)]
+pub struct Life<V> {
+    name: String,
+    origin: String,
+    claims: Claims,
+    loading: bool,
+    failure: Option<Failure>,
+    serving: Option<V>,
+    failures: usize,
+    retry_at: Option<Instant>,
+}
+
+/// Why a version did not load.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub reason: Reason,
+    pub message: String,
+    /// None if trying again cannot help.
+    pace: Option<Pace>,
+    /// The pause for which a server has asked.
+    respite: Duration,
+}
+
+/// The step that failed. In a cluster, these are reasons of `Ready=False`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    InvalidSpec,
+    FetchFailed,
+    DigestMismatch,
+    LoadFailed,
+}
+
+impl Reason {
+    /// The failure of this step with an error.
+    pub fn because(self, error: anyhow::Error) -> Failure {
+        let reason = match error.is::<PinMismatch>() {
+            true => Self::DigestMismatch,
+            false => self,
+        };
+        let download = error.downcast_ref::<remote::Error>();
+        let pace = match reason {
+            Self::InvalidSpec => None,
+            Self::FetchFailed if !download.is_some_and(remote::Error::is_permanent) => Some(SOON),
+            _ => Some(SELDOM),
+        };
+        Failure {
+            reason,
+            message: format!("{error:#}"),
+            pace,
+            respite: (download.and_then(remote::Error::retry_after)).unwrap_or_default(),
+        }
+    }
+}
+
+impl Failure {
+    /// Adds that the last good version could not be loaded either, which is then as urgent.
+    pub fn and_of_last_good(mut self, other: Self) -> Self {
+        if other.message != self.message {
+            self.message += "; and its last good version cannot be had: ";
+            self.message += &other.message;
+        }
+        self.pace = other.pace.or(self.pace);
+        self.respite = self.respite.max(other.respite);
+        self
+    }
+}
+
+impl<V: Version> Life<V> {
+    /// Of a plugin that is about to load for the first time.
+    pub fn new(name: String, origin: String) -> Self {
+        Self {
+            name,
+            origin,
+            claims: Claims::default(),
+            loading: true,
+            failure: None,
+            serving: None,
+            failures: 0,
+            retry_at: None,
+        }
+    }
+
+    /// The same, with the last good version that it had under another origin.
+    pub fn inheriting(self, serving: Option<V>) -> Self {
+        Self { serving, ..self }
+    }
+
+    /// A new version has been declared, and is being loaded.
+    pub fn declare(&mut self, claims: Claims) {
+        self.claims = claims;
+        (self.loading, self.failures, self.retry_at) = (true, 0, None);
+    }
+
+    /// An attempt at the latest version has ended.
+    pub fn finish(&mut self, result: Result<V, Failure>) {
+        let before = self.failure.take();
+        (self.loading, self.retry_at) = (false, None);
+        let failure = match result {
+            Ok(version) => {
+                self.failures = 0;
+                return self.serve(version);
+            }
+            Err(failure) => failure,
+        };
+        if before.is_none_or(|before| before.message != failure.message) {
+            let (plugin, file, cause) = (&self.name, &self.origin, &failure.message);
+            match self.serving {
+                Some(_) => tracing::error!(
+                    plugin,
+                    file,
+                    cause,
+                    "not loaded; its last good version serves"
+                ),
+                None => tracing::error!(plugin, file, cause, "not loaded"),
+            }
+        }
+        let pause = (failure.pace).map(|pace| failure.respite + pace.after(self.failures));
+        self.retry_at = pause.map(|pause| Instant::now() + pause);
+        self.failures += 1;
+        self.failure = Some(failure);
+    }
+
+    /// Makes a version the last good one, whatever becomes of the latest.
+    pub fn serve(&mut self, version: V) {
+        let new = version.plugin();
+        if !(self.serving.as_ref()).is_some_and(|old| Arc::ptr_eq(old.plugin(), new)) {
+            let (plugin, file, digest) = (&self.name, &self.origin, &new.digest);
+            tracing::info!(plugin, file, digest, "loaded");
+        }
+        self.serving = Some(version);
+    }
+
+    /// Takes the last good version out of service.
+    pub fn withdraw(&mut self) -> Option<V> {
+        self.serving.take()
+    }
+
+    /// The last good version.
+    pub fn serving(&self) -> Option<&V> {
+        self.serving.as_ref()
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading
+    }
+
+    /// Why the latest version did not load.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref().filter(|_| !self.loading)
+    }
+
+    /// When to attempt the latest version again.
+    pub fn retry_at(&self) -> Option<Instant> {
+        self.retry_at
+    }
+
+    /// Whether that time has come, which is so only once. The plugin stays failed during the
+    /// attempt, so that no call waits for it.
+    pub fn take_retry(&mut self) -> bool {
+        let due = self.retry_at.take_if(|time| *time <= Instant::now());
+        due.is_some()
+    }
+
+    /// What routing is to know.
+    pub fn entry(&self) -> Entry {
+        let serving = self.serving.as_ref().map(Version::plugin);
+        Entry {
+            name: self.name.clone(),
+            origin: self.origin.clone(),
+            state: match &self.failure {
+                _ if self.loading => State::Loading,
+                Some(failure) => State::Failed(failure.message.clone()),
+                None => State::Loaded,
+            },
+            claims: serving.map_or_else(|| self.claims.clone(), |old| self.claims.beyond(old)),
+            serving: serving.cloned(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::anyhow;
+
+    use super::*;
+
+    /// Fails an attempt, and checks that the next comes after `least` seconds, or up to twice that.
+    fn pauses_for(life: &mut Life<Arc<Plugin>>, reason: Reason, least: u64) {
+        let (before, least) = (Instant::now(), Duration::from_secs(least));
+        life.finish(Err(reason.because(anyhow!("no"))));
+        let expected = before + least..=Instant::now() + 2 * least;
+        assert!(expected.contains(&life.retry_at().unwrap()), "{least:?}");
+    }
+
+    #[test]
+    fn pauses_grow_to_a_bound_and_a_change_starts_them_again() {
+        let mut life = Life::new("p".into(), "here".into());
+        for least in [5, 10, 20, 40, 80, 160, 300, 300] {
+            pauses_for(&mut life, Reason::LoadFailed, least);
+        }
+        life.declare(Claims::default());
+        assert_eq!(life.retry_at(), None);
+        pauses_for(&mut life, Reason::FetchFailed, 1);
+        life.finish(Err(Reason::InvalidSpec.because(anyhow!("no"))));
+        assert_eq!(life.retry_at(), None);
+    }
+}

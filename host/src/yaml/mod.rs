@@ -1,15 +1,17 @@
 //! Reads YAML and JSON files as kubectl reads them, and writes YAML that it reads back exactly.
 
+mod scalar;
+mod tree;
 mod write;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_saphyr::{budget, options};
 
 pub use write::write;
 
@@ -29,7 +31,17 @@ pub fn read(from: impl Read) -> Result<String> {
         bytes.len() as u64 <= MAX_FILE,
         "the file is larger than 16 MiB"
     );
-    String::from_utf8(bytes).context("the file is not UTF-8 text")
+    // Without its mark, UTF-16 can pass for UTF-8 with a zero beside each letter.
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, _, 0, ..] | [0, 1..=255, 0, _, ..] =
+        bytes[..]
+    {
+        bail!("the file is UTF-16, not UTF-8 text; save it as UTF-8");
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|byte| *byte == b'\n').count();
+        anyhow!("the file is not UTF-8 text at line {line}; save it as UTF-8")
+    })
 }
 
 /// The documents in a text, each by itself, so that a mistake in one spoils no other.
@@ -41,19 +53,15 @@ pub fn documents(text: &str) -> Vec<Result<Value>> {
 
 /// The same, each with the line at which it starts.
 pub fn placed_documents(text: &str) -> Vec<(usize, Result<Value>)> {
-    let mut documents = Vec::new();
+    let (mut documents, mut spent) = (Vec::new(), tree::Spent::default());
     for (lines_before, part) in parts(text) {
         let line = lines_before + 1;
-        match parse(part) {
+        match tree::documents(&unmarked(part), lines_before, &mut spent) {
             Ok(values) => {
                 let values = values.into_iter().flat_map(unlisted);
                 documents.extend(values.map(|value| (line, Ok(value))));
             }
-            // Again in its place, so that the message counts lines from the top of the file.
-            Err(error) => {
-                let placed = "\n".repeat(lines_before) + part;
-                documents.push((line, Err(parse(&placed).err().unwrap_or(error))));
-            }
+            Err(error) => documents.push((line, Err(error))),
         }
     }
     documents
@@ -84,42 +92,16 @@ pub fn parts(text: &str) -> Vec<(usize, &str)> {
     parts
 }
 
-fn parse(text: &str) -> Result<Vec<Value>> {
-    let options = options! {
-        legacy_octal_numbers: true,
-        // A snippet could put a Secret's data in a log.
-        with_snippet: false,
-        budget: budget! {
-            max_depth: wasmada_values::MAX_DEPTH,
-            max_nodes: 4_000_000,
-            max_events: 8_000_000,
-        },
-    };
-    let documents = serde_saphyr::from_str_multiple_with_options(text, options);
-    // The library's advice is for its callers.
-    let reword =
-        |message: String| message.replace(", set DuplicateKeyPolicy in Options if acceptable", "");
-    let mut documents: Vec<Value> =
-        documents.map_err(|error| anyhow!(reword(error.to_string())))?;
-    documents.iter_mut().for_each(make_whole);
-    Ok(documents)
-}
-
-/// kubectl sends `3.0` and `1e3` as integers.
-fn make_whole(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(make_whole),
-        Value::Object(map) => map.values_mut().for_each(make_whole),
-        Value::Number(number) if number.is_f64() => {
-            // Go, like Rust, writes a float's shortest digits and then zeros.
-            let whole = number
-                .as_f64()
-                .map(|float| float.to_string().parse::<i64>());
-            if let Some(Ok(whole)) = whole {
-                *value = whole.into();
-            }
+/// Files that were joined with `---` between them each keep their byte order mark.
+fn unmarked(part: &str) -> Cow<'_, str> {
+    let part = part.trim_start_matches('\u{feff}');
+    match part.split_once('\n') {
+        Some((first, rest)) if first.starts_with("---") && rest.starts_with('\u{feff}') => {
+            [first, "\n", rest.trim_start_matches('\u{feff}')]
+                .concat()
+                .into()
         }
-        _ => {}
+        _ => part.into(),
     }
 }
 

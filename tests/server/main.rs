@@ -5,6 +5,8 @@ mod support;
 
 mod answers;
 mod cache;
+mod components;
+mod dependencies;
 mod fixtures;
 mod hostile;
 mod karmada;

@@ -27,7 +27,7 @@ pub fn find(operation: Operation, text: &str) -> Vec<Sign> {
     let mut found = unset_globals(&script);
     for at in 0..script.tokens.len() {
         let foreign = (operation == Operation::InterpretDependency)
-            .then(|| foreign_namespace(&script, at))
+            .then(|| foreign_namespace(&script, at).or_else(|| unbounded_selector(&script, at)))
             .flatten();
         let messages = [library(&script, at), syntax(&script, at), foreign];
         found.extend(messages.into_iter().flatten().map(|text| (at, text.into())));
@@ -211,6 +211,18 @@ fn foreign_namespace(script: &Script, at: usize) -> Option<&'static str> {
     )
 }
 
+fn unbounded_selector(script: &Script, at: usize) -> Option<&'static str> {
+    let sets = |at, field| script.reads(at, field) && !script.is_variable(at);
+    let bounds = |other: usize| {
+        script.tokens[other].parent == script.tokens[at].parent
+            && (sets(other, "namespace =") || sets(other, "name ="))
+    };
+    (sets(at, "labelSelector =") && !(0..script.tokens.len()).any(bounds)).then_some(
+        "a selector without a namespace fails the call here, unless Kubernetes or Karmada defines \
+         the kind as cluster-scoped; give it the object's",
+    )
+}
+
 /// Each read of a global that the text has not set by then.
 fn unset_globals(script: &Script) -> Vec<(usize, String)> {
     let everywhere = 0..usize::MAX;
@@ -298,6 +310,10 @@ mod tests {
             ("return math.log(a)", "last digit"),
             ("return pcall(o)", "worded"),
             ("return 0010", "octal"),
+            (
+                "return {{labelSelector = {matchLabels = {name = 'a'}}}}",
+                "without a namespace",
+            ),
             ("return ('%*d'):format(3, 4)", "`*`"),
             ("return string.format('%[1]d', 3)", "`*`"),
             ("return _GOPHER_LUA_VERSION", "do not exist"),
@@ -328,6 +344,7 @@ mod tests {
             "-- pcall(seen)\n--[==[ os.date() ]] ^ ]==] return 'os.date() \\' ^'",
             "total = 0 for i, v in ipairs(o) do total = total + i + v end return total",
             "a, b = 1, 2 local a, c = b, a",
+            "return {{labelSelector = o.spec.selector, namespace = o.metadata.namespace}}",
             "return {x = o.f(), y = o.g()}, {1, x = o.f() + 1}, {1, x = (o.f())}",
             "return s:match('[%w_-]'), s:match('[]%%-]%%f'), s:find('100%', 1, true)",
             "table.sort(o) return os.time(), 0.001, ('%d%%*'):format(1)",

@@ -8,6 +8,9 @@ use wasmada_values::{Json, Quantity};
 use crate::protocol::MAX_BODY;
 use crate::sandbox::records::{Component, Replicas};
 
+/// The most that a ResourceBinding's schema allows.
+const MAX_COMPONENT_NAME: usize = 32;
+
 const IDENTITY: [&str; 4] = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
 
 /// Reads a JSON map that a plugin returned as its `what`.
@@ -82,6 +85,11 @@ pub(super) fn components(components: &[Component]) -> Result<()> {
     {
         let shown = || format!("component {name:.253}");
         ensure!(!name.is_empty(), "it returned a component without a name");
+        ensure!(
+            name.chars().count() <= MAX_COMPONENT_NAME,
+            "the name of {} is longer than the {MAX_COMPONENT_NAME} characters that Karmada allows",
+            shown()
+        );
         ensure!(names.insert(name), "it returned {} twice", shown());
         replicas(count).with_context(shown)?;
     }

@@ -4,6 +4,8 @@
 mod check;
 mod dependencies;
 pub mod patch;
+mod scope;
+mod selector;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -89,12 +89,13 @@ void wm_refuse_config(wm_json config) {
 
 // Dependencies and components share a list, so one of the wrong sort would be misread.
 static enum { NOTHING, DEPENDENCIES, COMPONENTS } adding;
+static wm_json owner;
 
 void wm_add_dependency(wm_dependency dependency) {
     if (adding != DEPENDENCIES) {
         wm_fail("only the dependencies hook can call wm_add_dependency");
     }
-    wm_put_dependency(&added.items, dependency);
+    wm_put_dependency(&added.items, dependency, owner);
     added.count++;
 }
 
@@ -166,7 +167,8 @@ void *wm_export_retain(uint32_t offer, char *text, size_t length, char *observed
 HOOK("interpret-dependency")
 void *wm_export_dependencies(uint32_t offer, char *text, size_t length) {
     adding = DEPENDENCIES;
-    kind_of(offer)->dependencies(input(text, length));
+    owner = input(text, length);
+    kind_of(offer)->dependencies(owner);
     return answer_list(added);
 }
 

@@ -31,7 +31,7 @@ void wm_put_bytes(wm_buffer *out, const char *bytes, size_t length);
 void wm_put_string(wm_buffer *out, const char *text);
 void wm_put_list(wm_buffer *out, wm_list list);
 void wm_put_offer(wm_buffer *out, wm_kind kind);
-void wm_put_dependency(wm_buffer *out, wm_dependency dependency);
+void wm_put_dependency(wm_buffer *out, wm_dependency dependency, wm_json owner);
 void wm_put_replicas(wm_buffer *out, wm_replicas replicas);
 
 #endif

@@ -101,7 +101,12 @@ void wm_put_offer(wm_buffer *out, wm_kind kind) {
     wm_put_list(out, hooks);
 }
 
-void wm_put_dependency(wm_buffer *out, wm_dependency dependency) {
+void wm_put_dependency(wm_buffer *out, wm_dependency dependency, wm_json owner) {
+    // Karmada would search every namespace.
+    if (wm_exists(dependency.label_selector) && !is_set(dependency.name) &&
+        !is_set(dependency.namespace_name)) {
+        dependency.namespace_name = wm_string(wm_at(owner, "metadata.namespace"));
+    }
     wm_put_string(out, dependency.api_version);
     wm_put_string(out, dependency.kind);
     put_optional_string(out, dependency.namespace_name);

@@ -78,7 +78,8 @@ typedef struct {
 // Sets a field of the status to its sum over the members. It must be a whole number.
 void wm_sum(wm_aggregation *aggregation, const char *path);
 
-// It needs a name or a selector, and a namespace unless the kind is cluster-scoped.
+// It needs a name or a selector. A name needs a namespace unless the kind is cluster-scoped, and a
+// selector without one selects in the owner's.
 typedef struct {
     const char *api_version, *kind, *namespace_name, *name;
     wm_json label_selector; // As Kubernetes writes it.

@@ -5,13 +5,22 @@ import "encoding/json"
 // These types have the fields and JSON names of Kubernetes' own, so [Value.Decode] fills them.
 
 // Dependency names objects that must be present wherever their owner is.
-// It needs a Name or a LabelSelector, and a Namespace unless the kind is cluster-scoped.
+// It needs a Name or a LabelSelector. A Name needs a Namespace unless the kind is cluster-scoped,
+// and a LabelSelector without one selects in the owner's.
 type Dependency struct {
 	APIVersion    string         `json:"apiVersion"`
 	Kind          string         `json:"kind"`
 	Namespace     string         `json:"namespace"`
 	Name          string         `json:"name"`
 	LabelSelector *LabelSelector `json:"labelSelector"`
+}
+
+// defaulted keeps a selector in its owner's namespace, since Karmada would search them all.
+func (d Dependency) defaulted(owner Value) Dependency {
+	if d.LabelSelector != nil && d.Name == "" && d.Namespace == "" {
+		d.Namespace, _ = owner.At("metadata.namespace").Text()
+	}
+	return d
 }
 
 // LabelSelector selects objects by their labels. An empty one selects everything.

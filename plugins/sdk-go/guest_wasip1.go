@@ -72,8 +72,9 @@ func retain(offer uint32, desired, observed string) uint32 {
 //go:wasmexport wasmada:interpreter/interpret-dependency@0.1.0#interpret-dependency
 func interpretDependency(offer uint32, object string) uint32 {
 	return answer(func() (words, error) {
-		dependencies, err := served[offer].Dependencies(input(object))
-		return list(dependencies, Dependency.lower), err
+		owner := input(object)
+		dependencies, err := served[offer].Dependencies(owner)
+		return list(dependencies, func(d Dependency) words { return d.defaulted(owner).lower() }), err
 	})
 }
 

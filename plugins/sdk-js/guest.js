@@ -129,12 +129,13 @@ export const reviseReplica = {
 
 /**
  * @param {"dependencies" | "health" | "status" | "replicas" | "components"} hook
- * @param {(result: unknown, place: string) => unknown} lower
+ * @param {(result: unknown, place: string, object: JsonObject) => unknown} lower
  */
 function reading(hook, lower) {
-  return exported((/** @type {number} */ offer, /** @type {string} */ object) =>
-    lower(hooks(offer)[hook](parse(object)), RESULT),
-  );
+  return exported((/** @type {number} */ offer, /** @type {string} */ text) => {
+    const object = parse(text);
+    return lower(hooks(offer)[hook](object), RESULT, object);
+  });
 }
 
 export const interpretDependency = {

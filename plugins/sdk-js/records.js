@@ -80,15 +80,24 @@ const pods = {
 
 export const target = record({ apiVersion: text, kind: text });
 
-export const dependencies = list(
-  record({
-    apiVersion: text,
-    kind: text,
-    namespace: optional(text),
-    name: optional(text),
-    labelSelector: optional(record({ matchLabels: pairs(text), matchExpressions: expressions })),
-  }),
-);
+const dependency = record({
+  apiVersion: text,
+  kind: text,
+  namespace: optional(text),
+  name: optional(text),
+  labelSelector: optional(record({ matchLabels: pairs(text), matchExpressions: expressions })),
+});
+
+/**
+ * A selector stays in its owner's namespace, since Karmada would search them all.
+ * @type {(value: unknown, place: string, owner: JsonObject) => unknown}
+ */
+export const dependencies = (value, place, owner) =>
+  list((item, place) => {
+    const given = expect(item, "object", place);
+    const strays = given.labelSelector && !given.name && (given.namespace ?? "") === "";
+    return dependency(strays ? { ...given, namespace: owner.metadata?.namespace } : given, place);
+  })(value, place);
 
 export const replicas = record(pods);
 

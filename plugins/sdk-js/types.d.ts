@@ -50,7 +50,7 @@ export interface Member {
 export interface Dependency {
   apiVersion: string;
   kind: string;
-  /** Left out only for a cluster-scoped kind. */
+  /** A name needs one unless the kind is cluster-scoped. For a selector it is the owner's if left out. */
   namespace?: string;
   name?: string;
   labelSelector?: {

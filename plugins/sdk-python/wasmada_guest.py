@@ -3,6 +3,7 @@
 import importlib
 import json
 import sys
+from functools import partial
 from typing import Any
 
 from componentize_py_types import Err
@@ -118,8 +119,9 @@ class Retain:
 class InterpretDependency:
     def interpret_dependency(self, offer: int, obj: str) -> list[wit.Dependency]:
         with _Answering():
-            result = _call(offer, wit.Hook.INTERPRET_DEPENDENCY, json.loads(obj))
-            return _records.each(_records.dependency, result, RESULT)
+            owner = json.loads(obj)
+            result = _call(offer, wit.Hook.INTERPRET_DEPENDENCY, owner)
+            return _records.each(partial(_records.dependency, owner), result, RESULT)
 
 
 class InterpretHealth:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from wit_world.imports import types as wit
 
 from .answers import Component, Dependency, Replicas, Requirements
-from .fields import Failure, Object, expect
+from .fields import Failure, Object, expect, read
 
 T = TypeVar("T")
 Lower = Callable[[Any, str], T]
@@ -17,12 +17,16 @@ def each(lower: Lower[T], items: object, place: str) -> list[T]:
     return [lower(item, f"{place}[{at}]") for at, item in enumerate(expect(items, list, place))]
 
 
-def dependency(value: object, place: str) -> wit.Dependency:
+def dependency(owner: Object, value: object, place: str) -> wit.Dependency:
     own = expect(value, Dependency, place)
+    namespace = _optional(_text, own.namespace, f"{place}.namespace")
+    if own.label_selector is not None and not own.name and not namespace:
+        # Karmada would search every namespace.
+        namespace = read(owner, "metadata.namespace", str)
     return wit.Dependency(
         _text(own.api_version, f"{place}.api_version"),
         _text(own.kind, f"{place}.kind"),
-        _optional(_text, own.namespace, f"{place}.namespace"),
+        namespace,
         _optional(_text, own.name, f"{place}.name"),
         _optional(_label_selector, own.label_selector, f"{place}.label_selector"),
     )

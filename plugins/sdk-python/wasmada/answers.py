@@ -10,7 +10,8 @@ from .fields import Object
 class Dependency:
     """Objects that must be present wherever their owner is.
 
-    It needs a name or a selector, and a namespace unless the kind is cluster-scoped.
+    It needs a name or a selector. A name needs a namespace unless the kind is cluster-scoped,
+    and a selector without one selects in the owner's.
     """
 
     api_version: str

@@ -26,7 +26,7 @@ impl Dependency {
         }
     }
 
-    /// Every object that a selector matches.
+    /// Every object that a selector matches, in the owner's namespace unless it is given another.
     pub fn selected(api_version: &str, kind: &str, selector: LabelSelector) -> Self {
         Self {
             api_version: api_version.into(),
@@ -46,6 +46,16 @@ impl Dependency {
     /// The same reference in the namespace of `owner`, which is `default` if it names none.
     pub fn beside(self, owner: &Json) -> Result<Self> {
         Ok(self.in_namespace(namespace_of(owner)?))
+    }
+
+    /// The reference as the host gets it from a hook. A selector with neither a name nor a
+    /// namespace gets the owner's, since Karmada would search them all. An empty one is left alone.
+    pub fn defaulted(mut self, owner: &Json) -> Result<Self> {
+        let is_named = self.name.as_ref().is_some_and(|name| !name.is_empty());
+        if self.label_selector.is_some() && !is_named && self.namespace.is_none() {
+            self.namespace = owner.at("metadata.namespace").name()?.map(Into::into);
+        }
+        Ok(self)
     }
 }
 
@@ -211,4 +221,33 @@ fn text_map(field: Field) -> Result<Vec<(String, String)>> {
 
 fn list<T>(field: Field, read: fn(Field) -> Result<T>) -> Result<Vec<T>> {
     field.items()?.map(read).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Kind, object};
+
+    #[test]
+    fn a_hooks_selector_stays_in_the_owners_namespace_unless_it_says_otherwise() {
+        let secrets = || Dependency::selected("v1", "Secret", LabelSelector::default());
+        let kind = Kind::untargeted().dependencies(move |_| {
+            let name = Some("a".into());
+            Ok(vec![
+                secrets(),
+                secrets().in_namespace("other"),
+                Dependency { name, ..secrets() },
+                Dependency::named("v1", "Node", "a"),
+            ])
+        });
+        let hook = kind.dependencies.unwrap();
+        for (metadata, own) in [
+            (object! {"namespace" => "shop"}, Some("shop")),
+            (object! {}, None),
+        ] {
+            let found = hook(&object! {"metadata" => metadata}).unwrap();
+            let found = Vec::from_iter(found.iter().map(|one| one.namespace.as_deref()));
+            assert_eq!(found, [own, Some("other"), None, None]);
+        }
+    }
 }

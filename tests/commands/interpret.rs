@@ -175,3 +175,65 @@ fn bad_input_is_named_and_exits_with_2() {
         ran.exits(2).complains(message);
     }
 }
+
+const AGGREGATE: &str = "interpret -f lua.yaml --operation aggregateStatus --desired-file widget.yaml --status-file - -o json";
+
+#[test]
+fn a_wrong_status_file_is_not_taken_for_members_without_a_status() {
+    let desk = Desk::new();
+    for (text, message) in [
+        ("", "it is empty"),
+        ("# nothing\n---\n", "it is empty"),
+        ("{kind: List, items: []}", "it is empty"),
+        ("{}", "none of the fields"),
+        (
+            "{kind: Work, status: {manifestStatuses: [{status: {ready: 1}}]}}",
+            "of kind Work",
+        ),
+        (WIDGET, "of kind Widget"),
+        (
+            "[{clusterName: a}, {clusterName: b, staus: {ready: 1}}]",
+            "item 2 has the unknown field `staus`",
+        ),
+        ("statusitems: [{clusterName: a}]", "none of the fields"),
+        (
+            "{kind: ResourceBinding, status: {aggregateStatus: []}}",
+            "unknown field `aggregateStatus`",
+        ),
+        (
+            "{kind: ResourceBinding, Status: {aggregatedStatus: []}}",
+            "has no status",
+        ),
+    ] {
+        let ran = desk.pipe(text, AGGREGATE).exits(2);
+        ran.complains("--status-file").complains(message);
+    }
+}
+
+#[test]
+fn a_status_file_may_say_that_there_are_no_members() {
+    let desk = Desk::new();
+    for text in ["[]", "{kind: ResourceBinding, status: {conditions: []}}"] {
+        let status = &desk.pipe(text, AGGREGATE).json()["aggregatedStatus"]["status"];
+        assert_eq!(status, &json!({"ready": 0}), "{text}");
+    }
+}
+
+#[test]
+fn other_objects_beside_a_customization_are_passed_over_but_a_misspelt_one_is_not() {
+    let desk = Desk::new();
+    let (lua, line) = (desk.read("lua.yaml"), format!("interpret -f - {HEALTH}"));
+    let policy =
+        "apiVersion: policy.karmada.io/v1alpha1\nkind: PropagationPolicy\nmetadata: {name: a}\n";
+    let ran = desk.pipe(&format!("{policy}---\n{lua}---\n{WIDGET}"), &line);
+    assert_eq!(ran.exits(0).out, HEALTHY);
+    desk.pipe(policy, &line)
+        .exits(2)
+        .complains("declare no plugin");
+
+    let misspelt = lua.replace("InterpreterCustomization", "InterpreterCustomisation");
+    for wrong in [misspelt.replace("config.karmada", "karmada"), misspelt] {
+        let ran = desk.pipe(&format!("{lua}---\n{wrong}"), &line);
+        ran.exits(1).complains("ResourceInterpreterCustomisation");
+    }
+}

@@ -8,7 +8,7 @@ use crate::protocol;
 use crate::sandbox::Question;
 use crate::target::Target;
 
-const MEMBER_FIELDS: [&str; 5] = [
+pub(super) const MEMBER_FIELDS: [&str; 5] = [
     "clusterName",
     "status",
     "applied",

@@ -10,6 +10,7 @@ pub mod live;
 pub mod outputs;
 pub mod read;
 pub mod record;
+pub mod status_file;
 
 use std::fmt;
 use std::path::PathBuf;

@@ -7,7 +7,7 @@ use clap::ValueHint;
 use serde_json::Value;
 
 use super::{input, inspect, logging, plugins, sandbox, screen, verdict};
-use crate::cases::{Inputs, Names, outputs};
+use crate::cases::{Inputs, Names, outputs, status_file};
 use crate::interpreter::{Answer, Call, patch};
 use crate::operation::Operation;
 use crate::yaml;
@@ -133,24 +133,12 @@ impl Args {
         }
         if let Some(place) = &self.status_file {
             let documents = input::documents(place).await?;
-            inputs.members = documents.into_iter().flat_map(status_items).collect();
+            if operation == Operation::AggregateStatus {
+                let items = status_file::items(&documents);
+                inputs.members = items.with_context(|| format!("--status-file {place}"))?;
+            }
         }
         inputs.call(operation, &Names("--desired-file", "--observed-file"))
-    }
-}
-
-fn status_items(document: Value) -> Vec<Value> {
-    let kind = document["kind"].as_str().unwrap_or_default();
-    let list = match kind.ends_with("ResourceBinding") {
-        true => &document["status"]["aggregatedStatus"],
-        false => (document.get("aggregatedStatus"))
-            .or(document.get("statusItems"))
-            .unwrap_or(&document),
-    };
-    match list {
-        Value::Null => Vec::new(),
-        Value::Array(items) => items.clone(),
-        item => vec![item.clone()],
     }
 }
 

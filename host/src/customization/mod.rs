@@ -125,6 +125,22 @@ impl Customization {
     }
 }
 
+/// Whether a document is some other object, such as a PropagationPolicy, that may be passed over.
+/// A plugin or a customization with a misspelt kind is not: its hooks would be lost in silence.
+pub fn is_unrelated(document: &Value) -> bool {
+    let text = |key| document[key].as_str().filter(|text| !text.is_empty());
+    let (Some(api_version), Some(kind)) = (text("apiVersion"), text("kind")) else {
+        return false;
+    };
+    let is_meant = [KIND, manifest::KIND]
+        .iter()
+        .any(|ours| kind.eq_ignore_ascii_case(ours))
+        || api_version.starts_with("wasmada.io")
+        || api_version == API_VERSION && kind != "ResourceInterpreterWebhookConfiguration"
+        || document["spec"]["customizations"].is_object() && document["spec"]["target"].is_object();
+    !is_meant
+}
+
 /// What a document that is not a valid customization may have been meant to do.
 pub fn claims(document: &Value) -> Claims {
     let spec = &document["spec"];

@@ -217,3 +217,11 @@ fn utf_16_is_refused_by_name_wherever_it_is_given() {
         }
     }
 }
+
+#[test]
+fn a_mistake_that_is_hard_to_see_is_named() {
+    assert!(mistake("a: 1\nb:\u{a0}2\nc: 3\n").contains("no-break space"));
+    let line = "interpret -f lua.yaml --operation interpretHealth --observed-file -";
+    let ran = Desk::new().pipe("// mine\n{\"kind\":\"Widget\"}", line);
+    ran.exits(2).complains("a comment starts with `#`");
+}

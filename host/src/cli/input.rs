@@ -36,7 +36,13 @@ pub async fn documents(place: &str) -> Result<Vec<Value>> {
     let mut all = Vec::new();
     for (name, text) in texts(place, false).await? {
         for document in yaml::documents(&text) {
-            all.push(document.with_context(|| format!("cannot read {}", name.display()))?);
+            let document = document.with_context(|| format!("cannot read {}", name.display()))?;
+            ensure!(
+                !document.is_string(),
+                "{} holds plain text, not a map or a list; a comment starts with `#`, even in JSON",
+                name.display()
+            );
+            all.push(document);
         }
     }
     Ok(all)

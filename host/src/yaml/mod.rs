@@ -96,7 +96,7 @@ pub fn parts(text: &str) -> Vec<(usize, &str)> {
 fn unmarked(part: &str) -> Cow<'_, str> {
     let part = part.trim_start_matches('\u{feff}');
     match part.split_once('\n') {
-        Some((first, rest)) if first.starts_with("---") && rest.starts_with('\u{feff}') => {
+        Some((first, rest)) if first.trim_end() == "---" && rest.starts_with('\u{feff}') => {
             [first, "\n", rest.trim_start_matches('\u{feff}')]
                 .concat()
                 .into()

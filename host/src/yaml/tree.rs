@@ -74,7 +74,13 @@ pub(super) fn documents(text: &str, lines_before: usize, spent: &mut Spent) -> R
     };
     builder.documents().map_err(|error| {
         let (line, column) = (lines_before + builder.place.line(), builder.place.col() + 1);
-        anyhow!("line {line}, column {column}: {error}")
+        // Text that was copied from a web page looks right, and is not.
+        let mut above = text.lines().take(builder.place.line());
+        let hint = match above.any(|line| line.starts_with('\u{a0}') || line.contains(":\u{a0}")) {
+            true => "; there is a no-break space (U+00A0) here or above",
+            false => "",
+        };
+        anyhow!("line {line}, column {column}: {error}{hint}")
     })
 }
 

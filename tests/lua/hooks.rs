@@ -116,10 +116,10 @@ async fn components_are_a_list_or_nil() {
 #[tokio::test]
 async fn dependencies_are_a_list_of_references() {
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "namespace": "shop", "name": "a"});
-    let selected = json!({"apiVersion": "v1", "kind": "Secret", "labelSelector": {"matchLabels": {"Name": "x"}}});
+    let selected = json!({"apiVersion": "v1", "kind": "Secret", "namespace": "shop", "labelSelector": {"matchLabels": {"Name": "x"}}});
     check("dependencyInterpretation", "GetDependencies", plain("InterpretDependency"), &[
         ("local a = {APIVersion = 'v1', Kind = 'Secret', namespace = 'shop', name = 'a'} return {a, a}", json!({"dependencies": [secret]})),
-        ("return {{apiVersion = 'v1', kind = 'Secret', labelSelector = {matchLabels = {Name = 'x'}}}}", json!({"dependencies": [selected]})),
+        ("return {{apiVersion = 'v1', kind = 'Secret', namespace = 'shop', labelSelector = {matchLabels = {Name = 'x'}}}}", json!({"dependencies": [selected]})),
         ("return {}", json!({"dependencies": []})),
         ("return nil", json!({"failure": "it returned nil, not a table"})),
         ("return {{kind = 'Secret', name = 'a'}}", json!({"failure": "no apiVersion"})),

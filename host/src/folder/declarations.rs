@@ -146,10 +146,11 @@ impl Declarations {
                 file,
                 anyhow!("a document has no kind; a plugin's is {}", manifest::KIND),
             ),
+            _ if customization::is_unrelated(document) => {}
             _ if document["spec"]["customizations"].is_object() => {
                 self.add_customization(file, document);
             }
-            kind => self.fault(
+            kind => self.doubt(
                 file,
                 anyhow!(
                     "a {kind} is not a plugin; a plugin's kind is {} or {}",
@@ -267,10 +268,6 @@ impl Declarations {
     fn doubt(&mut self, file: &Path, error: anyhow::Error) {
         self.doubtful.insert(file.to_owned());
         self.opaque.insert(file.to_owned());
-        self.fault(file, error);
-    }
-
-    fn fault(&mut self, file: &Path, error: anyhow::Error) {
         let declaration = Declaration {
             manifest: Err(error),
             claims: Claims::default(),

@@ -170,9 +170,10 @@ impl Interpreter {
             }
             Reply::Components(all) => check::components(&all).map(|()| Answer::Components(all)),
             Reply::Dependencies(more) => dependencies::admit(more, call, plugin, &self.metrics)
-                .map(|more| {
+                .and_then(|more| {
                     found.extend(more);
-                    Answer::Dependencies(dependencies::each_once(found))
+                    let all = dependencies::each_once(found);
+                    dependencies::fit_annotation(&all).map(|()| Answer::Dependencies(all))
                 }),
         };
         answer.map_err(|error| Cause::Rejected(format!("{error:#}")))

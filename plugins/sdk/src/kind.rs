@@ -55,7 +55,10 @@ impl Kind {
         mut self,
         hook: impl Fn(&Json) -> Result<Vec<Dependency>> + 'static,
     ) -> Self {
-        self.dependencies = Some(Box::new(hook));
+        self.dependencies = Some(Box::new(move |owner| {
+            let found = hook(owner)?.into_iter();
+            found.map(|one| one.defaulted(owner)).collect()
+        }));
         self
     }
 

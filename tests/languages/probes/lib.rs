@@ -45,7 +45,7 @@ fn dependencies(probe: &Json) -> Result<Vec<Dependency>> {
     let selector = LabelSelector::read(probe.at("spec.selector"))?;
     Ok(vec![
         Dependency::named("example.io/v1", "Class", "gold"),
-        Dependency::selected("v1", "Secret", selector).beside(probe)?,
+        Dependency::selected("v1", "Secret", selector),
     ])
 }
 

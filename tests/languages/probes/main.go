@@ -48,7 +48,7 @@ func aggregate(status *wasmada.Aggregation) error {
 }
 
 func dependencies(probe wasmada.Value) ([]wasmada.Dependency, error) {
-	secrets := wasmada.Dependency{APIVersion: "v1", Kind: "Secret", Namespace: probe.Namespace()}
+	secrets := wasmada.Dependency{APIVersion: "v1", Kind: "Secret"}
 	err := probe.At("spec.selector").Decode(&secrets.LabelSelector)
 	return []wasmada.Dependency{{APIVersion: "example.io/v1", Kind: "Class", Name: "gold"}, secrets}, err
 }

@@ -30,7 +30,6 @@ static void dependencies(wm_json probe) {
     wm_add_dependency((wm_dependency){
         .api_version = "v1",
         .kind = "Secret",
-        .namespace_name = wm_namespace(probe),
         .label_selector = wm_at(probe, "spec.selector"),
     });
 }

@@ -46,10 +46,9 @@ def retain(desired, observed):
 
 @probe.dependencies
 def dependencies(obj):
-    namespace, selector = obj["metadata"]["namespace"], obj["spec"]["selector"]
     return [
         Dependency("example.io/v1", "Class", "gold"),
-        Dependency("v1", "Secret", namespace=namespace, label_selector=selector),
+        Dependency("v1", "Secret", label_selector=obj["spec"]["selector"]),
     ]
 
 

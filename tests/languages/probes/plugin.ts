@@ -31,7 +31,6 @@ configure((config) => {
       {
         apiVersion: "v1",
         kind: "Secret",
-        namespace: probe.metadata.namespace,
         labelSelector: probe.spec.selector,
       },
     ],

@@ -7,10 +7,20 @@ use wasmada_sdk::prelude::*;
 
 static CALLS: AtomicU32 = AtomicU32::new(0);
 
-/// Performs a trick, and returns what it found out.
+/// Performs some tricks, separated by spaces, and returns what the last found out.
 pub fn perform(trick: Field) -> Result<Json> {
-    Ok(match trick.str()?.unwrap_or_default() {
+    let mut tricks = trick.str()?.unwrap_or_default().split(' ');
+    tricks.try_fold(Json::Null, |_, trick| perform_one(trick))
+}
+
+fn perform_one(trick: &str) -> Result<Json> {
+    if let Some(time) = trick.strip_prefix("fail-until-") {
+        let passed = time.parse().is_ok_and(|time| host::now().as_secs() >= time);
+        return perform_one(if passed { "" } else { "fail" });
+    }
+    Ok(match trick {
         "" => Json::Null,
+        "work" => (0..100_000_000).fold(0_u32, |sum, n| black_box(sum ^ n)).into(),
         "fail" => bail!("it was asked to fail"),
         "panic" => panic!("it was asked to panic"),
         "spin" => loop {

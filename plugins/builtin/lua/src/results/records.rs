@@ -43,7 +43,8 @@ pub fn dependency(reference: Field) -> Result<Dependency> {
     Ok(Dependency {
         api_version: name(reference.at("apiVersion"))?.unwrap_or_default(),
         kind: name(reference.at("kind"))?.unwrap_or_default(),
-        namespace: name(reference.at("namespace"))?,
+        // Empty, for the SDK would fill in a missing one, and Karmada's Lua does not.
+        namespace: Some(name(reference.at("namespace"))?.unwrap_or_default()),
         name: name(reference.at("name"))?,
         label_selector: optional(reference.at("labelSelector"), LabelSelector::read)?,
     })

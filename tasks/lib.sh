@@ -85,3 +85,21 @@ guest_cargo() (
 
 # The names of the folders in one.
 names_in() { local path && for path in "$1"/*/; do basename "$path"; done; }
+
+# cargo_test ARGS...: runs `cargo test`, and ends with the tests that could not run.
+# Sets `status` to Cargo's, and `not_run` to that list.
+# shellcheck disable=SC2034 # the tasks use them
+cargo_test() {
+    local list
+    list=$(mktemp)
+    status=0
+    WASMADA_NOT_RUN=$list cargo test "$@" || status=$?
+    not_run=$(sort -u "$list")
+    rm "$list"
+    if [[ -n $not_run ]]; then
+        say "these did not run (suite, test, cause):"
+        echo "$not_run" >&2
+    else
+        say "no test was skipped"
+    fi
+}

@@ -1,5 +1,8 @@
 //! Starting, certificates, and stopping.
 
+use std::cell::Cell;
+
+use futures::future::join_all;
 use serde_json::json;
 
 use crate::fixtures::{Folder, about, answered_by};
@@ -65,6 +68,44 @@ async fn a_stop_lets_calls_finish() {
         true
     );
     assert!(host.ended().await.success());
+}
+
+#[tokio::test]
+async fn a_stop_loses_no_call_of_a_busy_connection() {
+    for delay in ["--shutdown-delay=0s", "--shutdown-delay=1s"] {
+        let folder = Folder::new();
+        let mut host = Host::serve_with(folder.puppet("p", json!({})), &[delay]).await;
+        let body = support::calls::body(&about("InterpretHealth", json!({})));
+        let answers = Cell::new(0);
+        let call_until_refused = async || {
+            loop {
+                match host.client.post(&host.url).body(body.clone()).send().await {
+                    Ok(response) => _ = response.bytes().await.unwrap(),
+                    Err(error) => return assert!(error.is_connect(), "{error:?}"),
+                }
+                if answers.replace(answers.get() + 1) == 200 {
+                    host.terminate();
+                }
+            }
+        };
+        join_all((0..16).map(|_| call_until_refused())).await;
+        assert!(host.ended().await.success());
+    }
+}
+
+#[tokio::test]
+async fn a_host_that_is_stopping_asks_for_connections_to_be_closed() {
+    let folder = Folder::new();
+    let host = Host::serve_with(folder.puppet("p", json!({})), &["--shutdown-delay=1h"]).await;
+    let body = support::calls::body(&about("InterpretHealth", json!({})));
+    assert_eq!(
+        host.post(body.clone()).await.headers().get("connection"),
+        None
+    );
+    host.terminate();
+    let stopping = async || (host.get("/readyz").await.0 == 503).then_some(());
+    eventually("it is stopping", stopping).await;
+    assert_eq!(host.post(body).await.headers()["connection"], "close");
 }
 
 #[test]

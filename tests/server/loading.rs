@@ -147,12 +147,15 @@ async fn retain_and_dependencies_fail_while_a_declared_plugin_has_no_good_versio
         )))
     };
     folder.puppet("good", json!({"targets": kinds(&["Puppet", "Other"])}));
-    folder.puppet("bad", json!({"targets": kinds(&["Puppet"]), "typo": true}));
+    folder.puppet(
+        "worse",
+        json!({"targets": kinds(&["Puppet"]), "typo": true}),
+    );
     let host = Host::serve(&folder).await;
     for operation in ["Retain", "InterpretDependency"] {
         let message = host.failure(&about(operation, json!({}))).await;
         assert!(
-            message.contains("plugin bad is declared for it but did not load: spec.typo"),
+            message.contains("plugin worse is declared for it but did not load: spec.typo"),
             "{message}"
         );
         assert_eq!(
@@ -168,10 +171,8 @@ async fn a_module_that_a_manifest_names_is_not_loaded_by_itself() {
     let folder = Folder::new();
     fs::copy(support::puppet(), folder.path("p.wasm")).unwrap();
     let spec = json!({"module": "./p.wasm", "targets": [{"apiVersion": "*", "kind": "Other"}]});
-    for text in [
-        manifest("named", "named", spec),
-        "spec: {module: ./p.wasm\n".into(),
-    ] {
+    let sound = manifest("named", "named", spec);
+    for text in [format!("# {sound}"), sound] {
         let host = Host::serve(folder.write("named.yaml", text)).await;
         assert_eq!(
             host.call(&about("InterpretHealth", json!({}))).await["successful"],

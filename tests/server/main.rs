@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod absences;
 mod answers;
 mod cache;
 mod components;
@@ -12,6 +13,7 @@ mod hostile;
 mod karmada;
 mod lifecycle;
 mod loading;
+mod overload;
 mod reloading;
 mod requests;
 mod soak;

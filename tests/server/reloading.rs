@@ -3,11 +3,13 @@
 use std::cell::Cell;
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::time::Duration;
 
 use serde_json::json;
 
 use crate::fixtures::{Folder, about, answered_by, manifest, puppet_host};
 use crate::support::{self, Host, eventually};
+use crate::wat;
 
 /// Makes calls until the new version answers. None may fail, or go back to the old.
 async fn changes_over(host: &Host, old: &str, new: &str) {
@@ -121,11 +123,36 @@ async fn a_second_plugin_of_one_name_does_not_displace_the_first() {
 }
 
 #[tokio::test]
-async fn a_removed_plugin_stops_serving() {
+async fn a_removed_plugin_stops_serving_and_leaves_no_series() {
     let (host, folder) = puppet_host(json!({})).await;
+    assert_eq!(answered_by(&host).await, "puppet");
     fs::remove_file(folder.path("puppet.yaml")).unwrap();
     eventually("it is gone", async || {
         answered_by(&host).await.is_null().then_some(())
     })
     .await;
+    let (_, metrics) = host.get("/metrics").await;
+    assert!(!metrics.contains(r#"plugin="puppet""#), "{metrics}");
+}
+
+#[tokio::test]
+async fn a_file_that_keeps_changing_holds_up_no_other() {
+    let (host, folder) = puppet_host(json!({})).await;
+    let restless = async {
+        for count in 0.. {
+            folder.write("restless.yaml", format!("# {count}\n"));
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    let others = async {
+        folder.write("puppet.yaml", manifest("puppet", "next", json!({})));
+        changes_over(&host, "puppet", "next").await;
+        folder.write("bare.wasm", wat::plugin("", ""));
+        host.logged("bare.wasm").await;
+    };
+    tokio::select! {
+        biased;
+        () = restless => {}
+        () = others => {}
+    }
 }

@@ -90,13 +90,15 @@ pub fn puppet() -> PathBuf {
 }
 
 /// Says that the current test did not run. The harness would hide `eprintln!`.
+/// `./x test` and `./x live` collect these lines in the file that `WASMADA_NOT_RUN` names.
 pub fn skip(why: &str) {
-    let thread = std::thread::current();
-    _ = writeln!(
-        std::io::stderr(),
-        "NOT RUN {}: {why}",
-        thread.name().unwrap_or("a test")
-    );
+    let (suite, thread) = (env!("CARGO_CRATE_NAME"), std::thread::current());
+    let line = format!("{suite} {}: {why}\n", thread.name().unwrap_or("a test"));
+    _ = write!(std::io::stderr(), "NOT RUN {line}");
+    if let Some(file) = std::env::var_os("WASMADA_NOT_RUN") {
+        let mut file = std::fs::File::options().append(true).open(file).unwrap();
+        file.write_all(line.as_bytes()).unwrap();
+    }
 }
 
 /// A path in the folder of Karmada's published data, if that lies beside the checkout.

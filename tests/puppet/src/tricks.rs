@@ -20,7 +20,9 @@ fn perform_one(trick: &str) -> Result<Json> {
     }
     Ok(match trick {
         "" => Json::Null,
-        "work" => (0..100_000_000).fold(0_u32, |sum, n| black_box(sum ^ n)).into(),
+        "work" => (0..100_000_000)
+            .fold(0_u32, |sum, n| black_box(sum ^ n))
+            .into(),
         "fail" => bail!("it was asked to fail"),
         "panic" => panic!("it was asked to panic"),
         "spin" => loop {

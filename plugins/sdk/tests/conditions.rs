@@ -82,3 +82,105 @@ fn a_condition_without_a_type_fails_and_names_its_place() {
     let error = merged(&Json::Null, &[member]).unwrap_err();
     assert_eq!(error.to_string(), "x: a.b[0].type is missing");
 }
+
+fn unapplied(member: Member) -> Member {
+    Member {
+        applied: false,
+        applied_message: "denied".into(),
+        ..member
+    }
+}
+
+/// Each condition as `type status reason message`, once merging again has changed nothing.
+fn summary(template: &Json, members: &[Member]) -> Vec<String> {
+    let status = merged(template, members).unwrap();
+    let template = status.map_or(template.clone(), |status| object! { "status" => status });
+    let reversed: Vec<_> = members.iter().rev().cloned().collect();
+    assert_eq!(merged(&template, &reversed), Ok(None));
+    let line = |condition: Field| {
+        assert!(condition.key("lastTransitionTime").exists());
+        let text = |key| condition.key(key).str().unwrap().unwrap();
+        ["type", "status", "reason", "message"].map(text).join(" ")
+    };
+    let conditions = template.at("status.a.b").items().unwrap();
+    conditions.map(line).collect()
+}
+
+#[test]
+fn a_silent_member_makes_good_news_unknown_and_leaves_trouble_alone() {
+    let well = [["Ready", "True", "ok", "1"], ["Failed", "False", "no", "1"]];
+    for (silent, why) in [
+        (member("y", &[]), "does not report this condition"),
+        (Member::new("y", Json::Null), "no status yet"),
+        (
+            unapplied(Member::new("y", Json::Null)),
+            "not applied: denied",
+        ),
+        (unapplied(member("y", &well[..1])), "not applied: denied"),
+    ] {
+        assert_eq!(
+            summary(&Json::Null, &[member("x", &well), silent]),
+            [
+                "Failed False IsFalse x=no".into(),
+                format!("Ready Unknown MemberNotReporting y={why}")
+            ]
+        );
+    }
+}
+
+#[test]
+fn silence_ranks_with_unknown_and_below_bad_news() {
+    for (status, wanted) in [
+        ("False", "Ready False IsFalse y=hm"),
+        ("Unknown", "Ready Unknown IsUnknown x=no status yet, y=hm"),
+    ] {
+        let reporting = member("y", &[["Ready", status, "hm", "1"]]);
+        let members = [reporting, Member::new("x", Json::Null)];
+        assert_eq!(summary(&Json::Null, &members), [wanted]);
+    }
+}
+
+#[test]
+fn the_templates_good_news_lasts_only_while_there_is_no_member() {
+    let before = member(
+        "x",
+        &[["Failed", "True", "a", "1"], ["Ready", "True", "b", "1"]],
+    );
+    let template = object! { "status" => before.status };
+    assert_eq!(merged(&template, &[]), Ok(None));
+    assert_eq!(
+        summary(&template, &[unapplied(Member::new("x", Json::Null))]),
+        [
+            "Failed True IsTrue a",
+            "Ready Unknown MemberNotReporting x=not applied: denied"
+        ]
+    );
+    assert!(summary(&template, &[Member::new("x", object! {})]).is_empty());
+}
+
+#[test]
+fn polarity_follows_the_words_of_a_type() {
+    use status::Polarity;
+    let good = "Ready Available Complete Succeeded Progressing Active Accepted ResolvedRefs ready \
+        NoError NoErrors NoErrorsFound NoDiskPressure NotDegraded NotInError ErrorFree Unpaused \
+        CompletedWithoutErrors FailureDomainsReady OnFailurePostBackupExecHooksRunCompleted \
+        ScalingActive AbleToScale DisruptionAllowed ContinuousArchiving UpToDate Initialized \
+        InSync Installed InfrastructureReady NodeHealthy Notified NonRootUserCreated Discovered \
+        AlertResolved PodReadyToStartContainers RequiredPluginsInstalled ACK.ResourceSynced \
+        errors.example.io/Bound RolledOut Issued IssuerReady Unpacked OwnerRemediated 就绪";
+    let trouble = "Failed ReplicaFailure SpecError Degraded Stalled Reconciling PIDPressure \
+        NetworkUnavailable ReconciliationPaused Suspended Terminating InvalidSpec NotReady \
+        not_ready NOTREADY NotAllReplicasReady NotUpToDate NotFound NotFoundError HasErrors \
+        ErrorOccurred Fallback FallbackActive Warning CatalogSourcesUnhealthy Unschedulable \
+        NoResourcesAvailable NonStructuralSchema Misconfigured Disconnected Incomplete OutOfSync \
+        TimedOut In-progress PodResizeInProgress InstallPlanPending InstallPlanMissing Issuing \
+        FailedToBecomeReady UnableToScale WaitingForPodsReady CompletedWithErrors ScalingLimited \
+        ScalingUp FailureTarget DisruptionTarget PartiallyInvalid PartiallyReady Conflicted \
+        cilium.io/PoolConflict ACK.Terminal Denied RestartRequired K8sError CrashLoopBackOff";
+    for (types, wanted) in [(good, Polarity::Good), (trouble, Polarity::Trouble)] {
+        let types = types.split_whitespace();
+        let wrong: Vec<_> = types.filter(|one| Polarity::of(one) != wanted).collect();
+        assert!(wrong.is_empty(), "not {wanted:?}: {wrong:?}");
+    }
+    assert_eq!(Polarity::of(""), Polarity::Good);
+}

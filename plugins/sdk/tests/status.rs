@@ -60,3 +60,15 @@ fn the_generation_is_observed_once_every_member_has_caught_up() {
     assert_eq!(aggregated(member("5", 1)), None);
     assert_eq!(aggregated(Member::default()), None);
 }
+
+#[test]
+fn a_flag_holds_for_all_only_if_each_member_says_so() {
+    let set = r#"{"up": true}"#;
+    for (other, wanted) in [(set, true), ("{}", false), ("null", false)] {
+        let members = members(&[set, other]);
+        assert_eq!(
+            Aggregation::new(&Json::Null, &members).all("up"),
+            Ok(wanted)
+        );
+    }
+}

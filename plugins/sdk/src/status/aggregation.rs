@@ -27,6 +27,11 @@ impl Member {
         }
     }
 
+    /// Whether Karmada says why the last apply failed. Any status is then that of an older spec.
+    pub fn failed_to_apply(&self) -> bool {
+        !self.applied && !self.applied_message.is_empty()
+    }
+
     /// A field of the reported status. Its errors name the cluster.
     pub fn at(&self, path: impl Path) -> Field<'_> {
         Field::of(&self.cluster, &self.status).at(path)
@@ -92,6 +97,20 @@ impl<'a> Aggregation<'a> {
     /// Starts from an empty status instead of the template's.
     pub fn clear(&mut self) {
         self.changed = Some(object! {});
+    }
+
+    /// Whether any member has a status. If one has, a field that none reports has been cleared.
+    pub fn has_reports(&self) -> bool {
+        let reports = |member: &Member| !matches!(member.status, Json::Null);
+        self.members.iter().any(reports)
+    }
+
+    /// Whether a flag is true in every member. One that omits it, has no status or failed to
+    /// apply counts as false, because Go omits `false`.
+    pub fn all(&self, path: impl Path) -> Result<bool> {
+        self.members.iter().try_fold(true, |all, member| {
+            Ok(member.at(&path).bool()? == Some(true) && !member.failed_to_apply() && all)
+        })
     }
 
     /// A field's values, from the members that report it.

@@ -1,26 +1,15 @@
 //! Lists of conditions: reading one, and merging the members'.
 
-use super::{Aggregation, grouped};
+use std::borrow::Cow;
+
+use super::{Aggregation, Member, Polarity, grouped};
 use crate::{Field, Json, Path, Result, host, object};
 
 /// The API server refuses a `metav1.Condition` whose message is longer.
 const MAX_MESSAGE: usize = 32_768;
 
-/// Most types are bad news when `False`. Those that end like this are when `True`.
-const ALARMS: [&str; 12] = [
-    "Failed",
-    "Failure",
-    "Error",
-    "Degraded",
-    "Stalled",
-    "Reconciling",
-    "Pressure",
-    "Unavailable",
-    "Paused",
-    "Suspended",
-    "Terminating",
-    "InvalidSpec",
-];
+/// The reason of a good condition that is `Unknown` because a member does not vouch for it.
+const SILENT: &str = "MemberNotReporting";
 
 /// The first condition of a type that is `True` in a status.
 pub fn condition<'a>(status: Field<'a>, type_: &str) -> Result<Option<Field<'a>>> {
@@ -58,10 +47,13 @@ pub fn true_condition(type_: &str, reason: &str, message: &str) -> Json {
     object! { "type" => type_, "status" => "True", "reason" => reason, "message" => message }
 }
 
+/// A cluster, and its part of a message.
+type Said<'a> = (&'a str, Cow<'a, str>);
+
 /// One member's condition.
 #[derive(Clone, Copy)]
 struct Report<'a> {
-    cluster: &'a str,
+    member: &'a Member,
     condition: Field<'a>,
 }
 
@@ -70,39 +62,90 @@ impl<'a> Report<'a> {
         Ok(self.condition.key(key).str()?.unwrap_or_default())
     }
 
-    /// Higher is worse.
-    fn severity(self, alarm: bool) -> u8 {
+    fn said(self) -> Result<Said<'a>> {
+        Ok((&self.member.cluster, self.text("message")?.into()))
+    }
+
+    fn news(self, polarity: Polarity) -> News {
         let status = self.condition.key("status");
         match (status == "True", status == "False") {
-            (false, false) => 1,
-            (is_true, _) if is_true == alarm => 2,
-            _ => 0,
+            (false, false) => News::Unknown,
+            (is_true, _) if is_true == (polarity == Polarity::Good) => News::Good,
+            _ => News::Bad,
         }
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum News {
+    Good,
+    Unknown,
+    Bad,
+}
+
 impl<'a> Aggregation<'a> {
-    /// Sets the list at a path to one condition of each type, in the order of the types'
-    /// names. If no member reports a condition, the list is kept.
+    /// Sets the list at a path to one condition of each type, in the order of the types' names.
     ///
-    /// The worst status wins: `False`, then `Unknown`, or the reverse for a type such as
-    /// `Failed` or `Degraded`. The message is `cluster=message` for each member that has
+    /// The worst status wins: `False`, then `Unknown`, or the reverse for a type whose
+    /// [`Polarity`] is trouble. The message is `cluster=message` for each member that has
     /// this status, and the other fields are those of the last to change to it. A member's
     /// `observedGeneration` is left out, since it does not count the template's generations.
     ///
-    /// The result depends on neither the members' order, the clock, nor the last result.
+    /// Silence is not success: a member that lacks a good type, has no status or failed to
+    /// apply counts as `Unknown` for it. A type that no member reports is removed. While no
+    /// member has a status the list is kept, with its good news turned to `Unknown`, and
+    /// without members it is kept as it is.
+    ///
+    /// The result depends on neither the members' order nor the clock, and merging again
+    /// changes nothing.
     pub fn merge_conditions(&mut self, path: impl Path) -> Result<()> {
+        self.merge_conditions_by(path, Polarity::of)
+    }
+
+    /// Like [`merge_conditions`](Self::merge_conditions), for a kind with types whose words
+    /// mislead [`Polarity::of`].
+    pub fn merge_conditions_by(
+        &mut self,
+        path: impl Path,
+        polarity: impl Fn(&str) -> Polarity,
+    ) -> Result<()> {
+        if !self.has_reports() {
+            return self.doubt_conditions(path, &polarity);
+        }
         let mut reports = self.conditions(&path)?;
         if reports.is_empty() {
+            self.remove(path);
             return Ok(());
         }
         for report in &reports {
             report.condition.require("type")?.str()?;
         }
         let type_of = |report: &Report<'a>| report.text("type").unwrap_or_default();
-        reports.sort_by_cached_key(|report| (type_of(report), report.cluster));
-        let of_one_type = reports.chunk_by(|a, b| type_of(a) == type_of(b));
-        self.set(path, of_one_type.map(worst).collect::<Result<Json>>()?)
+        reports.sort_by_cached_key(|report| (type_of(report), &*report.member.cluster));
+        let merged = reports
+            .chunk_by(|a, b| type_of(a) == type_of(b))
+            .map(|like| worst(like, polarity(type_of(&like[0])), self.members));
+        self.set(path, merged.collect::<Result<Json>>()?)
+    }
+
+    /// Withdraws the template's good news, for which no member vouches any more.
+    fn doubt_conditions(
+        &mut self,
+        path: impl Path,
+        polarity: &dyn Fn(&str) -> Polarity,
+    ) -> Result<()> {
+        let members = self.members;
+        let conditions = self.edit().get_mut(path).and_then(Json::as_array_mut);
+        for condition in conditions.into_iter().flatten() {
+            let type_ = condition.at("type").str()?.unwrap_or_default();
+            let vouches = condition.at("status") == "True" || condition.at("reason") == SILENT;
+            if vouches && !members.is_empty() && polarity(type_) == Polarity::Good {
+                doubt(condition)?;
+                let said = members.iter().map(silence).collect();
+                condition.set("message", sorted_message(said))?;
+            }
+        }
+        Ok(())
     }
 
     /// The members' conditions as Karmada merges them for Flux and Kyverno: one for each
@@ -115,7 +158,13 @@ impl<'a> Aggregation<'a> {
             keyed.push(([type_?, status?, reason?].join("\0"), report));
         }
         let groups = grouped(keyed).into_iter();
-        groups.map(|(_, like)| signed(like[0], &like)).collect()
+        let signed = |like: Vec<Report>| {
+            let said = like.iter().map(|report| report.said());
+            let mut condition = Json::from(like[0].condition);
+            condition.set("message", message(said.collect::<Result<_>>()?))?;
+            Ok(condition)
+        };
+        groups.map(|(_, like)| signed(like)).collect()
     }
 
     /// The time to put on a condition that is made here: the one that it has in the template,
@@ -129,19 +178,18 @@ impl<'a> Aggregation<'a> {
     fn conditions(&self, path: &impl Path) -> Result<Vec<Report<'a>>> {
         let mut reports = Vec::new();
         for member in self.members {
-            let (cluster, conditions) = (&*member.cluster, member.at(path).items()?);
-            reports.extend(conditions.map(|condition| Report { cluster, condition }));
+            let conditions = member.at(path).items()?;
+            reports.extend(conditions.map(|condition| Report { member, condition }));
         }
         Ok(reports)
     }
 }
 
-fn worst(reports: &[Report]) -> Result<Json> {
-    let type_ = reports[0].text("type")?;
-    let alarm = ALARMS.iter().any(|ending| type_.ends_with(ending));
-    let highest = reports.iter().map(|report| report.severity(alarm)).max();
+/// One condition for the reports of one type, which are in the order of their clusters.
+fn worst(reports: &[Report], polarity: Polarity, members: &[Member]) -> Result<Json> {
+    let highest = reports.iter().map(|report| report.news(polarity)).max();
     let mut winners = reports.to_vec();
-    winners.retain(|report| Some(report.severity(alarm)) == highest);
+    winners.retain(|report| Some(report.news(polarity)) == highest);
 
     let mut latest = winners[0];
     for report in &winners {
@@ -149,23 +197,56 @@ fn worst(reports: &[Report]) -> Result<Json> {
             latest = *report;
         }
     }
-    let mut merged = signed(latest, &winners)?;
+    let mut merged = Json::from(latest.condition);
     merged.remove("observedGeneration");
+    let said = winners.iter().map(|report| report.said());
+    let mut said = said.collect::<Result<Vec<_>>>()?;
+
+    if polarity == Polarity::Good && highest < Some(News::Bad) {
+        let is_silent = |member: &&Member| {
+            let place = reports.binary_search_by_key(&&member.cluster, |one| &one.member.cluster);
+            place.is_err() || member.failed_to_apply()
+        };
+        let silent: Vec<_> = members.iter().filter(is_silent).map(silence).collect();
+        if !silent.is_empty() && highest == Some(News::Good) {
+            doubt(&mut merged)?;
+            said.clear();
+        }
+        said.extend(silent);
+    }
+    merged.set("message", sorted_message(said))?;
     Ok(merged)
 }
 
-/// A copy of `model` whose message says what each cluster said.
-fn signed(model: Report, reports: &[Report]) -> Result<Json> {
+fn doubt(condition: &mut Json) -> Result<()> {
+    condition.set("status", "Unknown")?;
+    condition.set("reason", SILENT)
+}
+
+/// What to say for a member that does not vouch for a condition.
+fn silence(member: &Member) -> Said<'_> {
+    let why = match member.status {
+        _ if member.failed_to_apply() => format!("not applied: {}", member.applied_message).into(),
+        Json::Null => "no status yet".into(),
+        _ => "does not report this condition".into(),
+    };
+    (&member.cluster, why)
+}
+
+fn sorted_message(mut said: Vec<Said>) -> String {
+    said.sort_by_key(|(cluster, _)| *cluster);
+    message(said)
+}
+
+fn message(said: Vec<Said>) -> String {
     let mut message = String::new();
-    for report in reports {
+    for (cluster, text) in said {
         let comma = if message.is_empty() { "" } else { ", " };
-        message.extend([comma, report.cluster, "=", report.text("message")?]);
+        message.extend([comma, cluster, "=", &text]);
     }
     if message.len() > MAX_MESSAGE {
         message.truncate(message.floor_char_boundary(MAX_MESSAGE - "...".len()));
         message.push_str("...");
     }
-    let mut condition = Json::from(model.condition);
-    condition.set("message", message)?;
-    Ok(condition)
+    message
 }

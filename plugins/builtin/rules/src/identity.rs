@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use wasmada_sdk::Json;
+use wasmada_sdk::{Field, Json, Result};
 
 /// A value as the key of a hash map.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,4 +28,16 @@ impl Hash for Identity<'_> {
             }
         }
     }
+}
+
+/// An item's value for each field of a key.
+pub type Key<'a> = Vec<Option<Identity<'a>>>;
+
+/// The key of an item, unless it has none of the key's fields.
+pub fn key_of<'a>(item: Field<'a>, fields: &[String]) -> Result<Option<Key<'a>>> {
+    let values = fields
+        .iter()
+        .map(|field| Ok(item.key(field).value()?.map(Identity)));
+    let key = values.collect::<Result<Key>>()?;
+    Ok(key.iter().any(Option::is_some).then_some(key))
 }

@@ -1,45 +1,52 @@
 //! `builtin:rules` interprets a kind from a few lines of config. `docs/rules.md` is its manual.
 //!
-//! Each key of the config has a module, which reads its rules once, at load, and
-//! refuses a mistake there. Only the hooks of the keys that are present are offered.
+//! `wasmada_rules_config` reads the config once, at load, and refuses a mistake there. Each of
+//! its sections has a module here, and only the hooks of those that are present are offered.
 
 mod aggregate;
-mod config;
 mod dependencies;
-mod health;
+mod expression;
 mod identity;
-mod path;
 mod replicas;
 mod retain;
 
+use wasmada_rules_config::Config;
 use wasmada_sdk::prelude::*;
+
+use expression::Cel;
 
 wasmada_sdk::plugin!(configure: configure);
 
-/// Reads one key's rules, and adds the hooks that follow them.
-type Section = fn(Kind, Field) -> Result<Kind>;
-
-const SECTIONS: [(&str, Section); 5] = [
-    ("retain", retain::offer),
-    ("aggregate", aggregate::offer),
-    ("dependencies", dependencies::offer),
-    ("replicas", replicas::offer),
-    ("health", health::offer),
-];
-
 fn configure(config: &Json) -> Result<Vec<Kind>> {
-    // So that errors give paths as the manifest has them.
-    let spec = object! { "config" => config };
-    let (config, keys) = (spec.at("config"), SECTIONS.map(|(key, _)| key));
-    config::only_keys(config, &keys)?;
-    if config.entries()?.next().is_none() {
-        bail!("config has no rules; expected {}", config::one_of(&keys));
-    }
+    let config = Config::<Cel>::read(config)?;
     let mut kind = Kind::untargeted();
-    for (key, offer) in SECTIONS {
-        if config.key(key).exists() {
-            kind = offer(kind, config.key(key))?;
-        }
+    let translates = config.translates_generations();
+    if config.reports_status() {
+        kind = kind.status(move |object| aggregate::report(object, translates));
+    }
+    if let Some(rules) = config.aggregate {
+        kind = kind.aggregate(move |status| aggregate::aggregate(&rules, status));
+    }
+    if let Some(rules) = config.retain {
+        kind = kind.retain(move |desired, observed| retain::retain(&rules, desired, observed));
+    }
+    if let Some(rules) = config.dependencies {
+        kind = kind.dependencies(move |owner| dependencies::find(&rules, owner));
+    }
+    if let Some(pods) = config.replicas {
+        let path = pods.count.clone().unwrap_or_default();
+        kind = kind
+            .replicas(move |object| replicas::read(&pods, Field::new(object)))
+            .revise(move |object, count| replicas::revise(object, &path, count));
+    }
+    if let Some(rules) = config.components {
+        kind = kind.components(move |object| replicas::components(&rules, object));
+    }
+    if let Some(health) = config.health {
+        kind = kind.health(move |object| {
+            let verdict = health.holds(&[object]);
+            verdict.or_else(|why| bail!("the health expression {why}"))
+        });
     }
     Ok(vec![kind])
 }

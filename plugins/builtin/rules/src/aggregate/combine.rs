@@ -3,152 +3,132 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use chrono::{DateTime, FixedOffset};
-use wasmada_sdk::Number;
+use wasmada_rules_config::aggregate::Combine;
 use wasmada_sdk::prelude::*;
+use wasmada_sdk::status::Polarity;
 
-use super::generation;
-use crate::config;
+use super::{amounts, clear, generation};
+use crate::expression::Cel;
 use crate::identity::Identity;
 
-#[derive(Clone, PartialEq)]
-pub enum Rule {
-    Sum,
-    /// The value that compares so with all others.
-    Extreme(Ordering),
-    All,
-    Any,
-    First,
-    Union,
-    /// The known values, worst first.
-    Worst(Vec<Json>),
-    Conditions,
-    Generation,
+/// Sets one field of the status, or clears it if the rule gives nothing.
+/// While no member has a status, most rules leave it alone.
+pub fn combine(
+    rule: &Combine<Cel>,
+    template: &Json,
+    status: &mut Aggregation,
+    path: &[&str],
+) -> Result<()> {
+    let values = status.reported(path)?;
+    let combined = match rule {
+        Combine::Conditions {
+            true_wins,
+            false_wins,
+        } => {
+            return conditions(status, path, true_wins, false_wins);
+        }
+        Combine::Sum { omit_unreported } if !(*omit_unreported && values.is_empty()) => {
+            amounts::sum(status, path)?
+        }
+        _ if !status.has_reports() => return Ok(()),
+        Combine::Sum { .. } => Json::Null,
+        Combine::Min => amounts::extreme(&values, Ordering::Less)?,
+        Combine::Max => amounts::extreme(&values, Ordering::Greater)?,
+        Combine::All => status.all(path)?.into(),
+        Combine::Any => any(&values)?.into(),
+        Combine::First => values.first().copied().into(),
+        Combine::Agreed => agreed(&values, status.members).into(),
+        Combine::Union => union(&values)?,
+        Combine::Worst(order) => worst(&values, order)?,
+        Combine::Generation => generation::observed(status, path)?,
+        Combine::Cel(expression) => computed(expression, values, status.members, template)?,
+    };
+    match combined {
+        Json::Null => clear(status, path),
+        value => status.set(path, value)?,
+    }
+    Ok(())
 }
 
-const NAMED: [(&str, Rule); 9] = [
-    ("sum", Rule::Sum),
-    ("min", Rule::Extreme(Ordering::Less)),
-    ("max", Rule::Extreme(Ordering::Greater)),
-    ("all", Rule::All),
-    ("any", Rule::Any),
-    ("first", Rule::First),
-    ("union", Rule::Union),
-    ("conditions", Rule::Conditions),
-    ("generation", Rule::Generation),
-];
-
-impl Rule {
-    pub fn read(rule: Field) -> Result<Self> {
-        if let Some((_, named)) = NAMED.into_iter().find(|(name, _)| rule == *name) {
-            return Ok(named);
-        }
-        if !rule.key("worst").exists() {
-            let (found, names) = (Json::from(rule), NAMED.map(|(name, _)| name).join(", "));
-            return Err(rule.error(format_args!(
-                "has an unknown rule, {:.80}; expected {names} or {{worst: [...]}}",
-                found.text()
-            )));
-        }
-        config::only_keys(rule, &["worst"])?;
-        let mut order = Vec::new();
-        for field in rule.key("worst").items()? {
-            let value = Json::from(field);
-            if matches!(value, Json::Null | Json::Array(_) | Json::Object(_)) {
-                let found = value.type_name();
-                return Err(
-                    field.error(format_args!("is {found}; expected a value such as Failed"))
-                );
-            }
-            if order.contains(&value) {
-                return Err(field.error("is listed twice"));
-            }
-            order.push(value);
-        }
-        if order.is_empty() {
-            return Err(rule
-                .key("worst")
-                .error("is empty; expected values, the worst first"));
-        }
-        Ok(Self::Worst(order))
+fn conditions(
+    status: &mut Aggregation,
+    path: &[&str],
+    true_wins: &[String],
+    false_wins: &[String],
+) -> Result<()> {
+    if status.has_reports() && status.first(path).is_none() {
+        clear(status, path);
     }
-
-    /// Sets one field of the status, unless there is nothing to combine.
-    pub fn combine(&self, status: &mut Aggregation, path: &[&str]) -> Result<()> {
-        let values = || status.reported(path);
-        let combined = match self {
-            Self::Sum => Some(status.total(path)?),
-            Self::Extreme(side) => extreme(&values()?, *side)?,
-            Self::All => flags(&values()?)?.into_iter().min().map(Json::from),
-            Self::Any => flags(&values()?)?.into_iter().max().map(Json::from),
-            Self::First => values()?.first().copied().map(Json::from),
-            Self::Union => union(&values()?)?,
-            Self::Worst(order) => worst(&values()?, order)?,
-            Self::Conditions => return status.merge_conditions(path),
-            Self::Generation => generation::observed(status, path)?,
-        };
-        combined.map_or(Ok(()), |value| status.set(path, value))
-    }
+    status.merge_conditions_by(path, |type_| match type_ {
+        _ if true_wins.iter().any(|listed| listed == type_) => Polarity::Trouble,
+        _ if false_wins.iter().any(|listed| listed == type_) => Polarity::Good,
+        _ => Polarity::of(type_),
+    })
 }
 
-fn flags(values: &[Field]) -> Result<Vec<bool>> {
+fn any(values: &[Field]) -> Result<Option<bool>> {
     values
         .iter()
-        .filter_map(|value| value.bool().transpose())
-        .collect()
+        .try_fold(None, |any, value| Ok(value.bool()?.max(any)))
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Measure<'a> {
-    Number(&'a Number),
-    Time(DateTime<FixedOffset>),
+fn agreed<'a>(values: &[Field<'a>], members: &[Member]) -> Option<Field<'a>> {
+    let first = *values.first()?;
+    (values.len() == members.len() && values.iter().all(|value| *value == first)).then_some(first)
 }
 
-fn extreme(values: &[Field], side: Ordering) -> Result<Option<Json>> {
-    let mut best: Option<(Measure, Field)> = None;
-    for &value in values {
-        let measure = match value.get() {
-            Some(Json::Number(number)) => Some(Measure::Number(number)),
-            Some(Json::String(text)) => DateTime::parse_from_rfc3339(text).ok().map(Measure::Time),
-            _ => None,
-        };
-        let measure =
-            measure.ok_or_else(|| value.error("is neither a number nor an RFC 3339 time"))?;
-        match (&measure, best.as_ref().map(|(best, _)| best)) {
-            (Measure::Number(_), Some(Measure::Time(_)))
-            | (Measure::Time(_), Some(Measure::Number(_))) => {
-                return Err(value.error("is a number in one member and a time in another"));
-            }
-            (_, Some(best)) if measure.cmp(best) != side => {}
-            _ => best = Some((measure, value)),
-        }
-    }
-    Ok(best.map(|(_, value)| value.into()))
-}
-
-fn union(lists: &[Field]) -> Result<Option<Json>> {
+fn union(lists: &[Field]) -> Result<Json> {
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
     for list in lists {
         let items = list.items()?.filter_map(Field::get);
         all.extend(items.filter(|item| seen.insert(Identity(item))));
     }
-    Ok((!lists.is_empty()).then(|| all.into()))
+    Ok((!lists.is_empty()).then_some(all).into())
 }
 
-fn worst(values: &[Field], order: &[Json]) -> Result<Option<Json>> {
-    let mut ranks = Vec::with_capacity(values.len());
-    for &value in values {
-        match order.iter().position(|known| value.get() == Some(known)) {
-            Some(rank) => ranks.push(rank),
+fn worst(values: &[Field], order: &[Json]) -> Result<Json> {
+    let star = order.iter().position(|known| known.as_str() == Some("*"));
+    let mut ranked = Vec::with_capacity(values.len());
+    for &field in values {
+        let value = Json::from(field);
+        match (order.iter().position(|known| *known == value), star) {
+            (Some(rank), _) => ranked.push((rank, order[rank].clone())),
             // How a controller writes a phase that it has not set yet.
-            None if value == "" => {}
-            None => {
+            _ if field == "" => {}
+            _ if matches!(value, Json::Array(_) | Json::Object(_)) => {
+                let found = value.type_name();
+                return Err(field.error(format_args!("is {found}, which worst cannot rank")));
+            }
+            (None, Some(rank)) => ranked.push((rank, value)),
+            (None, None) => {
                 let known = Json::from(order.to_vec());
-                return Err(
-                    value.error(format_args!("is none of {}; add it to worst", known.text()))
-                );
+                return Err(field.error(format_args!(
+                    r#"is none of {}; add it to worst, or add "*" for every other value"#,
+                    known.text()
+                )));
             }
         }
     }
-    Ok(ranks.into_iter().min().map(|rank| order[rank].clone()))
+    // Unlisted values tie, and the members' order must not decide.
+    let ranked = ranked.into_iter();
+    let worst = ranked.min_by_key(|(rank, value)| (*rank, value.text().into_owned()));
+    Ok(worst.map(|(_, value)| value).into())
+}
+
+fn computed(cel: &Cel, values: Vec<Field>, members: &[Member], template: &Json) -> Result<Json> {
+    let member = |member: &Member| {
+        object! {
+            "name" => &*member.cluster,
+            "applied" => member.applied,
+            "health" => &*member.health,
+            "status" => &member.status,
+        }
+    };
+    // A value that was computed from the last one would be written for ever.
+    let mut template = template.clone();
+    template.remove("status");
+    template.remove("metadata.resourceVersion");
+    let members = members.iter().map(member).collect();
+    let value = cel.value(&[&values.into(), &members, &template]);
+    value.or_else(|why| bail!("the expression {why}"))
 }

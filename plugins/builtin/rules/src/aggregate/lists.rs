@@ -2,84 +2,105 @@
 
 use std::collections::HashMap;
 
+use wasmada_rules_config::items;
 use wasmada_sdk::prelude::*;
 
-use crate::identity::Identity;
+use super::{clear, narrowed, part};
+use crate::identity::key_of;
 
-/// One item of the result: what the template has of it, and what the members report.
+/// One item of the result: what the template has of it, and the members that have it.
 struct Item {
     current: Json,
     members: Vec<Member>,
+    /// The position of the last of them.
+    last: Option<usize>,
 }
 
 /// Makes the list at a path of the items that members report, in first-seen order.
-/// While none reports the list, the template's items stay, with nothing to combine.
+/// While no member has a status, the template's items stay, with nothing to combine.
 pub fn each_item(
     status: &mut Aggregation,
     path: &[&str],
-    key: Option<&str>,
+    key: &[String],
     aggregate: &dyn Fn(&mut Aggregation) -> Result<()>,
 ) -> Result<()> {
     let so_far = status.edit().clone();
     let current = Field::of("the template", &so_far).at(path);
-    let items = match status.reported(path)?.is_empty() {
-        true if !current.exists() => return Ok(()),
-        true => current
-            .items()?
-            .map(|item| Item::new(item.into()))
-            .collect(),
-        false => reported(status.members, path, key, current)?,
+    let items = if !status.reported(path)?.is_empty() {
+        reported(status.members, path, key, current)?
+    } else if status.has_reports() {
+        clear(status, path);
+        return Ok(());
+    } else if current.exists() {
+        items(current)?.map(|item| Item::new(item.into())).collect()
+    } else {
+        return Ok(());
     };
-    let combined = items.into_iter().map(|item: Item| {
-        let template = object! { "status" => item.current };
-        let mut item = Aggregation::new(&template, &item.members);
-        aggregate(&mut item)?;
-        Ok(std::mem::take(item.edit()))
-    });
+    let combined = items
+        .into_iter()
+        .map(|item| part(item.current, &item.members, aggregate));
+    let combined = combined.filter(|item| *item != Ok(Json::Null));
     status.set(path, combined.collect::<Result<Json>>()?)
 }
 
 fn reported(
     members: &[Member],
     path: &[&str],
-    key: Option<&str>,
+    key: &[String],
     current: Field,
 ) -> Result<Vec<Item>> {
-    let (mut items, mut places) = (Vec::<Item>::new(), HashMap::new());
-    for member in members {
-        for (position, value) in member.at(path).items()?.enumerate() {
+    let (mut found, mut places) = (Vec::<Item>::new(), HashMap::new());
+    for (number, member) in members.iter().enumerate() {
+        for (position, value) in items(member.at(path))?.enumerate() {
             let place = match key {
-                Some(key) => {
-                    let identity = value.require([key])?.get().map(Identity);
-                    *places.entry(identity).or_insert(items.len())
+                [] => position,
+                [first, ..] => {
+                    let identity = key_of(value, key)?;
+                    if identity.is_none() {
+                        value.require([first])?;
+                    }
+                    *places.entry(identity).or_insert(found.len())
                 }
-                None => position,
             };
-            if place == items.len() {
-                let named = key.map(|key| object! { key => value.key(key) });
-                items.push(Item::new(named.into()));
+            if place == found.len() {
+                found.push(Item::new(named(value, key)));
             }
-            items[place]
-                .members
-                .push(Member::new(&member.cluster, value.into()));
+            let item = &mut found[place];
+            if item.last.replace(number) == Some(number) {
+                let key = key.join(",");
+                return Err(value.error(format_args!(
+                    "has the same {key} as an earlier item; \
+                     tell them apart by more fields, as in [{key},other]"
+                )));
+            }
+            item.members.push(narrowed(member, value.into()));
         }
     }
     // Fields without a rule are kept, in an item too.
     for (position, value) in current.items()?.enumerate() {
         let place = match key {
-            Some(key) => places.remove(&value.key(key).get().map(Identity)),
-            None => Some(position),
+            [] => Some(position),
+            _ => places.remove(&key_of(value, key).unwrap_or_default()),
         };
-        if let Some(item) = place.and_then(|place| items.get_mut(place)) {
+        if let Some(item) = place.and_then(|place| found.get_mut(place)) {
             item.current = value.into();
         }
     }
-    Ok(items)
+    Ok(found)
+}
+
+/// A new item, with only the fields of its key.
+fn named(item: Field, key: &[String]) -> Json {
+    let fields = key.iter().map(|field| (field.as_str(), item.key(field)));
+    Json::Object(fields.filter(|(_, value)| value.exists()).collect())
 }
 
 impl Item {
     fn new(current: Json) -> Self {
-        let members = Vec::new();
-        Self { current, members }
+        Self {
+            current,
+            members: Vec::new(),
+            last: None,
+        }
     }
 }

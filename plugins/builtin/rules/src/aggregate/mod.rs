@@ -1,53 +1,134 @@
 //! `aggregate`: how each field of the members' statuses becomes the template's.
+//!
+//! A [`Walk`] follows one rule's path. Each item of a [list](lists) and each key of a
+//! [map](maps) on the way is aggregated like a status of its own, and at the end the rule
+//! [combines](combine) the members' values.
 
+mod amounts;
 mod combine;
 mod generation;
 mod lists;
+mod maps;
 
+use wasmada_rules_config::aggregate::{Combine, Rule};
+use wasmada_rules_config::{Step, leading_keys};
 use wasmada_sdk::prelude::*;
 
-use crate::path::{Path, Step, leading_keys};
-use combine::Rule;
+use crate::expression::Cel;
 
-pub fn offer(mut kind: Kind, fields: Field) -> Result<Kind> {
-    let mut rules: Vec<(Path, Rule)> = Vec::new();
-    for (text, field) in fields.entries()? {
-        let (path, rule) = (Path::written_at(field, text)?, Rule::read(field)?);
-        if text.starts_with("status.") {
-            return Err(field.error(
-                r#"is already below status; leave that out, or write ["status"] for status.status"#,
-            ));
-        }
-        if rules.iter().any(|(known, _)| *known == path) {
-            return Err(field.error("is a second rule for one field"));
-        }
-        if rule == Rule::Generation {
-            generation::check(&path, field, fields)?;
-        }
-        rules.push((path, rule));
+/// A member's whole status, of which Karmada's own InterpretStatus may keep only a part.
+pub fn report(object: &Json, with_generations: bool) -> Result<Json> {
+    let fields = object.at("status").entries()?.map(|(key, _)| [key]);
+    match with_generations {
+        true => status::report_with_generations(object, fields),
+        false => status::report(object, fields),
     }
-    // The API server reorders a map's keys, so a rule for a part must win by being longer.
-    rules.sort_by_key(|(path, _)| path.steps().len());
-
-    if rules.iter().any(|(_, rule)| *rule == Rule::Generation) {
-        kind = kind.status(generation::report);
-    }
-    Ok(kind.aggregate(move |status| {
-        for (path, rule) in &rules {
-            if let Err(why) = apply(rule, path.steps(), status) {
-                bail!("aggregating status.{path}: {why}");
-            }
-        }
-        Ok(())
-    }))
 }
 
-fn apply(rule: &Rule, steps: &[Step], status: &mut Aggregation) -> Result<()> {
-    let keys = leading_keys(steps);
-    match &steps[keys.len()..] {
-        [Step::Items(key), rest @ ..] => lists::each_item(status, &keys, key.as_deref(), &|item| {
-            apply(rule, rest, item)
-        }),
-        _ => rule.combine(status, &keys),
+pub fn aggregate(rules: &[Rule<Cel>], status: &mut Aggregation) -> Result<()> {
+    for (position, rule) in rules.iter().enumerate() {
+        let steps = rule.path.steps();
+        let mut walk = Walk {
+            combine: &rule.combine,
+            template: status.template,
+            steps,
+            rivals: Vec::new(),
+            reserved: Vec::new(),
+        };
+        if steps.contains(&Step::Keys) {
+            let later = rules[position + 1..].iter();
+            walk.rivals.extend(later.map(|rule| rule.path.steps()));
+            walk.reserved = generation::added(rules, status.members);
+        }
+        if let Err(why) = walk.apply(status) {
+            bail!("aggregating status.{}: {why}", rule.path);
+        }
     }
+    Ok(())
+}
+
+/// A rule, part of the way along its path.
+#[derive(Clone)]
+struct Walk<'a> {
+    combine: &'a Combine<Cel>,
+    template: &'a Json,
+    /// The rest of the path.
+    steps: &'a [Step],
+    /// The same for the rules that have come this way too, and to which a star gives way.
+    rivals: Vec<&'a [Step]>,
+    /// The keys here that are not status, and for which a star does not stand.
+    reserved: Vec<&'a str>,
+}
+
+impl<'a> Walk<'a> {
+    fn apply(&self, status: &mut Aggregation) -> Result<()> {
+        let keys = leading_keys(self.steps);
+        let mut here = self.clone();
+        for step in &self.steps[..keys.len()] {
+            here = here.past(step);
+        }
+        match here.steps.first() {
+            Some(step @ Step::Items(key)) => {
+                let mut within = here.past(step);
+                within.reserved.extend(key.iter().map(String::as_str));
+                lists::each_item(status, &keys, key, &|item| within.apply(item))
+            }
+            Some(_) => maps::each_key(status, &keys, &here),
+            None if here.rivals.iter().any(|rival| rival.is_empty()) => Ok(()),
+            None => combine::combine(self.combine, self.template, status, &keys),
+        }
+    }
+
+    /// One step on. Where that is a star, `step` is the key for which it stands.
+    fn past(&self, step: &Step) -> Self {
+        let follows = |rival: &&'a [Step]| match (rival.split_first()?, step) {
+            ((Step::Keys, rest), Step::Key(_)) => Some(rest),
+            ((own, rest), _) => (own == step).then_some(rest),
+        };
+        Self {
+            steps: &self.steps[1..],
+            rivals: self.rivals.iter().filter_map(follows).collect(),
+            reserved: Vec::new(),
+            ..*self
+        }
+    }
+}
+
+/// Takes a field out, with the maps above it that are then empty and that no member has.
+fn clear(status: &mut Aggregation, path: &[&str]) {
+    let Some((_, above)) = path.split_last() else {
+        // A whole item of a list.
+        *status.edit() = Json::Null;
+        return;
+    };
+    if status.edit().remove(path).is_some()
+        && !above.is_empty()
+        && status.first(above).is_none()
+        && status.edit().at(above).get() == Some(&object! {})
+    {
+        clear(status, above);
+    }
+}
+
+/// The same member, as far as one part of its status goes.
+fn narrowed(member: &Member, status: Json) -> Member {
+    Member {
+        cluster: member.cluster.clone(),
+        status,
+        applied: member.applied,
+        applied_message: member.applied_message.clone(),
+        health: member.health.clone(),
+    }
+}
+
+/// What some rules make of one part of the status.
+fn part(
+    current: Json,
+    members: &[Member],
+    aggregate: &dyn Fn(&mut Aggregation) -> Result<()>,
+) -> Result<Json> {
+    let template = object! { "status" => current };
+    let mut part = Aggregation::new(&template, members);
+    aggregate(&mut part)?;
+    Ok(std::mem::take(part.edit()))
 }

@@ -1,39 +1,29 @@
 //! `retain`: the fields that a member owns.
 
+mod merge;
 mod pairing;
-mod selector;
 
+use std::collections::HashMap;
+
+use wasmada_rules_config::Step;
+use wasmada_rules_config::retain::{Rule, Take};
 use wasmada_sdk::prelude::*;
 use wasmada_sdk::retention;
 
-use crate::config;
-use crate::path::{Path, Step};
-use selector::Selector;
+use crate::expression::Cel;
 
-struct Rule {
-    path: Path,
-    when: Selector,
-    unless_set: bool,
-}
-
-pub fn offer(kind: Kind, rules: Field) -> Result<Kind> {
-    let rules: Vec<_> = rules.items()?.map(Rule::read).collect::<Result<_>>()?;
-    Ok(kind.retain(move |desired, observed| retain(&rules, desired, observed)))
-}
-
-fn retain(rules: &[Rule], desired: &mut Json, observed: &Json) -> Result<()> {
-    // Chosen first, so that a label that one rule retains cannot turn on another.
+pub fn retain(rules: &[Rule<Cel>], desired: &mut Json, observed: &Json) -> Result<()> {
+    // Chosen first, so that what one rule retains cannot turn on another.
     let mut chosen = Vec::with_capacity(rules.len());
     for rule in rules {
-        if rule.when.selects(desired)? {
+        if applies(rule, desired, observed)? {
             chosen.push(rule);
         }
     }
     retention::native(desired, observed)?;
     for rule in chosen {
         let (ours, theirs) = (Field::new(desired), retention::member(observed));
-        let retained = rule.retained(rule.path.steps(), ours, theirs);
-        match retained {
+        match retained(rule.take, rule.path.steps(), ours, theirs) {
             Ok(Some(changed)) => *desired = changed,
             Ok(None) => {}
             Err(why) => bail!("retaining {}: {why}", rule.path),
@@ -42,41 +32,55 @@ fn retain(rules: &[Rule], desired: &mut Json, observed: &Json) -> Result<()> {
     Ok(())
 }
 
-impl Rule {
-    fn read(rule: Field) -> Result<Self> {
-        config::only_keys(rule, &["path", "when", "unlessSet"])?;
-        Ok(Self {
-            path: Path::read(rule, "path")?,
-            when: Selector::read(rule.key("when"))?,
-            unless_set: rule.key("unlessSet").bool()?.unwrap_or(false),
-        })
+fn applies(rule: &Rule<Cel>, desired: &Json, observed: &Json) -> Result<bool> {
+    match (rule.when.selects(desired)?, &rule.test) {
+        (true, Some(test)) => {
+            let verdict = test.holds(&[desired, observed]);
+            verdict.or_else(|why| bail!("retaining {}: if {why}", rule.path))
+        }
+        (selected, _) => Ok(selected),
     }
+}
 
-    /// Our value with what the steps lead to in theirs, or nothing if that changes nothing.
-    fn retained(&self, steps: &[Step], ours: Field, theirs: Field) -> Result<Option<Json>> {
-        let (own, Some(value)) = (ours.value()?, theirs.value()?) else {
-            return Ok(None);
-        };
-        let mut changed = None;
-        match steps {
-            [] if own == Some(value) || self.unless_set && own.is_some() => {}
-            [] => changed = Some(value.clone()),
-            [Step::Key(key), rest @ ..] => {
-                if let Some(value) = self.retained(rest, ours.key(key), theirs.key(key))? {
-                    changed.insert(Json::from(ours)).set([key], value)?;
-                }
-            }
-            [Step::Items(key), rest @ ..] => {
-                let mut items: Option<Vec<Json>> = None;
-                for pair in pairing::pairs(key.as_deref(), ours, theirs)? {
-                    if let Some(item) = self.retained(rest, pair.ours, pair.theirs)? {
-                        let copy = || own.and_then(Json::as_array).unwrap_or_default().to_vec();
-                        items.get_or_insert_with(copy)[pair.position] = item;
-                    }
-                }
-                changed = items.map(Json::from);
+/// Our value with what the steps lead to in theirs, or nothing if that changes nothing.
+fn retained(take: Take, steps: &[Step], ours: Field, theirs: Field) -> Result<Option<Json>> {
+    let (own, Some(value)) = (ours.value()?, theirs.value()?) else {
+        return Ok(None);
+    };
+    let mut changed = None;
+    match steps {
+        [] if take == Take::Additions => changed = merge::values(ours, theirs)?,
+        [Step::Items(key)] if take == Take::Additions => changed = merge::items(key, ours, theirs)?,
+        [] if own == Some(value) || take == Take::UnlessSet && own.is_some() => {}
+        [] => changed = Some(value.clone()),
+        [Step::Key(key), rest @ ..] => {
+            if let Some(value) = retained(take, rest, ours.key(key), theirs.key(key))? {
+                changed.insert(Json::from(ours)).set([key], value)?;
             }
         }
-        Ok(changed)
+        [Step::Keys, rest @ ..] => {
+            let (mut entries, mut differs) = (Vec::new(), false);
+            let theirs = HashMap::<_, _>::from_iter(theirs.entries()?);
+            for (key, ours) in ours.entries()? {
+                let value = theirs
+                    .get(key)
+                    .map(|theirs| retained(take, rest, ours, *theirs));
+                let value = value.transpose()?.flatten();
+                differs |= value.is_some();
+                entries.push((key, value.unwrap_or_else(|| ours.into())));
+            }
+            changed = differs.then(|| Json::Object(entries.into_iter().collect()));
+        }
+        [Step::Items(key), rest @ ..] => {
+            let mut items: Option<Vec<Json>> = None;
+            for pair in pairing::pairs(key, ours, theirs)? {
+                if let Some(item) = retained(take, rest, pair.ours, pair.theirs)? {
+                    let copy = || own.and_then(Json::as_array).unwrap_or_default().to_vec();
+                    items.get_or_insert_with(copy)[pair.our_position] = item;
+                }
+            }
+            changed = items.map(Json::from);
+        }
     }
+    Ok(changed)
 }

@@ -4,12 +4,10 @@
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 use cel::{Context, ExecutionError, IdedExpr};
 use regex_lite::Regex;
+use wasmada_rules_config::one_of;
 use wasmada_sdk::{Result, bail};
 
-use super::Reach;
-
-/// Evaluation recurses, and must not overflow the stack.
-const MAX_DEPTH: usize = 100;
+use super::{MAX_DEPTH, Reach};
 
 /// Refuses a long run of unary operators, the one recursion that the parser does not bound.
 pub fn check_text(source: &str) -> Result<()> {
@@ -20,10 +18,11 @@ pub fn check_text(source: &str) -> Result<()> {
     Ok(())
 }
 
-/// Refuses unknown names and bad patterns, and finds what is read of `self`.
-pub fn check(expression: &IdedExpr, library: &Context) -> Result<Reach> {
+/// Refuses unknown names and bad patterns, and finds what is read of the variables.
+pub fn check(expression: &IdedExpr, variables: &[&str], library: &Context) -> Result<Reach> {
     let mut checker = Checker {
         library,
+        variables,
         bound: Vec::new(),
         reach: Reach::default(),
     };
@@ -33,6 +32,7 @@ pub fn check(expression: &IdedExpr, library: &Context) -> Result<Reach> {
 
 struct Checker<'a> {
     library: &'a Context<'a, 'a>,
+    variables: &'a [&'a str],
     /// The variables of the macros around the current node.
     bound: Vec<&'a str>,
     reach: Reach,
@@ -43,8 +43,8 @@ impl<'a> Checker<'a> {
         if depth > MAX_DEPTH {
             bail!("is nested more than {MAX_DEPTH} deep");
         }
-        if let Some(keys) = self.field_of_self(node) {
-            if depth + keys.len() > MAX_DEPTH {
+        if let Some(keys) = self.field_of_variable(node) {
+            if depth + keys.len() - 1 > MAX_DEPTH {
                 bail!("is nested more than {MAX_DEPTH} deep");
             }
             let only_tested = matches!(&node.expr, Expr::Select(select) if select.test);
@@ -60,7 +60,10 @@ impl<'a> Checker<'a> {
             {
                 vec![]
             }
-            Expr::Ident(name) => bail!("uses an unknown name, {name}; the object is self"),
+            Expr::Ident(name) => match self.variables {
+                [only] => bail!("uses an unknown name, {name}; the object is {only}"),
+                all => bail!("uses an unknown name, {name}; expected {}", one_of(all)),
+            },
             Expr::Struct(message) => bail!("uses an unknown type, {}", message.type_name),
             Expr::Select(select) => vec![&select.operand],
             Expr::List(list) => list.elements.iter().collect(),
@@ -88,13 +91,16 @@ impl<'a> Checker<'a> {
             .try_for_each(|child| self.visit(child, depth + 1))
     }
 
-    /// The keys of `self.a.?b["c"]`, if the node is such a chain.
-    fn field_of_self(&self, mut node: &'a IdedExpr) -> Option<Vec<&'a str>> {
+    /// The variable and the keys of `self.a.?b["c"]`, if the node is such a chain.
+    fn field_of_variable(&self, mut node: &'a IdedExpr) -> Option<Vec<&'a str>> {
         use operators::{INDEX, OPT_INDEX, OPT_SELECT};
         let mut keys = Vec::new();
         loop {
             let (operand, key) = match &node.expr {
-                Expr::Ident(name) if name == "self" && !self.bound.contains(&"self") => {
+                Expr::Ident(name)
+                    if self.variables.contains(&&**name) && !self.bound.contains(&&**name) =>
+                {
+                    keys.push(name.as_str());
                     keys.reverse();
                     return Some(keys);
                 }

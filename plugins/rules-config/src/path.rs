@@ -1,9 +1,10 @@
-//! The paths that rules are written with: `a.b`, `a["k.e/y"]`, `list[key]` and `list[*]`.
+//! The paths that rules are written with: `a.b`, `a["k.e/y"]`, `map.*`, `list[key]`,
+//! `list[key,other]` and `list[*]`.
 
 use std::fmt;
 use std::str::FromStr;
 
-use wasmada_sdk::{Error, Field, Json, Result, bail};
+use wasmada_values::{Error, Field, Json, Result, bail};
 
 /// Following a path recurses, and no real object is nested this deep.
 const MAX_STEPS: usize = 64;
@@ -13,12 +14,15 @@ const MAX_STEPS: usize = 64;
 pub enum Step {
     /// A key of a map.
     Key(String),
-    /// Each item of a list, told apart by its value for this key, or else by its position.
-    Items(Option<String>),
+    /// Each key of a map.
+    Keys,
+    /// Each item of a list, told apart by its values for these keys, or by its position if there
+    /// are none.
+    Items(Vec<String>),
 }
 
-/// The way to some places in an object. It begins with a key.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The way to some places in an object. It does not begin with a list.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Path(Vec<Step>);
 
 impl Path {
@@ -39,13 +43,15 @@ impl Path {
         present.then(|| Self::read(map, key)).transpose()
     }
 
-    /// The keys of a path that must lead to one place.
-    pub(crate) fn read_single(map: Field, key: &str) -> Result<Option<Vec<String>>> {
-        let single = |path: Self| {
-            let fault = "goes through a list; expected a path to one field";
-            path.single().ok_or_else(|| map.key(key).error(fault))
-        };
-        Self::read_optional(map, key)?.map(single).transpose()
+    /// The same, for a path that must lead to one place.
+    pub(crate) fn read_single(map: Field, key: &str) -> Result<Option<Self>> {
+        let path = Self::read_optional(map, key)?;
+        match path.as_ref().and_then(Self::fans_out) {
+            Some(way) => Err(map.key(key).error(format_args!(
+                "goes through {way}; expected a path to one field"
+            ))),
+            None => Ok(path),
+        }
     }
 
     /// Parses a path, and blames a place in the config if it is bad.
@@ -54,21 +60,33 @@ impl Path {
         text.parse().map_err(blame)
     }
 
-    /// The keys, unless the path goes through a list.
-    pub(crate) fn single(&self) -> Option<Vec<String>> {
-        let keys = leading_keys(&self.0);
-        (keys.len() == self.0.len()).then(|| keys.into_iter().map(Into::into).collect())
+    /// Why the path can lead to several places, if it can.
+    pub(crate) fn fans_out(&self) -> Option<&'static str> {
+        self.0.iter().find_map(|step| match step {
+            Step::Key(_) => None,
+            Step::Keys => Some("each key of a map"),
+            Step::Items(_) => Some("a list"),
+        })
+    }
+
+    /// This path, and then another.
+    pub fn join(&self, below: &Self) -> Self {
+        Self([self.steps(), below.steps()].concat())
     }
 
     /// Each value that the path leads to from a place.
-    pub(crate) fn matches<'a>(&self, from: Field<'a>) -> Result<Vec<Field<'a>>> {
+    pub fn matches<'a>(&self, from: Field<'a>) -> Result<Vec<Field<'a>>> {
         let mut places = vec![from];
         for step in &self.0 {
             let mut next = Vec::with_capacity(places.len());
             for place in places {
                 match step {
                     Step::Key(key) => next.extend(place.key(key).value()?.map(|_| place.key(key))),
-                    Step::Items(_) => next.extend(place.items()?.filter(|item| item.exists())),
+                    Step::Keys => {
+                        let values = place.entries()?.map(|(_, value)| value);
+                        next.extend(values.filter(|value| value.exists()));
+                    }
+                    Step::Items(_) => next.extend(items(place)?.filter(|item| item.exists())),
                 }
             }
             places = next;
@@ -77,13 +95,30 @@ impl Path {
     }
 }
 
-/// The keys before the first list.
-pub(crate) fn leading_keys(steps: &[Step]) -> Vec<&str> {
+/// The items of a list, where a path has brackets.
+pub fn items(list: Field<'_>) -> Result<impl ExactSizeIterator<Item = Field<'_>> + Clone> {
+    match list.get() {
+        Some(Json::Object(_)) => {
+            Err(list.error("is a map, not a list; each key of a map is written .*"))
+        }
+        _ => list.items(),
+    }
+}
+
+/// The keys before the first step that leads to several places.
+pub fn leading_keys(steps: &[Step]) -> Vec<&str> {
     let keys = steps.iter().map_while(|step| match step {
         Step::Key(key) => Some(key.as_str()),
-        Step::Items(_) => None,
+        Step::Keys | Step::Items(_) => None,
     });
     keys.collect()
+}
+
+/// The [`leading_keys`], which are all of a path that leads to one place.
+impl wasmada_values::Path for Path {
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        leading_keys(&self.0).into_iter()
+    }
 }
 
 impl FromIterator<Step> for Path {
@@ -99,7 +134,7 @@ impl FromStr for Path {
         let mut parser = Parser { text, rest: text };
         let mut steps = vec![match parser.skip("[\"") {
             true => parser.quoted()?,
-            false => Step::Key(parser.name("a field's name")?),
+            false => parser.field()?,
         }];
         while !parser.rest.is_empty() {
             if steps.len() == MAX_STEPS {
@@ -108,8 +143,8 @@ impl FromStr for Path {
             steps.push(parser.step()?);
         }
         // Unquoted, such a key would parse, match nothing, and be overwritten in silence.
-        if let ["metadata", map @ ("labels" | "annotations"), keys @ ..] = &leading_keys(&steps)[..]
-            && steps.len() > 2 + keys.len().min(1)
+        if let ["metadata", map @ ("labels" | "annotations"), ..] = &leading_keys(&steps)[..]
+            && !matches!(&steps[2..], [] | [Step::Key(_) | Step::Keys])
         {
             bail!(r#"expected one key below metadata.{map}, as in {map}["example.io/name"]"#);
         }
@@ -126,7 +161,10 @@ impl fmt::Display for Path {
                 }
                 Step::Key(key) if position == 0 => f.write_str(key)?,
                 Step::Key(key) => write!(f, ".{key}")?,
-                Step::Items(key) => write!(f, "[{}]", key.as_deref().unwrap_or("*"))?,
+                Step::Keys if position == 0 => f.write_str("*")?,
+                Step::Keys => f.write_str(".*")?,
+                Step::Items(keys) if keys.is_empty() => f.write_str("[*]")?,
+                Step::Items(keys) => write!(f, "[{}]", keys.join(","))?,
             }
         }
         Ok(())
@@ -145,7 +183,7 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn step(&mut self) -> Result<Step> {
         if self.skip(".") {
-            return self.name("a field's name").map(Step::Key);
+            return self.field();
         }
         if self.skip("[\"") {
             return self.quoted();
@@ -159,11 +197,21 @@ impl Parser<'_> {
         {
             return Err(self.expected("* or the key that tells items apart, not a position,"));
         }
-        let key = match self.skip("*") {
-            true => None,
-            false => Some(self.name("*, a name, or a key in double quotes")?),
-        };
-        self.closed(Step::Items(key))
+        if self.skip("*") {
+            return self.closed(Step::Items(Vec::new()));
+        }
+        let mut keys = vec![self.name("*, a name, or a key in double quotes")?];
+        while self.skip(", ") || self.skip(",") {
+            keys.push(self.name("another name")?);
+        }
+        self.closed(Step::Items(keys))
+    }
+
+    fn field(&mut self) -> Result<Step> {
+        match self.skip("*") {
+            true => Ok(Step::Keys),
+            false => self.name("a field's name").map(Step::Key),
+        }
     }
 
     fn name(&mut self, wanted: &str) -> Result<String> {
@@ -224,12 +272,14 @@ mod tests {
 
     #[test]
     fn a_path_reads_as_its_steps() {
-        let path: Path = r#"["a.b"].c-d[name][*]["q\"]\\"]"#.parse().unwrap();
+        let path: Path = r#"["a.b"].c-d[name, port][*].*["*"]["q\"]\\"]"#.parse().unwrap();
         let wanted = [
             Step::Key("a.b".into()),
             Step::Key("c-d".into()),
-            Step::Items(Some("name".into())),
-            Step::Items(None),
+            Step::Items(vec!["name".into(), "port".into()]),
+            Step::Items(vec![]),
+            Step::Keys,
+            Step::Key("*".into()),
             Step::Key(r#"q"]\"#.into()),
         ];
         assert_eq!(path.steps(), wanted);
@@ -241,6 +291,7 @@ mod tests {
     fn any_text_is_refused_or_prints_as_the_same_path() {
         let pieces = [
             "a", "é", ".a", "0", ".", "[", "]", "[*]", "[k]", "\"", "[\"", "\"]", "\\", " ", "/",
+            "*", ".*", "[k,l]", ",",
         ];
         let (mut rng, mut parsed) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..50_000 {

@@ -1,12 +1,11 @@
 //! The part of an object that an expression can read. Most of the rest is `managedFields`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use cel::common::types::{
-    CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString,
-};
 use cel::common::value::Val;
 use wasmada_sdk::Json;
+
+use super::convert::{is_set, map, whole};
 
 /// What is read of one value.
 #[derive(Default)]
@@ -28,6 +27,17 @@ impl Reach {
         !self.whole && self.fields.is_empty()
     }
 
+    pub fn field(&self, key: &str) -> Option<&Reach> {
+        self.fields.get(key)
+    }
+
+    /// Whether the expression spells out the way to a field.
+    pub fn names(&self, keys: &[&str]) -> bool {
+        keys.iter()
+            .try_fold(self, |reach, key| reach.field(key))
+            .is_some()
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Reach)> {
         self.fields.iter().map(|(key, below)| (key.as_str(), below))
     }
@@ -42,33 +52,4 @@ impl Reach {
             _ => whole(value),
         }
     }
-}
-
-fn whole(value: &Json) -> Box<dyn Val + '_> {
-    match value {
-        Json::Null => Box::new(CelNull),
-        Json::Bool(value) => Box::new(CelBool::from(*value)),
-        Json::Number(number) => match number.as_i64() {
-            Some(whole) => Box::new(CelInt::from(whole)),
-            None => Box::new(CelDouble::from(number.as_f64())),
-        },
-        Json::String(text) => Box::new(CelString::from(&**text)),
-        Json::Array(items) => Box::new(CelList::from(Vec::from_iter(items.iter().map(whole)))),
-        Json::Object(fields) => {
-            let set = fields.iter().filter(|(_, value)| is_set(value));
-            map(set.map(|(key, value)| (key, whole(value))))
-        }
-    }
-}
-
-/// As in Kubernetes' CEL, a field that is null is not there.
-fn is_set(value: &Json) -> bool {
-    !matches!(value, Json::Null)
-}
-
-fn map<'a>(fields: impl Iterator<Item = (&'a str, Box<dyn Val + 'a>)>) -> Box<dyn Val + 'a> {
-    let fields: HashMap<_, _> = fields
-        .map(|(key, value)| (CelMapKey::from(key), value))
-        .collect();
-    Box::new(CelMap::from(fields))
 }

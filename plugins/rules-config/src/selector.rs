@@ -1,9 +1,8 @@
-//! `when`: a Kubernetes label selector.
+//! A Kubernetes label selector, read strictly.
 
-use wasmada_sdk::Expression;
-use wasmada_sdk::prelude::*;
+use wasmada_values::{Field, Json, Result};
 
-use crate::config;
+use crate::strict;
 
 /// Tests that must all hold.
 pub struct Selector(Vec<Test>);
@@ -16,8 +15,9 @@ struct Test {
 }
 
 impl Selector {
+    /// Reads `{matchLabels, matchExpressions}`. Nothing selects everything.
     pub fn read(selector: Field) -> Result<Self> {
-        config::only_keys(selector, &["matchLabels", "matchExpressions"])?;
+        strict::only_keys(selector, &["matchLabels", "matchExpressions"])?;
         let labels = selector.key("matchLabels").entries()?;
         let labels = labels.map(|(label, value)| {
             Ok(Test {
@@ -30,6 +30,7 @@ impl Selector {
         labels.chain(expressions).collect::<Result<_>>().map(Self)
     }
 
+    /// Whether an object has the labels.
     pub fn selects(&self, object: &Json) -> Result<bool> {
         for test in &self.0 {
             let listed = |value| test.values.is_empty() || test.values.iter().any(|v| v == value);
@@ -44,9 +45,9 @@ impl Selector {
 
 impl Test {
     fn read(expression: Field) -> Result<Self> {
-        config::only_keys(expression, &["key", "operator", "values"])?;
-        let label = config::text(expression, "key")?.into();
-        let operator = config::text(expression, "operator")?;
+        strict::only_keys(expression, &["key", "operator", "values"])?;
+        let label = strict::text(expression, "key")?.into();
+        let operator = strict::text(expression, "operator")?;
         let (wanted, takes_values) = match operator {
             "In" => (true, true),
             "NotIn" => (false, true),
@@ -58,7 +59,9 @@ impl Test {
                 )));
             }
         };
-        let values = Expression::read(expression)?.values;
+        let values = expression.key("values").items()?;
+        let values = values.map(|value| Ok(value.str()?.unwrap_or_default().into()));
+        let values = values.collect::<Result<Vec<String>>>()?;
         if takes_values == values.is_empty() {
             let count = if takes_values { "one or more" } else { "no" };
             return Err(expression.error(format_args!("must have {count} values for {operator}")));

@@ -2,10 +2,10 @@
 //! secrets, and name no paths. These go into Events, so they do the opposite.
 
 use cel::ExecutionError as Fault;
+use wasmada_rules_config::{Path, Step};
 use wasmada_sdk::Json;
 
 use super::Reach;
-use crate::path::{Path, Step};
 
 pub fn cause(fault: &Fault) -> String {
     match fault {
@@ -30,6 +30,7 @@ pub fn cause(fault: &Fault) -> String {
         Fault::FunctionError { function, .. } => {
             format!("gave {function}() a value that it refuses")
         }
+        Fault::DuplicateKey(_) => "gives a map the same key twice".into(),
         Fault::IndexOutOfBounds(_) => "reads past the end of a list".into(),
         Fault::DivisionByZero(_) | Fault::RemainderByZero(_) => "divides by zero".into(),
         Fault::Overflow(name, ..) => format!("overflows in {name}"),
@@ -37,13 +38,19 @@ pub fn cause(fault: &Fault) -> String {
     }
 }
 
-/// The fields that the expression reads, each with its type in this object.
-pub fn inputs(reach: &Reach, object: &Json) -> String {
+/// The fields that the expression reads, each with its type in this call.
+pub fn inputs(reach: &Reach, inputs: &[(&str, &Json)]) -> String {
     let mut found = Vec::new();
-    describe(reach, object, &[], &mut found);
-    match found.is_empty() {
-        true => String::new(),
-        false => format!("; in this object, {}", found.join(", ")),
+    for (name, value) in inputs {
+        let way = Vec::from_iter((inputs.len() > 1).then(|| Step::Key((*name).into())));
+        if let Some(reach) = reach.field(name) {
+            describe(reach, value, &way, &mut found);
+        }
+    }
+    match inputs {
+        _ if found.is_empty() => String::new(),
+        [_] => format!("; in this object, {}", found.join(", ")),
+        _ => format!("; here, {}", found.join(", ")),
     }
 }
 

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::fixtures::{Rules, thing};
+use crate::fixtures::{Rules, thing, yaml};
 use crate::support::calls;
 
 const RULES: &str = "
@@ -80,4 +80,57 @@ async fn an_object_that_is_not_as_the_rules_expect_fails_rather_than_names_less(
     ] {
         rules.fails(&request(fields), wanted).await;
     }
+}
+
+#[tokio::test]
+async fn a_selector_is_in_the_owners_namespace_and_never_selects_everything() {
+    let rules = "dependencies: [{apiVersion: v1, kind: Secret, labelSelector: spec.pick}]";
+    let rules = Rules::new(rules).await;
+    let expressions = "{matchExpressions: [{key: a, operator: In, values: [b]}]}";
+    for (written, selector) in [
+        ("{matchLabels: {a: b}}", "{matchLabels: {a: b}}"),
+        ("{a: b}", "{matchLabels: {a: b}}"),
+        (expressions, expressions),
+    ] {
+        let response = rules
+            .answer(&request(&format!("spec: {{pick: {written}}}")))
+            .await;
+        let wanted = format!(
+            "[{{apiVersion: v1, kind: Secret, namespace: shop, labelSelector: {selector}}}]"
+        );
+        assert_eq!(response["dependencies"], yaml(&wanted));
+    }
+    for (fields, wanted) in [
+        ("spec: {pick: {}}", "spec.pick is empty"),
+        ("spec: {pick: {matchLabels: {}}}", "spec.pick is empty"),
+        (
+            "spec: {pick: {matchLabel: {a: b}}}",
+            "is not a label selector",
+        ),
+        ("spec: {pick: a=b}", "spec.pick is a string, not a map"),
+        (
+            "{metadata: {namespace: null}, spec: {pick: {a: b}}}",
+            "without a namespace",
+        ),
+    ] {
+        rules.fails(&request(fields), wanted).await;
+    }
+}
+
+#[tokio::test]
+async fn a_test_picks_among_references_and_its_failure_fails_the_call() {
+    let rules = "
+dependencies:
+  - {apiVersion: v1, kind: Secret, each: 'spec.refs[*]', name: name, if: ref.kind == 'Secret'}
+  - {podTemplate: spec.template, if: self.spec.run}
+";
+    let rules = Rules::new(rules).await;
+    let fields = "spec: {refs: [{kind: Secret, name: a}, {kind: Other, name: 1}, {}], \
+                  run: false, template: {spec: {serviceAccountName: b}}}";
+    let wanted = yaml("[{apiVersion: v1, kind: Secret, namespace: shop, name: a}]");
+    assert_eq!(rules.answer(&request(fields)).await["dependencies"], wanted);
+    let wanted = "dependencies[0].if needs the key kind";
+    rules
+        .fails(&request("spec: {refs: [{name: a}]}"), wanted)
+        .await;
 }

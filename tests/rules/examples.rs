@@ -105,3 +105,16 @@ async fn every_config_in_the_manual_loads() {
         }
     }
 }
+
+#[test]
+fn the_cases_beside_each_recipe_pass() {
+    let recipes = std::fs::read_dir(support::path("examples/recipes")).unwrap();
+    let recipes: Vec<_> = recipes.map(|entry| entry.unwrap().path()).collect();
+    assert!(!recipes.is_empty());
+    for recipe in recipes {
+        let mut command = support::wasmada();
+        command.args(["test", "--strict", "-f"]);
+        command.args(["plugin.yaml", "cases.yaml"].map(|file| recipe.join(file)));
+        support::run(&mut command).unwrap();
+    }
+}

@@ -52,6 +52,10 @@ async fn a_config_past_a_limit_is_refused_and_does_not_trap() {
             format!("health: {}1", "true?1:".repeat(580)),
             "config.health is",
         ),
+        (
+            format!("health: self.?a{}", ".optMap(x,x)".repeat(95)),
+            "config.health is",
+        ),
         (format!("health: x{}", "[".repeat(4000)), "config.health is"),
         (
             format!("health: self.a == {}true", "!-".repeat(2000)),

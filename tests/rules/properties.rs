@@ -18,6 +18,8 @@ retain:
   - path: spec.named[name].free
   - path: spec.named[name].inner[*].free
   - path: spec.whole[name]
+  - {path: 'spec.added[name]', merge: true}
+  - {path: spec.keys, merge: true}
   - {path: status, when: {matchLabels: {own: "yes"}}}
 aggregate:
   count: sum
@@ -33,6 +35,11 @@ aggregate:
   pools[name].count: sum
   pools[name].free: first
   slots[*].count: max
+  same: agreed
+  rest.*: agreed
+  rest.count: {sum: {omitUnreported: true}}
+  rest.pools[name].count: max
+  rest.map.*.count: min
 "#;
 
 type Generator = fn(&mut Rng) -> Value;
@@ -130,6 +137,8 @@ fn object(rng: &mut Rng) -> Value {
                     map(rng, &[("free", free), ("inner", |rng| list(rng, holder))])
                 })
             }),
+            ("added", |rng| keyed(rng, "name", holder)),
+            ("keys", holder),
             ("whole", |rng| keyed(rng, "name", holder)),
         ],
     );
@@ -172,6 +181,18 @@ fn status(rng: &mut Rng) -> Value {
             ("observedGeneration", generation),
             ("resourceTemplateGeneration", generation),
             ("pools", |rng| keyed(rng, "name", holder)),
+            ("same", number),
+            ("rest", |rng| {
+                map(
+                    rng,
+                    &[
+                        ("free", free),
+                        ("count", number),
+                        ("pools", |rng| keyed(rng, "name", holder)),
+                        ("map", |rng| map(rng, &[("a", holder), ("b", holder)])),
+                    ],
+                )
+            }),
             ("slots", |rng| list(rng, holder)),
         ],
     )

@@ -168,3 +168,90 @@ async fn a_wildcard_target_keeps_each_kinds_native_retention() {
         assert_eq!(retained["spec"], yaml(wanted), "{kind}");
     }
 }
+
+#[tokio::test]
+async fn a_merge_keeps_what_only_the_member_has_where_it_has_it() {
+    let rules = "
+retain:
+  - {path: 'spec.named[name]', merge: true}
+  - {path: 'spec.ports[port,protocol]', merge: true}
+  - {path: spec.plain, merge: true}
+  - path: spec.roles.*.size
+";
+    let rules = Rules::new(rules).await;
+    for [ours, theirs, wanted] in [
+        [
+            "",
+            "named: [{name: a}], plain: {a: 1}",
+            "named: [{name: a}], plain: {a: 1}",
+        ],
+        ["", "named: [], plain: {}", ""],
+        [
+            "named: [{name: a, v: 2}, {name: new}]",
+            "named: [{name: first}, {name: a, v: 1, old: 1}, {name: last}, {v: 1}]",
+            "named: [{name: first}, {name: a, v: 2}, {name: new}, {name: last}]",
+        ],
+        ["named: [{v: 2}]", "named: [{v: 1}]", "named: [{v: 2}]"],
+        [
+            "ports: [{port: 53}, {port: 53, protocol: UDP}]",
+            "ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}, {port: 9, protocol: TCP}]",
+            "ports: [{port: 53}, {port: 53, protocol: UDP}, {port: 9, protocol: TCP}]",
+        ],
+        [
+            "plain: {a: {x: 2}, b: false}",
+            "plain: {a: {x: 1, z: 1}, b: true, c: 1, d: null}",
+            "plain: {a: {x: 2}, b: false, c: 1}",
+        ],
+        ["plain: [a, b]", "plain: [c, b, d]", "plain: [a, c, b, d]"],
+        [
+            "roles: {a: {size: 1}, b: {size: 1}}",
+            "roles: {a: {size: 5}, c: {size: 5}}",
+            "roles: {a: {size: 5}, b: {size: 1}}",
+        ],
+    ] {
+        let wanted_object = request(wanted, "")["object"].clone();
+        for theirs in [theirs, wanted] {
+            assert_eq!(
+                rules.patched(&request(ours, theirs)).await,
+                wanted_object,
+                "{ours} with {theirs}"
+            );
+        }
+    }
+    for (ours, theirs, wanted) in [
+        ("", "plain: 1", "is neither a map nor a list"),
+        (
+            "plain: [a]",
+            "plain: {a: 1}",
+            "spec.plain is a list, not a map",
+        ),
+        ("", "plain: [{name: a}]", "end the path with one"),
+        (
+            "ports: [{port: 53}]",
+            "ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}]",
+            "cannot be paired: its port and protocol is on 1",
+        ),
+    ] {
+        rules.fails(&request(ours, theirs), wanted).await;
+    }
+}
+
+#[tokio::test]
+async fn a_test_sees_both_objects_as_they_were_before_any_rule() {
+    let rules = "
+retain:
+  - path: spec.floor
+  - {path: spec.size, if: member.spec.size > self.spec.floor}
+";
+    let rules = Rules::new(rules).await;
+    for [theirs, wanted] in [
+        ["size: 5, floor: 9", "size: 5, floor: 9"],
+        ["size: 2, floor: 0", "size: 1, floor: 0"],
+    ] {
+        let patched = rules.patched(&request("size: 1, floor: 3", theirs)).await;
+        assert_eq!(patched["spec"], yaml(&format!("{{{wanted}}}")));
+    }
+    let wanted = "retaining spec.size: if needs the key floor, which is not there (test for it with has()); \
+                  here, self.spec.floor is missing, member.spec.size is a number";
+    rules.fails(&request("", "size: 5"), wanted).await;
+}

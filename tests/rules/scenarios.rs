@@ -20,3 +20,13 @@ async fn the_members_statuses_become_the_templates() {
 async fn references_travel_within_their_namespace() {
     passes("dependencies").await;
 }
+
+#[tokio::test]
+async fn one_members_trouble_shows_in_the_template() {
+    passes("member-trouble").await;
+}
+
+#[tokio::test]
+async fn rules_say_what_operators_need() {
+    passes("rules-reach").await;
+}

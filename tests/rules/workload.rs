@@ -74,6 +74,20 @@ async fn the_deepest_expression_that_loads_also_runs() {
 }
 
 #[tokio::test]
+async fn the_deepest_nest_of_macros_that_loads_also_runs() {
+    let nest = |depth| {
+        format!(
+            "{}self.spec.fine{}",
+            "[1].all(i, v, ".repeat(depth),
+            ")".repeat(depth)
+        )
+    };
+    let rules = Rules::new(&format!("health: '{}'", nest(24))).await;
+    let call = request("InterpretHealth", thing("spec: {fine: true}"));
+    assert_eq!(rules.answer(&call).await["healthy"], true);
+}
+
+#[tokio::test]
 async fn only_the_hooks_that_a_config_defines_are_served() {
     let rules = Rules::new(RULES).await;
     for operation in [
@@ -86,5 +100,83 @@ async fn only_the_hooks_that_a_config_defines_are_served() {
         rules
             .fails(&request(operation, thing("{}")), "no plugin")
             .await;
+    }
+}
+
+#[tokio::test]
+async fn each_part_of_a_pods_needs_can_have_a_path_of_its_own() {
+    let rules = "replicas: {path: spec.size, default: 2, podTemplate: spec.template, \
+                 resources: spec.needs, affinity: spec.near, tolerations: spec.bears}";
+    let rules = Rules::new(rules).await;
+    let call = |spec: &str| request("InterpretReplica", thing(&format!("spec: {{{spec}}}")));
+    let template =
+        "template: {spec: {nodeSelector: {a: b}, containers: [{resources: {requests: {cpu: 1}}}]}}";
+    let terms = "{nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}";
+    let required = format!("{{requiredDuringSchedulingIgnoredDuringExecution: {terms}}}");
+    for (spec, count, wanted) in [
+        ("size: 0".into(), 0, "null".into()),
+        (
+            template.into(),
+            2,
+            "{resourceRequest: {cpu: '1'}, nodeClaim: {nodeSelector: {a: b}}}".into(),
+        ),
+        (
+            format!("{template}, needs: {{limits: {{memory: 1Gi}}}}"),
+            2,
+            "{resourceRequest: {memory: 1Gi}, nodeClaim: {nodeSelector: {a: b}}}".into(),
+        ),
+        (
+            "needs: {cpu: 500m}".into(),
+            2,
+            "{resourceRequest: {cpu: 500m}}".into(),
+        ),
+        (
+            format!("near: {{nodeAffinity: {required}}}, bears: [{{key: a}}]"),
+            2,
+            format!("{{nodeClaim: {{hardNodeAffinity: {terms}, tolerations: [{{key: a}}]}}}}"),
+        ),
+    ] {
+        let response = rules.answer(&call(&spec)).await;
+        assert_eq!(response["replicas"], count, "{spec}");
+        let found = serde_json::json!([response["replicaRequirements"]]);
+        assert_eq!(found, yaml(&format!("[{wanted}]")), "{spec}");
+    }
+    for (spec, wanted) in [
+        ("needs: {cores: 2}", "spec.needs has none of requests"),
+        ("needs: {cpu: many}", "spec.needs does not fit a pod's spec"),
+        ("bears: {key: a}", "spec.bears does not fit a pod's spec"),
+        (&format!("near: {required}"), "spec.near is a node affinity"),
+    ] {
+        rules.fails(&call(spec), wanted).await;
+    }
+}
+
+#[tokio::test]
+async fn components_are_named_by_the_rule_by_a_field_or_by_their_key() {
+    let rules = "
+components:
+  - {name: head, each: spec.head, default: 1, resources: resources}
+  - {each: 'spec.groups[*]', nameFrom: id, path: size}
+  - {each: spec.roles.*, path: size, default: 3}
+";
+    let rules = Rules::new(rules).await;
+    let call = |spec: &str| request("InterpretComponent", thing(&format!("spec: {{{spec}}}")));
+    let spec = "head: {resources: {cpu: 1}}, groups: [{id: a, size: 2}], roles: {b: {}}";
+    let wanted = "[{name: head, replicas: 1, replicaRequirements: {resourceRequest: {cpu: '1'}}}, \
+                  {name: a, replicas: 2}, {name: b, replicas: 3}]";
+    assert_eq!(rules.answer(&call(spec)).await["components"], yaml(wanted));
+    for (spec, wanted) in [
+        ("", "none of the components"),
+        ("groups: [{id: a}]", "spec.groups[0].size is missing"),
+        (
+            "groups: [{size: 1}]",
+            "spec.groups[0] is a component without a name",
+        ),
+        (
+            "head: {}, roles: {head: {}}",
+            "spec.roles.head is a component without a name of its own",
+        ),
+    ] {
+        rules.fails(&call(spec), wanted).await;
     }
 }

@@ -53,7 +53,7 @@ async fn a_config_past_a_limit_is_refused_and_does_not_trap() {
             "config.health is",
         ),
         (
-            format!("health: self.?a{}", ".optMap(x,x)".repeat(95)),
+            format!("health: self.?a{}", ".optMap(x,x)".repeat(300)),
             "config.health is",
         ),
         (format!("health: x{}", "[".repeat(4000)), "config.health is"),

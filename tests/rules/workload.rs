@@ -82,7 +82,9 @@ async fn the_deepest_nest_of_macros_that_loads_also_runs() {
             ")".repeat(depth)
         )
     };
-    let rules = Rules::new(&format!("health: '{}'", nest(24))).await;
+    let chain = ".optMap(x, x)".repeat(92);
+    let rules = format!("health: '{} && self.?spec.fine{chain}.value()'", nest(24));
+    let rules = Rules::new(&rules).await;
     let call = request("InterpretHealth", thing("spec: {fine: true}"));
     assert_eq!(rules.answer(&call).await["healthy"], true);
 }

@@ -167,7 +167,8 @@ fn polarity_follows_the_words_of_a_type() {
         ScalingActive AbleToScale DisruptionAllowed ContinuousArchiving UpToDate Initialized \
         InSync Installed InfrastructureReady NodeHealthy Notified NonRootUserCreated Discovered \
         AlertResolved PodReadyToStartContainers RequiredPluginsInstalled ACK.ResourceSynced \
-        errors.example.io/Bound RolledOut Issued IssuerReady Unpacked OwnerRemediated 就绪";
+        errors.example.io/Bound RolledOut Issued IssuerReady Unpacked OwnerRemediated \
+        ZeroErrors 就绪";
     let trouble = "Failed ReplicaFailure SpecError Degraded Stalled Reconciling PIDPressure \
         NetworkUnavailable ReconciliationPaused Suspended Terminating InvalidSpec NotReady \
         not_ready NOTREADY NotAllReplicasReady NotUpToDate NotFound NotFoundError HasErrors \
@@ -176,7 +177,8 @@ fn polarity_follows_the_words_of_a_type() {
         TimedOut In-progress PodResizeInProgress InstallPlanPending InstallPlanMissing Issuing \
         FailedToBecomeReady UnableToScale WaitingForPodsReady CompletedWithErrors ScalingLimited \
         ScalingUp FailureTarget DisruptionTarget PartiallyInvalid PartiallyReady Conflicted \
-        cilium.io/PoolConflict ACK.Terminal Denied RestartRequired K8sError CrashLoopBackOff";
+        cilium.io/PoolConflict ACK.Terminal Denied RestartRequired K8sError CrashLoopBackOff \
+        Unrecoverable BackendDown";
     for (types, wanted) in [(good, Polarity::Good), (trouble, Polarity::Trouble)] {
         let types = types.split_whitespace();
         let wrong: Vec<_> = types.filter(|one| Polarity::of(one) != wanted).collect();

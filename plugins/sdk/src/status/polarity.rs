@@ -12,24 +12,28 @@ pub enum Polarity {
 /// Faults, and work that is under way. Two words that count only together are written as one.
 #[rustfmt::skip]
 const TROUBLE: &[&str] = &[
-    "abnormal", "aborted", "alarm", "alert", "backoff", "backpressure", "blocked", "broken",
+    "abnormal", "aborted", "alarm", "alert", "backoff", "backpressure", "bad", "blocked", "broken",
     "canceled", "cancelled", "conflict", "conflicted", "conflicting", "cordoned", "corrupt",
-    "corrupted", "crash", "crashed", "crashing", "crashloop", "creating", "dangling", "dead",
-    "deadlock", "degradation", "degraded", "deleted", "deleting", "denied", "deploying",
-    "deprecated", "disabled", "disrupted", "disruption", "draining", "drift", "drifted", "err",
-    "error", "errored", "evicted", "exceeded", "exhausted", "expanding", "expired", "expiring",
-    "fail", "failed", "failing", "failure", "fallback", "fatal", "fault", "faulted", "faulty",
-    "firing", "forbidden", "frozen", "halted", "hibernated", "hibernating", "hibernation",
-    "impaired", "inactive", "initializing", "inprogress", "installing", "interrupted", "issue",
-    "issuing", "killed", "lagging", "limited", "lost", "malformed", "migrating", "mismatch",
-    "missing", "modifying", "needed", "offline", "orphan", "orphaned", "outage", "outdated",
-    "outof", "overlapping", "overloaded", "paused", "pending", "preempted", "pressure", "problem",
-    "provisioning", "rebalancing", "reconciling", "recoverable", "recovering", "refused",
-    "rejected", "remaining", "remediated", "remediating", "required", "resizing", "restarting",
-    "restoring", "retrying", "revoked", "rolledback", "rollingout", "rollingupdate", "scaling",
+    "corrupted", "crash", "crashed", "crashing", "crashloop", "crashlooping", "creating",
+    "critical", "dangling", "dead", "deadlock", "degradation", "degraded", "deleted", "deleting",
+    "denied", "deploying", "deprecated", "desynced", "disabled", "diskfull", "disrupted",
+    "disruption", "down", "draining", "drift", "drifted", "err", "error", "errored", "evicted",
+    "exceeded", "exception", "exhausted", "expanding", "expired", "expiring", "fail", "failed",
+    "failing", "failure", "fallback", "fatal", "fault", "faulted", "faulty", "firing", "forbidden",
+    "frequent", "frozen", "halted", "hibernated", "hibernating", "hibernation", "illegal",
+    "impaired", "inactive", "initializing", "inprogress", "installing", "interrupted",
+    "irrecoverable", "issue", "issuing", "killed", "lagging", "limited", "lost", "malformed",
+    "migrating", "mismatch", "mismatched", "missing", "modifying", "needed", "nonrecoverable",
+    "notrecoverable", "offline", "orphan", "orphaned", "outage", "outdated", "outof", "overdue",
+    "overflow", "overlapping", "overloaded", "panic", "paused", "pending", "preempted", "pressure",
+    "problem", "processing", "provisioning", "quarantined", "readonly", "rebalancing",
+    "reconciling", "recoverable", "recovering", "refused", "rejected", "remaining", "remediated",
+    "remediating", "required", "resizing", "restarting", "restoring", "retrying", "revoked",
+    "rolledback", "rollingback", "rollingdeployment", "rollingout", "rollingupdate", "scaling",
     "shortage", "stale", "stalled", "starting", "stopped", "stopping", "stuck", "suspended",
-    "terminal", "terminated", "terminating", "throttled", "timedout", "timeout", "uninstalling",
-    "unknown", "unpacking", "updating", "upgrading", "violated", "violation", "waiting", "warning",
+    "terminal", "terminated", "terminating", "throttled", "throttling", "timedout", "timeout",
+    "unexpected", "uninstalling", "unknown", "unpacking", "unrecoverable", "unused", "updating",
+    "upgrading", "violated", "violation", "waiting", "warning",
 ];
 
 /// These matter beside a word of trouble, as in `FailureDomainsReady`, and after a prefix, as in
@@ -84,7 +88,7 @@ impl Polarity {
         let found = (0..words.len()).rev().find_map(decides);
         let (place, polarity) = found.unwrap_or((words.len(), Self::Good));
         let negates = |(position, word): (usize, &&str)| match *word {
-            "no" | "without" => position < place,
+            "no" | "zero" | "without" => position < place,
             "free" => polarity == Self::Trouble && position == place + 1,
             "non" => position + 1 == place || found.is_none(),
             // `NotAllReady` is negated, and `NotFoundError` is not.

@@ -70,6 +70,7 @@ fn by_key(key: &[String], ours: &[Field], theirs: &[Field]) -> Result<Vec<(usize
 }
 
 /// The positions of the items that have each value of a key.
+#[expect(clippy::mutable_key_type, reason = "parsing lazily changes no value")]
 fn groups<'a>(key: &[String], items: &[Field<'a>]) -> Result<HashMap<Key<'a>, Vec<usize>>> {
     let mut groups = HashMap::<_, Vec<_>>::with_capacity(items.len());
     for (position, item) in items.iter().enumerate() {

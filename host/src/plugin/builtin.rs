@@ -37,10 +37,9 @@ pub const ALL: &[Builtin] = &[
             "dependencies" => operation == InterpretDependency,
             "aggregate" => operation == AggregateStatus,
             "health" => operation == InterpretHealth,
-            "replicas" => matches!(
-                operation,
-                InterpretReplica | InterpretComponent | ReviseReplica
-            ),
+            "status" => operation == InterpretStatus,
+            "replicas" => matches!(operation, InterpretReplica | ReviseReplica),
+            "components" => operation == InterpretComponent,
             _ => true,
         },
         always: &[],

@@ -1,9 +1,7 @@
 //! [Flux](https://fluxcd.io) sources, and what it deploys from them.
-//!
-//! Where Karmada interprets an older version of a kind, that version gets Karmada's answers.
-//! The current one also follows the references that its API has gained.
 
 mod bucket;
+mod conditions;
 mod git_repository;
 mod helm_chart;
 mod helm_release;
@@ -13,16 +11,13 @@ mod oci_repository;
 mod toolkit;
 
 wasmada_sdk::plugin!([
-    bucket::v1(),
-    bucket::v1beta2(),
-    git_repository::v1(),
-    helm_chart::v1(),
-    helm_chart::v1beta2(),
+    bucket::kind(),
+    git_repository::kind(),
+    helm_chart::kind(),
     helm_release::v2(),
     helm_release::v2beta1(),
     helm_repository::v1(),
     helm_repository::v1beta2(),
-    kustomization::v1(),
-    oci_repository::v1(),
-    oci_repository::v1beta2(),
+    kustomization::kind(),
+    oci_repository::kind(),
 ]);

@@ -2,6 +2,8 @@
 
 use wasmada_sdk::prelude::*;
 
+use crate::conditions;
+
 pub const SOURCE_V1: &str = "source.toolkit.fluxcd.io/v1";
 pub const SOURCE_V1BETA2: &str = "source.toolkit.fluxcd.io/v1beta2";
 
@@ -33,7 +35,7 @@ pub fn report(object: &Json, fields: &[&[&str]]) -> Result<Json> {
 }
 
 pub fn conclude(status: &mut Aggregation) -> Result<()> {
-    status.put("conditions", status.distinct_conditions("conditions")?)?;
+    conditions::merge(status)?;
     status.observe_generation()
 }
 
@@ -63,5 +65,20 @@ pub fn secrets<'a>(object: &'a Json, references: &[&str]) -> Result<References<'
 pub fn credentials<'a>(object: &'a Json, references: &[&str]) -> Result<References<'a>> {
     let mut found = secrets(object, references)?;
     found.account(object.at("spec.serviceAccountName"))?;
+    Ok(found)
+}
+
+/// What a kind that deploys something needs: its credentials for the target cluster, one more
+/// `secret`, and the ConfigMaps and Secrets in its list of `inputs`.
+pub fn deployment<'a>(object: &'a Json, secret: &str, inputs: &str) -> Result<References<'a>> {
+    let mut found = credentials(object, &[secret, "kubeConfig.secretRef"])?;
+    found.config_map(object.at("spec.kubeConfig.configMapRef.name"))?;
+    for input in object.at("spec").at(inputs).items()? {
+        match input.key("kind").str()? {
+            Some("ConfigMap") => found.config_map(input.key("name"))?,
+            Some("Secret") => found.secret(input.key("name"))?,
+            _ => {}
+        }
+    }
     Ok(found)
 }

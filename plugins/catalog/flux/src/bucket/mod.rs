@@ -10,15 +10,8 @@ const SECRETS: &[&str] = &[
     "sts.certSecretRef",
 ];
 
-pub fn v1() -> Kind {
-    kind(SOURCE_V1).dependencies(|bucket| toolkit::credentials(bucket, SECRETS)?.beside(bucket))
-}
-
-pub fn v1beta2() -> Kind {
-    kind(SOURCE_V1BETA2)
-        .dependencies(|bucket| toolkit::secrets(bucket, &["secretRef"])?.beside(bucket))
-}
-
-fn kind(api_version: &str) -> Kind {
-    toolkit::source(api_version, "Bucket", &["url"], &["observedIgnore"])
+pub fn kind() -> Kind {
+    toolkit::source(SOURCE_V1, "Bucket", &["url"], &["observedIgnore"])
+        .also(SOURCE_V1BETA2, "Bucket")
+        .dependencies(|bucket| toolkit::credentials(bucket, SECRETS)?.beside(bucket))
 }

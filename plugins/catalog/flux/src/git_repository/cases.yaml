@@ -1,4 +1,5 @@
-name: GitRepository joins the messages of like conditions
+name: GitRepository is not ready while one member is not
+description: Karmada's script answers otherwise.
 operation: AggregateStatus
 desiredObj:
   apiVersion: source.toolkit.fluxcd.io/v1
@@ -35,7 +36,6 @@ output:
     status:
       artifact: {revision: main}
       conditions:
-        - {type: Ready, status: 'True', reason: Succeeded, message: 'east=stored, west=stored'}
         - {type: Ready, status: 'False', reason: AuthenticationFailed, message: north=denied}
       observedGeneration: 4
 ---
@@ -57,3 +57,17 @@ output:
     kind: GitRepository
     metadata: {name: shop, namespace: prod}
     spec: {interval: 1m, suspend: true}
+---
+name: GitRepository depends on its proxy and its account
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: source.toolkit.fluxcd.io/v1
+  kind: GitRepository
+  metadata: {name: shop, namespace: prod}
+  spec: {secretRef: {name: login}, proxySecretRef: {name: proxy}, serviceAccountName: reader}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: login}
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: proxy}
+    - {apiVersion: v1, kind: ServiceAccount, namespace: prod, name: reader}

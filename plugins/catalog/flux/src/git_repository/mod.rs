@@ -3,9 +3,9 @@ use wasmada_sdk::prelude::*;
 use crate::toolkit::{self, SOURCE_V1};
 
 const DETAILS: &[&str] = &["observedIgnore", "observedRecurseSubmodules"];
-const SECRETS: &[&str] = &["secretRef", "verify.secretRef"];
+const SECRETS: &[&str] = &["secretRef", "proxySecretRef", "verify.secretRef"];
 
-pub fn v1() -> Kind {
+pub fn kind() -> Kind {
     toolkit::source(SOURCE_V1, "GitRepository", &[], DETAILS)
-        .dependencies(|git| toolkit::secrets(git, SECRETS)?.beside(git))
+        .dependencies(|git| toolkit::credentials(git, SECRETS)?.beside(git))
 }

@@ -3,25 +3,11 @@ use wasmada_sdk::prelude::*;
 use crate::toolkit::{self, SOURCE_V1, SOURCE_V1BETA2};
 
 const TEXTS: &[&str] = &["url", "observedChartName", "observedSourceArtifactRevision"];
+const SUCCESSES: &[&str] = &["Succeeded", "ChartPullSucceeded", "ChartPackageSucceeded"];
 
-pub fn v1() -> Kind {
-    kind(
-        SOURCE_V1,
-        &["Succeeded", "ChartPullSucceeded", "ChartPackageSucceeded"],
-    )
-}
-
-pub fn v1beta2() -> Kind {
-    kind(SOURCE_V1BETA2, &["Succeeded", "ChartPullSucceeded"]).status(|chart| {
-        let mut report = toolkit::report(chart, &[&["artifact"], TEXTS])?;
-        // Karmada's published cases want it left out of this version.
-        report.remove("observedGeneration");
-        Ok(report)
-    })
-}
-
-fn kind(api_version: &str, successes: &'static [&str]) -> Kind {
-    toolkit::source(api_version, "HelmChart", TEXTS, &[])
+pub fn kind() -> Kind {
+    toolkit::source(SOURCE_V1, "HelmChart", TEXTS, &[])
+        .also(SOURCE_V1BETA2, "HelmChart")
         .dependencies(|chart| toolkit::secrets(chart, &["verify.secretRef"])?.beside(chart))
-        .health(|chart| status::ready_for(chart.at("status"), successes))
+        .health(|chart| status::ready_for(chart.at("status"), SUCCESSES))
 }

@@ -92,3 +92,38 @@ output:
     kind: HelmRelease
     metadata: {name: shop, namespace: prod, generation: 4}
     status: {failures: 3, observedGeneration: 4}
+---
+name: HelmRelease v2beta1 depends on the ConfigMap that describes its target
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: helm.toolkit.fluxcd.io/v2beta1
+  kind: HelmRelease
+  metadata: {name: shop, namespace: prod}
+  spec: {chart: {spec: {chart: shop}}, kubeConfig: {configMapRef: {name: target}}}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: target}
+---
+name: HelmRelease v2beta1 has no revision when it has no members
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: helm.toolkit.fluxcd.io/v2beta1
+  kind: HelmRelease
+  metadata: {name: shop, namespace: prod, generation: 4}
+  status: {lastReleaseRevision: 3}
+output:
+  aggregatedStatus:
+    apiVersion: helm.toolkit.fluxcd.io/v2beta1
+    kind: HelmRelease
+    metadata: {name: shop, namespace: prod, generation: 4}
+    status:
+      failures: 0
+      installFailures: 0
+      upgradeFailures: 0
+      helmChart: ''
+      lastAppliedRevision: ''
+      lastAttemptedRevision: ''
+      lastAttemptedValuesChecksum: ''
+      observedGeneration: 4

@@ -24,11 +24,7 @@ const V2_RELEASE: &[&str] = &[
 
 pub fn v2() -> Kind {
     toolkit::kind("helm.toolkit.fluxcd.io/v2", "HelmRelease")
-        .dependencies(|release| {
-            let mut found = references(release)?;
-            found.config_map(release.at("spec.kubeConfig.configMapRef.name"))?;
-            found.beside(release)
-        })
+        .dependencies(dependencies)
         .health(health_v2)
         .status(|release| toolkit::report(release, &[FAILURES, V2_RELEASE]))
         .aggregate(aggregate_v2)
@@ -36,23 +32,14 @@ pub fn v2() -> Kind {
 
 pub fn v2beta1() -> Kind {
     toolkit::kind("helm.toolkit.fluxcd.io/v2beta1", "HelmRelease")
-        .dependencies(|release| references(release)?.beside(release))
+        .dependencies(dependencies)
         .health(|release| status::ready_for(release.at("status"), &["ReconciliationSucceeded"]))
         .status(|release| toolkit::report(release, &[FAILURES, V2BETA1_TEXTS, &[REVISION]]))
         .aggregate(aggregate_v2beta1)
 }
 
-fn references(release: &Json) -> Result<References<'_>> {
-    let secrets = ["chart.spec.verify.secretRef", "kubeConfig.secretRef"];
-    let mut found = toolkit::credentials(release, &secrets)?;
-    for values in release.at("spec.valuesFrom").items()? {
-        match values.key("kind").str()? {
-            Some("ConfigMap") => found.config_map(values.key("name"))?,
-            Some("Secret") => found.secret(values.key("name"))?,
-            _ => {}
-        }
-    }
-    Ok(found)
+fn dependencies(release: &Json) -> Result<Vec<Dependency>> {
+    toolkit::deployment(release, "chart.spec.verify.secretRef", "valuesFrom")?.beside(release)
 }
 
 /// The reason names the last action, such as `UpgradeSucceeded`, so any will do.
@@ -83,8 +70,7 @@ fn aggregate_v2beta1(status: &mut Aggregation) -> Result<()> {
     }
     match status.last(REVISION) {
         Some(revision) => status.set(REVISION, revision)?,
-        // The revision is a number, but Karmada's published cases want "" for none.
-        None if unscheduled => status.set(REVISION, "")?,
+        None if unscheduled => status.remove(REVISION),
         None => {}
     }
     toolkit::remember(status, V2BETA1_TEXTS)?;

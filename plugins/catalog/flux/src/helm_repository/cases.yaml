@@ -41,3 +41,16 @@ output:
       url: http://source/a
       conditions: [{type: Ready, status: 'True', reason: Succeeded, message: east=}]
       observedGeneration: 4
+---
+name: HelmRepository v1beta2 depends on its certificate
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: source.toolkit.fluxcd.io/v1beta2
+  kind: HelmRepository
+  metadata: {name: shop, namespace: prod}
+  spec: {secretRef: {name: login}, certSecretRef: {name: ca}}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: ca}
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: login}

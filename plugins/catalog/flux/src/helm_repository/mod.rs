@@ -2,17 +2,19 @@ use wasmada_sdk::prelude::*;
 
 use crate::toolkit::{self, SOURCE_V1, SOURCE_V1BETA2};
 
+const SECRETS: &[&str] = &["secretRef", "certSecretRef"];
+
 pub fn v1() -> Kind {
-    kind(SOURCE_V1, &["secretRef", "certSecretRef"]).health(health)
+    kind(SOURCE_V1).health(health)
 }
 
 pub fn v1beta2() -> Kind {
-    kind(SOURCE_V1BETA2, &["secretRef"])
+    kind(SOURCE_V1BETA2)
 }
 
-fn kind(api_version: &str, secrets: &'static [&str]) -> Kind {
+fn kind(api_version: &str) -> Kind {
     toolkit::source(api_version, "HelmRepository", &["url"], &[])
-        .dependencies(|repository| toolkit::secrets(repository, secrets)?.beside(repository))
+        .dependencies(|repository| toolkit::secrets(repository, SECRETS)?.beside(repository))
 }
 
 /// An OCI registry has no index to fetch, so Flux never gives it a status.

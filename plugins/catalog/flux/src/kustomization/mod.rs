@@ -3,14 +3,20 @@ use wasmada_sdk::prelude::*;
 use crate::toolkit;
 
 const REVISIONS: &[&str] = &["lastAppliedRevision", "lastAttemptedRevision"];
-const SECRETS: &[&str] = &["decryption.secretRef", "kubeConfig.secretRef"];
 
-pub fn v1() -> Kind {
+pub fn kind() -> Kind {
     toolkit::kind("kustomize.toolkit.fluxcd.io/v1", "Kustomization")
-        .dependencies(|object| toolkit::credentials(object, SECRETS)?.beside(object))
+        .dependencies(dependencies)
         .health(|object| status::ready_for(object.at("status"), &["ReconciliationSucceeded"]))
         .status(|object| toolkit::report(object, &[REVISIONS]))
         .aggregate(aggregate)
+}
+
+fn dependencies(object: &Json) -> Result<Vec<Dependency>> {
+    let variables = "postBuild.substituteFrom";
+    let mut found = toolkit::deployment(object, "decryption.secretRef", variables)?;
+    found.account(object.at("spec.decryption.serviceAccountName"))?;
+    found.beside(object)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {

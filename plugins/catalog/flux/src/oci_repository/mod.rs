@@ -3,27 +3,16 @@ use wasmada_sdk::prelude::*;
 use crate::toolkit::{self, SOURCE_V1, SOURCE_V1BETA2};
 
 const DETAILS: &[&str] = &["observedIgnore", "observedLayerSelector"];
+const SECRETS: &[&str] = &[
+    "secretRef",
+    "certSecretRef",
+    "proxySecretRef",
+    "verify.secretRef",
+    "verify.trustedRootSecretRef",
+];
 
-pub fn v1() -> Kind {
-    kind(
-        SOURCE_V1,
-        &[
-            "secretRef",
-            "verify.secretRef",
-            "certSecretRef",
-            "proxySecretRef",
-        ],
-    )
-}
-
-pub fn v1beta2() -> Kind {
-    kind(
-        SOURCE_V1BETA2,
-        &["secretRef", "verify.secretRef", "certSecretRef"],
-    )
-}
-
-fn kind(api_version: &str, secrets: &'static [&str]) -> Kind {
-    toolkit::source(api_version, "OCIRepository", &["url"], DETAILS)
-        .dependencies(|oci| toolkit::credentials(oci, secrets)?.beside(oci))
+pub fn kind() -> Kind {
+    toolkit::source(SOURCE_V1, "OCIRepository", &["url"], DETAILS)
+        .also(SOURCE_V1BETA2, "OCIRepository")
+        .dependencies(|oci| toolkit::credentials(oci, SECRETS)?.beside(oci))
 }

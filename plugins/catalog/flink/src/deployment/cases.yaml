@@ -36,3 +36,65 @@ observedObj:
   metadata: {name: shop, namespace: prod}
   status: {jobStatus: {state: RECONCILING}, error: 'pod: ImagePullBackOff'}
 output: {healthy: true}
+---
+name: FlinkDeployment reads m and M as MiB
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    jobManager: {resource: {cpu: 1, memory: 2048m}}
+    taskManager: {resource: {cpu: 1, memory: 1400M}}
+output:
+  components:
+    - name: jobmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: '1', memory: 2Gi}}
+    - name: taskmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: '1', memory: 1400Mi}}
+---
+name: FlinkDeployment reads a fraction as a quantity, as the operator does
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    jobManager: {resource: {cpu: 1, memory: 1.5g}}
+    taskManager: {resource: {cpu: 1, memory: 1.5 GiB}}
+output:
+  components:
+    - name: jobmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: '1', memory: 1500M}}
+    - name: taskmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: '1', memory: 1536Mi}}
+---
+name: FlinkDeployment is sized by resources, or else by Flink's options
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    flinkConfiguration:
+      jobmanager.memory.process.size: 1600 mb
+      kubernetes.jobmanager.cpu.amount: '0.5'
+      taskmanager.memory.process.size: 1g
+    taskManager:
+      resource: {cpu: 8, memory: 16g}
+      resources: {requests: {cpu: '2'}, limits: {cpu: '4', memory: 4Gi}}
+output:
+  components:
+    - name: jobmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: 500m, memory: 1600Mi}}
+    - name: taskmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: '2', memory: 4Gi}}

@@ -1,4 +1,5 @@
-use wasmada_sdk::jvm;
+mod size;
+
 use wasmada_sdk::prelude::*;
 
 const TEXTS: &[&str] = &["error", "lifecycleState", "jobManagerDeploymentStatus"];
@@ -73,9 +74,8 @@ fn task_managers(spec: Field) -> Result<i32> {
 fn needs(spec: Field, managers: &[&str]) -> Result<Requirements> {
     let (mut cpu, mut bytes) = (None, None);
     for manager in managers {
-        let resource = spec.key(manager).key("resource");
-        cpu = cpu.max(resource.key("cpu").quantity()?);
-        bytes = bytes.max(memory(resource.key("memory"))?);
+        cpu = cpu.max(size::cpu(spec, manager)?);
+        bytes = bytes.max(size::memory(spec, manager)?);
     }
     let amounts = [("cpu", cpu), ("memory", bytes)].into_iter();
     let pod = spec.at("podTemplate.spec");
@@ -86,16 +86,6 @@ fn needs(spec: Field, managers: &[&str]) -> Result<Requirements> {
         priority_class_name: pod.key("priorityClassName").name()?.map(String::from),
         node_affinity: None,
         ..Requirements::placement(pod)?
-    })
-}
-
-/// Flink means MiB by `2048m`, but Karmada's published cases want it read as a quantity.
-/// So only what is no quantity, such as `2g`, is read as Flink reads it.
-fn memory(amount: Field) -> Result<Option<Quantity>> {
-    amount.quantity().or_else(|_| {
-        jvm::Size::read(amount)?
-            .map(jvm::Size::quantity)
-            .transpose()
     })
 }
 

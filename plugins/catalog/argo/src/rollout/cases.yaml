@@ -74,16 +74,6 @@ output:
       name: errors
     - {apiVersion: argoproj.io/v1alpha1, kind: ClusterAnalysisTemplate, name: latency}
 ---
-name: Rollout depends on the workload that it refers to
-operation: InterpretDependency
-desiredObj:
-  apiVersion: argoproj.io/v1alpha1
-  kind: Rollout
-  metadata: {name: shop, namespace: prod}
-  spec: {workloadRef: {apiVersion: apps/v1, kind: Deployment, name: shop}}
-output:
-  dependencies: [{apiVersion: apps/v1, kind: Deployment, namespace: prod, name: shop}]
----
 name: Rollout reports its observed generation as a string
 operation: InterpretStatus
 observedObj:
@@ -226,3 +216,36 @@ observedObj:
   metadata: {name: shop, namespace: prod, generation: 4}
   status: {observedGeneration: '4', phase: Degraded, availableReplicas: 1}
 output: {healthy: false}
+---
+name: Rollout depends on the PodTemplate that it refers to
+operation: InterpretDependency
+desiredObj:
+  apiVersion: argoproj.io/v1alpha1
+  kind: Rollout
+  metadata: {name: shop, namespace: prod}
+  spec: {workloadRef: {apiVersion: v1, kind: PodTemplate, name: shop}}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: PodTemplate, namespace: prod, name: shop}
+---
+name: Rollout leaves its Deployment to the policy that carries it
+operation: InterpretDependency
+desiredObj:
+  apiVersion: argoproj.io/v1alpha1
+  kind: Rollout
+  metadata: {name: shop, namespace: prod, annotations: {wasmada.io/workload-ref: propagated}}
+  spec:
+    workloadRef: {apiVersion: apps/v1, kind: Deployment, name: shop}
+    strategy: {canary: {analysis: {templates: [{templateName: errors}]}}}
+output:
+  dependencies:
+    - {apiVersion: argoproj.io/v1alpha1, kind: AnalysisTemplate, namespace: prod, name: errors}
+---
+name: Rollout refuses to take a Deployment along, and says what to do
+operation: InterpretDependency
+desiredObj:
+  apiVersion: argoproj.io/v1alpha1
+  kind: Rollout
+  metadata: {name: shop, namespace: prod}
+  spec: {workloadRef: {apiVersion: apps/v1, kind: Deployment, name: shop}}
+failure: annotate this Rollout wasmada.io/workload-ref=propagated

@@ -1,6 +1,7 @@
 use wasmada_sdk::prelude::*;
 
-const API_VERSION: &str = "argoproj.io/v1alpha1";
+use crate::API_VERSION;
+
 const COUNTERS: &[&str] = &[
     "replicas",
     "updatedReplicas",
@@ -15,6 +16,8 @@ const CONTROLLER_ANNOTATIONS: [&str; 3] = [
     "rollout.argoproj.io/workload-generation",
     "notified.notifications.argoproj.io",
 ];
+/// Set to `propagated` when a policy of the user's carries what `workloadRef` names.
+const WORKLOAD: &str = "wasmada.io/workload-ref";
 
 pub fn kind() -> Kind {
     Kind::new(API_VERSION, "Rollout")
@@ -45,18 +48,7 @@ fn retain(rollout: &mut Json, observed: &Json) -> Result<()> {
 /// Services are left out: the controller rewrites their selectors, which Karmada would undo.
 fn dependencies(rollout: &Json) -> Result<Vec<Dependency>> {
     let mut found = pod::dependencies(rollout, rollout.at("spec.template"))?;
-    let workload = |key| rollout.at("spec.workloadRef").key(key).name();
-    if let (Some(kind), Some(name)) = (workload("kind")?, workload("name")?) {
-        let usual = if kind == "PodTemplate" {
-            "v1"
-        } else {
-            "apps/v1"
-        };
-        found.push(
-            Dependency::named(workload("apiVersion")?.unwrap_or(usual), kind, name)
-                .beside(rollout)?,
-        );
-    }
+    found.extend(workload(rollout)?);
     for analysis in analyses(rollout.at("spec.strategy"))? {
         let Some(name) = analysis.key("templateName").name()? else {
             continue;
@@ -67,6 +59,29 @@ fn dependencies(rollout: &Json) -> Result<Vec<Dependency>> {
         });
     }
     Ok(found)
+}
+
+/// Karmada copies a dependency whole to each member, and does not follow its references. That
+/// would run all of a Deployment's replicas everywhere, without their ConfigMaps. To leave it
+/// out unasked would delete it from members that have it, so the user must say that it is safe.
+fn workload(rollout: &Json) -> Result<Option<Dependency>> {
+    let reference = |key| rollout.at("spec.workloadRef").key(key).name();
+    let (Some(kind), Some(name)) = (reference("kind")?, reference("name")?) else {
+        return Ok(None);
+    };
+    if rollout.at(["metadata", "annotations", WORKLOAD]) == "propagated" {
+        return Ok(None);
+    }
+    if kind != "PodTemplate" {
+        bail!(
+            "spec.workloadRef names {kind} {name}, which as a dependency would reach every member \
+             with all its replicas and without its own dependencies; select it in a \
+             PropagationPolicy with propagateDeps, and annotate this Rollout {WORKLOAD}=propagated"
+        );
+    }
+    Dependency::named("v1", kind, name)
+        .beside(rollout)
+        .map(Some)
 }
 
 fn analyses(strategy: Field<'_>) -> Result<Vec<Field<'_>>> {
@@ -98,7 +113,9 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
         "currentStepIndex",
         steps.collect::<Result<Vec<_>>>()?.into_iter().min(),
     )?;
-    status.remove("conditions");
+    if status.members.is_empty() {
+        status.remove("conditions");
+    }
     status.merge_conditions("conditions")?;
 
     let worst = status::highest(status.members, |member| match phase(member) {

@@ -1,11 +1,15 @@
+mod references;
+
 use wasmada_sdk::prelude::*;
 
+use crate::API_VERSION;
+
 pub fn kind() -> Kind {
-    Kind::new("argoproj.io/v1alpha1", "Workflow")
+    Kind::new(API_VERSION, "Workflow")
         .replicas(replicas)
         .revise(|workflow, count| workflow.set("spec.parallelism", count))
         .retain(retain)
-        .dependencies(dependencies)
+        .dependencies(references::dependencies)
         .health(health)
 }
 
@@ -22,21 +26,6 @@ fn replicas(workflow: &Json) -> Result<Replicas> {
 fn retain(workflow: &mut Json, observed: &Json) -> Result<()> {
     keep(workflow, observed, "spec.suspend")?;
     keep(workflow, observed, "status")
-}
-
-fn dependencies(workflow: &Json) -> Result<Vec<Dependency>> {
-    let (spec, mut found) = (workflow.at("spec"), References::default());
-    // Its volumes, pull secrets and account are written as a pod's are.
-    found.pod(spec)?;
-    found.account(spec.at("executor.serviceAccountName"))?;
-    for claim in spec.at("volumeClaimTemplates").items()? {
-        found.claim(claim.at("metadata.name"))?;
-    }
-    // Karmada looks for a volume's Secret here instead of in `secretName`.
-    for volume in spec.at("volumes").items()? {
-        found.secret(volume.at("secret.name"))?;
-    }
-    found.beside(workflow)
 }
 
 fn health(workflow: &Json) -> Result<bool> {

@@ -25,5 +25,27 @@ pub fn references(cluster: Field<'_>) -> Result<References<'_>> {
     for group in cluster.key("workerGroupSpecs").items()? {
         found.pod(group.at("template.spec"))?;
     }
+    found.secret(cluster.at("authOptions.secretName"))?;
+    for tls in cluster.at("headGroupSpec.ingressOptions.tls").items()? {
+        found.secret(tls.key("secretName"))?;
+    }
+    for source in cluster.at("autoscalerOptions.envFrom").items()? {
+        found.config_map(source.at("configMapRef.name"))?;
+        found.secret(source.at("secretRef.name"))?;
+    }
+    let store = cluster.key("gcsFaultToleranceOptions");
+    found.claim(store.at("storage.claimName"))?;
+    let variables = [store.key("redisUsername"), store.key("redisPassword")]
+        .into_iter()
+        .chain(cluster.at("autoscalerOptions.env").items()?)
+        .chain(
+            cluster
+                .at("historyServerOptions.collectorOptions.env")
+                .items()?,
+        );
+    for variable in variables {
+        found.config_map(variable.at("valueFrom.configMapKeyRef.name"))?;
+        found.secret(variable.at("valueFrom.secretKeyRef.name"))?;
+    }
     Ok(found)
 }

@@ -65,3 +65,25 @@ output:
     kind: BroadcastJob
     metadata: {name: shop, namespace: prod}
     spec: {template: {metadata: {labels: {app: shop, broadcastjob-name: shop}}}}
+---
+name: BroadcastJob is running until it has completed everywhere
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: BroadcastJob
+  metadata: {name: shop, namespace: prod}
+statusItems:
+  - {clusterName: east, applied: true, status: {phase: running, desired: 1, active: 1}}
+  - {clusterName: west, applied: true, status: {phase: completed, desired: 1, succeeded: 1}}
+output:
+  aggregatedStatus:
+    apiVersion: apps.kruise.io/v1alpha1
+    kind: BroadcastJob
+    metadata: {name: shop, namespace: prod}
+    status:
+      desired: 2
+      active: 1
+      succeeded: 1
+      failed: 0
+      phase: running

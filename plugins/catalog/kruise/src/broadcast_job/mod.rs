@@ -25,7 +25,7 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
         return Ok(());
     }
     status.tally(COUNTERS)?;
-    status.set("phase", status.last("phase").map_or("".into(), Json::clone))?;
+    status.set("phase", phase(status)?)?;
 
     let failed = status.clusters(|job| ended(job, "Failed"))?.join(", ");
     let completed = status.clusters(|job| ended(job, "Complete"))?.len();
@@ -37,6 +37,28 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
         everywhere.then(|| status::true_condition("Completed", "Completed", "Job completed"))
     };
     status.put("conditions", Vec::from_iter(outcome))
+}
+
+/// The last member's, except that the job is `completed` only once it is so everywhere.
+fn phase<'a>(status: &Aggregation<'a>) -> Result<&'a str> {
+    let mut phases = status.reported("phase")?;
+    let completed = |phase: &Field| *phase == "completed";
+    if phases.last().is_some_and(completed) {
+        if status
+            .clusters(|job| Ok(completed(&job.key("phase"))))?
+            .len()
+            == status.members.len()
+        {
+            return Ok("completed");
+        }
+        phases.retain(|phase| !completed(phase));
+    }
+    Ok(phases
+        .pop()
+        .map(Field::str)
+        .transpose()?
+        .flatten()
+        .unwrap_or_default())
 }
 
 fn ended(job: Field, how: &str) -> Result<bool> {

@@ -64,3 +64,28 @@ observedObj:
     updatedNumberScheduled: 2
     numberAvailable: 3
 output: {healthy: false}
+---
+name: DaemonSet has an empty hash until a member reports one
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 4}
+statusItems:
+  - {clusterName: east, applied: true}
+output:
+  aggregatedStatus:
+    apiVersion: apps.kruise.io/v1alpha1
+    kind: DaemonSet
+    metadata: {name: shop, namespace: prod, generation: 4}
+    status:
+      currentNumberScheduled: 0
+      desiredNumberScheduled: 0
+      updatedNumberScheduled: 0
+      numberMisscheduled: 0
+      numberReady: 0
+      numberAvailable: 0
+      numberUnavailable: 0
+      daemonSetHash: ''
+      observedGeneration: 0

@@ -23,8 +23,7 @@ pub fn kind() -> Kind {
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
     status.tally(COUNTERS)?;
-    // The hash is a string, but Karmada's published cases want 0 for none.
-    status.set(HASH, status.last_name(HASH)?.map_or(0.into(), Json::from))?;
+    status.set(HASH, status.last_name(HASH)?.unwrap_or_default())?;
     status.observe_generation()
 }
 

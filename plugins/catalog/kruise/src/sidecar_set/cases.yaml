@@ -30,3 +30,20 @@ observedObj:
   metadata: {name: shop}
   status: {matchedPods: 0}
 output: {healthy: true}
+---
+name: SidecarSet depends on what its init containers and pull secrets name
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: SidecarSet
+  metadata: {name: shop}
+  spec:
+    initContainers: [{name: setup, envFrom: [{configMapRef: {name: settings}}]}]
+    imagePullSecrets: [{name: registry}]
+    volumes: [{name: logs, persistentVolumeClaim: {claimName: logs}}]
+output:
+  dependencies:
+    - {apiVersion: v1, kind: ConfigMap, name: settings}
+    - {apiVersion: v1, kind: Secret, name: registry}
+    - {apiVersion: v1, kind: PersistentVolumeClaim, name: logs}

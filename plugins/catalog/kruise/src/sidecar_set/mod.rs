@@ -15,12 +15,8 @@ pub fn kind() -> Kind {
 
 fn dependencies(set: &Json) -> Result<Vec<Dependency>> {
     let mut found = References::default();
-    found.containers(set.at("spec.containers"))?;
-    for volume in set.at("spec.volumes").items()? {
-        for kind in ["configMap", "secret", "projected"] {
-            found.volume(kind, volume.key(kind))?;
-        }
-    }
+    // Its containers, volumes and pull secrets are written as a pod's are.
+    found.pod(set.at("spec"))?;
     found.beside(set)
 }
 

@@ -29,7 +29,8 @@ observedObj:
   status: {observedGeneration: 4, updatedReplicas: 2, readyReplicas: 2}
 output: {healthy: true}
 ---
-name: UnitedDeployment shows the last condition of each type
+name: UnitedDeployment shows the worst condition of each type
+description: Karmada's script answers otherwise.
 operation: AggregateStatus
 desiredObj:
   apiVersion: apps.kruise.io/v1alpha1
@@ -43,7 +44,7 @@ statusItems:
       observedGeneration: 2
       resourceTemplateGeneration: 4
       replicas: 1
-      conditions: [{type: SubsetUpdated, status: 'True'}]
+      conditions: [{type: SubsetUpdated, status: 'False', message: stuck}]
   - clusterName: west
     applied: true
     status:
@@ -51,7 +52,7 @@ statusItems:
       observedGeneration: 2
       resourceTemplateGeneration: 4
       replicas: 2
-      conditions: [{type: SubsetUpdated, status: 'False'}]
+      conditions: [{type: SubsetUpdated, status: 'True'}]
 output:
   aggregatedStatus:
     apiVersion: apps.kruise.io/v1alpha1
@@ -63,5 +64,5 @@ output:
       updatedReplicas: 0
       availableReplicas: 0
       unavailableReplicas: 0
-      conditions: [{type: SubsetUpdated, status: 'False'}]
+      conditions: [{type: SubsetUpdated, status: 'False', message: east=stuck}]
       observedGeneration: 4

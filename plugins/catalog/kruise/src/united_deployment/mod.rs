@@ -37,11 +37,7 @@ fn pod_template(united: &Json) -> Field<'_> {
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
     status.tally(COUNTERS)?;
-    let types = status::items_by(status.items("conditions")?, "type")?;
-    if !types.is_empty() {
-        let last_of_each = types.into_iter().map(status::last_wins);
-        status.set("conditions", last_of_each.collect::<Result<Json>>()?)?;
-    }
+    status.merge_conditions("conditions")?;
     status.observe_generation()
 }
 

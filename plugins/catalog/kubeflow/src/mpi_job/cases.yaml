@@ -44,3 +44,31 @@ output:
     status:
       replicaStatuses: {Worker: {active: 4, succeeded: 0, failed: 0}}
       conditions: [{type: Running, status: 'False', lastUpdateTime: '2026-03-02T08:00:00Z'}]
+---
+name: MPIJob has not succeeded while a member still runs
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: kubeflow.org/v2beta1
+  kind: MPIJob
+  metadata: {name: shop, namespace: prod}
+statusItems:
+  - clusterName: east
+    applied: true
+    status: {conditions: [{type: Running, status: 'True', lastUpdateTime: '2026-03-01T08:00:00Z'}]}
+  - clusterName: west
+    applied: true
+    status: {conditions: [{type: Succeeded, status: 'True', lastUpdateTime: '2026-03-02T08:00:00Z'}]}
+output:
+  aggregatedStatus:
+    apiVersion: kubeflow.org/v2beta1
+    kind: MPIJob
+    metadata: {name: shop, namespace: prod}
+    status:
+      conditions:
+        - type: Succeeded
+          status: Unknown
+          reason: MemberNotReporting
+          message: east=does not report this condition
+          lastUpdateTime: '2026-03-02T08:00:00Z'
+        - {type: Running, status: 'True', lastUpdateTime: '2026-03-01T08:00:00Z'}

@@ -55,11 +55,33 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
     status.put("completionTime", status.latest("completionTime")?)?;
     status.put("lastReconcileTime", status.latest("lastReconcileTime")?)?;
 
+    let conditions = conditions(status)?;
+    status.put("conditions", conditions)
+}
+
+/// The newest of each type, except that one member's outcome does not speak for another's.
+fn conditions(status: &Aggregation) -> Result<Json> {
+    let mut worst = Aggregation::new(&Json::Null, status.members);
+    worst.merge_conditions("conditions")?;
+    let worst = worst.edit().at("conditions").items()?;
+
     let mut conditions = status.items("conditions")?;
     conditions.retain(|condition| !updated(condition).is_empty());
     let types = status::items_by(conditions, "type")?.into_iter();
-    let newest = types.map(|conditions| status::highest(conditions, updated));
-    status.put("conditions", newest.collect::<Json>())
+    let mut shown = Vec::new();
+    for newest in types.filter_map(|conditions| status::highest(conditions, updated)) {
+        let type_ = newest.key("type");
+        let worse = worst
+            .clone()
+            .find(|one| one.key("type") == type_ && one.key("status") != newest.key("status"));
+        match worse {
+            // `kubectl get` shows the last type as the job's state, whatever its status.
+            Some(doubt) if type_ == "Succeeded" => shown.insert(0, doubt),
+            Some(failure) if type_ == "Failed" => shown.push(failure),
+            _ => shown.push(newest),
+        }
+    }
+    Ok(shown.into_iter().collect())
 }
 
 fn updated<'a>(condition: &Field<'a>) -> &'a str {

@@ -33,3 +33,26 @@ observedObj:
   metadata: {name: shop, namespace: prod}
   status: {containerState: {waiting: {reason: ContainerCreating}}}
 output: {healthy: true}
+---
+name: Notebook names the member that has not reported
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+statusItems:
+  - clusterName: east
+    applied: true
+    status: {readyReplicas: 1, containerState: {running: {startedAt: '2026-03-01T08:00:00Z'}}}
+  - {clusterName: west, applied: true}
+output:
+  aggregatedStatus:
+    apiVersion: kubeflow.org/v1
+    kind: Notebook
+    metadata: {name: shop, namespace: prod}
+    status:
+      readyReplicas: 1
+      containerState: {running: {startedAt: '2026-03-01T08:00:00Z'}}
+      conditions:
+        - {type: Ready, status: Unknown, reason: MemberNotReporting, message: west=no status yet}

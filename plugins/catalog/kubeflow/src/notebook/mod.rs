@@ -38,11 +38,27 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
 
     let started = "containerState.running.startedAt";
     status.put(started, status.latest(started)?)?;
-    if status.reported("containerState.running")?.len() == status.members.len() {
-        let ready = status::true_condition("Ready", "Ready", "All notebooks are ready");
-        status.set("conditions", vec![dated(status, ready)?])?;
+    status.put("conditions", vec![readiness(status)?])
+}
+
+/// `Ready` if it runs everywhere, and otherwise `Unknown`, with the members that do not say so.
+fn readiness(status: &Aggregation) -> Result<Json> {
+    let ready = status::true_condition("Ready", "Ready", "All notebooks are ready");
+    let running = object! { "conditions" => vec![ready.clone()] };
+    let mut members = status.members.to_vec();
+    for member in &mut members {
+        member.status = match member.at("containerState.running").exists() {
+            true => running.clone(),
+            false => Json::Null,
+        };
     }
-    Ok(())
+    let hoped = object! { "status" => running };
+    let mut merged = Aggregation::new(&hoped, &members);
+    merged.merge_conditions("conditions")?;
+    match merged.edit().at("conditions").items()?.next() {
+        Some(doubt) if doubt.key("status") != "True" => Ok(doubt.into()),
+        _ => dated(status, ready),
+    }
 }
 
 /// A member that has not reported yet is not down.

@@ -22,3 +22,31 @@ observedObj:
   metadata: {name: shop, namespace: prod}
   status: {conditions: [{type: Ready, status: 'True', reason: Succeeded, message: stored}]}
 output: {healthy: true}
+---
+name: Policy is not ready while one member is not
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: kyverno.io/v1
+  kind: Policy
+  metadata: {name: shop, namespace: prod}
+statusItems:
+  - clusterName: east
+    applied: true
+    status:
+      ready: false
+      conditions: [{type: Ready, status: 'False', reason: Failed, message: no webhook}]
+  - clusterName: west
+    applied: true
+    status:
+      ready: true
+      conditions: [{type: Ready, status: 'True', reason: Succeeded, message: ready}]
+output:
+  aggregatedStatus:
+    apiVersion: kyverno.io/v1
+    kind: Policy
+    metadata: {name: shop, namespace: prod}
+    status:
+      ready: false
+      conditions: [{type: Ready, status: 'False', reason: Failed, message: east=no webhook}]
+      rulecount: {validate: 0, generate: 0, mutate: 0, verifyimages: 0}

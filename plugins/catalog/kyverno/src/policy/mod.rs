@@ -14,7 +14,7 @@ pub fn kind() -> Kind {
             status::summary(policy, &[&["ready", "autogen", "rulecount", "conditions"]])
         })
         .aggregate(aggregate)
-        .health(health)
+        .health(|policy| is_ready(policy.at("status")))
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
@@ -22,16 +22,40 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
         return Ok(());
     }
     status.clear();
-    status.put("ready", status.last("ready"))?;
+    if status.last("ready").is_some() {
+        status.set(
+            "ready",
+            status.clusters(is_ready)?.len() == status.members.len(),
+        )?;
+    }
     status.put("autogen", status.last("autogen"))?;
-    status.put("conditions", status.distinct_conditions("conditions")?)?;
+    merge_conditions(status)?;
     status.tally(RULES)
 }
 
+fn merge_conditions(status: &mut Aggregation) -> Result<()> {
+    // If every member falls silent, the last ones are what the merge puts in doubt.
+    status.put("conditions", status.template.at("status.conditions"))?;
+    status.merge_conditions("conditions")?;
+    // Where the members agree on its one type, Karmada's form stands, with the first member's time.
+    let mut distinct = status.distinct_conditions("conditions")?;
+    let is_certain = |one: Field| one.key("status") != "Unknown";
+    let certain = status.edit().at("conditions").items()?.all(is_certain);
+    if let Some([agreed]) = distinct
+        .as_array_mut()
+        .map(Vec::as_mut_slice)
+        .filter(|_| certain)
+    {
+        agreed.remove("observedGeneration");
+        status.set("conditions", distinct)?;
+    }
+    Ok(())
+}
+
 /// Newer releases have only the condition.
-fn health(policy: &Json) -> Result<bool> {
-    match policy.at("status.ready").bool()? {
+fn is_ready(status: Field) -> Result<bool> {
+    match status.key("ready").bool()? {
         Some(ready) => Ok(ready),
-        None => status::ready_for(policy.at("status"), &["Succeeded"]),
+        None => status::ready_for(status, &["Succeeded"]),
     }
 }

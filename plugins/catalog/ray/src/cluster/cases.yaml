@@ -12,7 +12,12 @@ statusItems:
       readyWorkerReplicas: 1
   - clusterName: west
     applied: true
-    status: {desiredCPU: '2', desiredMemory: 1.5Gi, desiredGPU: '2', readyWorkerReplicas: 2}
+    status:
+      state: ready
+      desiredCPU: '2'
+      desiredMemory: 1.5Gi
+      desiredGPU: '2'
+      readyWorkerReplicas: 2
 output:
   aggregatedStatus:
     apiVersion: ray.io/v1
@@ -50,3 +55,17 @@ output:
     - name: worker-1
       replicas: 2
       replicaRequirements: {resourceRequest: {cpu: '2', memory: 1Gi}}
+---
+name: RayCluster is unhealthy when it cannot make a pod
+description: Karmada's script answers otherwise.
+operation: InterpretHealth
+observedObj:
+  apiVersion: ray.io/v1
+  kind: RayCluster
+  metadata: {name: shop, namespace: prod}
+  status:
+    conditions:
+      - {type: HeadPodReady, status: 'True'}
+      - {type: RayClusterProvisioned, status: 'True'}
+      - {type: ReplicaFailure, status: 'True'}
+output: {healthy: false}

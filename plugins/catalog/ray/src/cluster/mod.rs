@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::groups;
+use crate::{conditions, groups};
 
 const WORKERS: &[&str] = &[
     "readyWorkerReplicas",
@@ -29,17 +29,19 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
             (total(status, devices)?.nanos() as f64 / 1e9).to_string(),
         )?;
     }
-    status.put("conditions", status.items("conditions")?)?;
+    conditions::merge(status)?;
     status.put("lastUpdateTime", status.latest("lastUpdateTime")?)?;
     status.put("endpoints", status.first("endpoints"))?;
     status.put("head", status.first("head"))?;
 
-    let first = status
-        .members
-        .iter()
-        .find(|member| member.at("state").exists());
+    // The cluster is ready only if it is so in every member.
+    let speaker = status::highest(status.members, |member| match member.at("state") {
+        state if state == "ready" => 0,
+        state if state.exists() => 2,
+        _ => 1,
+    });
     for field in ["state", "stateTransitionTimes"] {
-        status.put(field, first.map(|member| member.at(field)))?;
+        status.put(field, speaker.map(|member| member.at(field)))?;
     }
     Ok(())
 }
@@ -64,5 +66,7 @@ fn health(cluster: &Json) -> Result<bool> {
     let holds = |type_| status::holds(cluster.at("status"), type_);
     Ok(holds("HeadPodReady")?
         && holds("RayClusterProvisioned")?
+        && !holds("ReplicaFailure")?
+        // Karmada looks for it under the name of KubeRay's constant.
         && !holds("RayClusterReplicaFailure")?)
 }

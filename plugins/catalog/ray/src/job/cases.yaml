@@ -30,3 +30,22 @@ output:
   dependencies:
     - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: settings}
     - {apiVersion: v1, kind: Secret, namespace: prod, name: registry}
+---
+name: RayJob is running until it is complete everywhere
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: ray.io/v1
+  kind: RayJob
+  metadata: {name: shop, namespace: prod}
+statusItems:
+  - {clusterName: east, applied: true, status: {jobDeploymentStatus: Complete, jobStatus: SUCCEEDED}}
+  - {clusterName: west, applied: true, status: {jobDeploymentStatus: Running, jobStatus: RUNNING}}
+output:
+  aggregatedStatus:
+    apiVersion: ray.io/v1
+    kind: RayJob
+    metadata: {name: shop, namespace: prod}
+    status:
+      jobDeploymentStatus: Running
+      jobStatus: RUNNING

@@ -2,6 +2,17 @@ use wasmada_sdk::prelude::*;
 
 use crate::groups;
 
+const DEPLOYMENT_STAGES: [&[&str]; 7] = [
+    &["Initializing"],
+    &["Waiting"],
+    &["Suspending", "Suspended"],
+    &["Retrying"],
+    &["Running"],
+    &["ValidationFailed"],
+    &["Failed"],
+];
+const JOB_STAGES: [&[&str]; 4] = [&["PENDING"], &["RUNNING"], &["STOPPED"], &["FAILED"]];
+
 pub fn kind() -> Kind {
     Kind::new("ray.io/v1", "RayJob")
         .components(|job| groups::components(job.at("spec.rayClusterSpec")))
@@ -16,34 +27,37 @@ fn dependencies(job: &Json) -> Result<Vec<Dependency>> {
     found.beside(job)
 }
 
-/// The member that has gone furthest speaks for all, and a failure is furthest.
+/// A failure speaks for all, and otherwise the member that has gone furthest without finishing.
 fn aggregate(status: &mut Aggregation) -> Result<()> {
-    let furthest = status.worst("jobDeploymentStatus", |deployment| match deployment {
-        "Initializing" => 1,
-        "Waiting" => 2,
-        "Suspending" | "Suspended" => 3,
-        "Retrying" => 4,
-        "Running" => 5,
-        "Complete" => 6,
-        "ValidationFailed" => 7,
-        "Failed" => 8,
-        _ => 0,
-    })?;
+    let furthest = speaker(
+        status,
+        "jobDeploymentStatus",
+        &DEPLOYMENT_STAGES,
+        "Complete",
+    );
     for field in ["jobDeploymentStatus", "reason", "message"] {
         status.put(field, furthest.map(|member| member.at(field)))?;
     }
-
-    let furthest = status.worst("jobStatus", |job| match job {
-        "" => 0,
-        "PENDING" => 2,
-        "RUNNING" => 3,
-        "SUCCEEDED" => 4,
-        "STOPPED" => 5,
-        "FAILED" => 6,
-        _ => 1,
-    })?;
+    let furthest = speaker(status, "jobStatus", &JOB_STAGES, "SUCCEEDED");
     let job = furthest.map(|member| member.at("jobStatus"));
     status.put("jobStatus", job.filter(|job| *job != ""))
+}
+
+/// Success ranks below even silence, so that it shows only when every member has it.
+fn speaker<'a>(
+    status: &Aggregation<'a>,
+    field: &str,
+    stages: &[&[&str]],
+    success: &str,
+) -> Option<&'a Member> {
+    let speaker = status::highest(status.members, |member| {
+        let state = member.at(field);
+        let stage = stages
+            .iter()
+            .position(|names| names.iter().any(|name| state == *name));
+        (state != success, state.exists(), state != "", stage)
+    });
+    speaker.filter(|member| member.at(field).exists())
 }
 
 fn health(job: &Json) -> Result<bool> {

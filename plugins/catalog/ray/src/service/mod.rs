@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::groups;
+use crate::{conditions, groups};
 
 const CLUSTER: &str = "spec.rayClusterConfig";
 const GROUPS: &str = "spec.rayClusterConfig.workerGroupSpecs";
@@ -80,13 +80,13 @@ fn revise(service: &mut Json, count: i32) -> Result<()> {
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
     status.tally(&["numServeEndpoints"])?;
-    status.put("conditions", status.items("conditions")?)?;
+    conditions::merge(status)?;
     status.put("lastUpdateTime", status.latest("lastUpdateTime")?)?;
     status.set("observedGeneration", status.greatest("observedGeneration")?)?;
     let starting = status
         .members
         .iter()
-        .any(|member| member.at("serviceStatus") == "");
+        .any(|member| member.at("serviceStatus") != "Running");
     status.set("serviceStatus", if starting { "" } else { "Running" })?;
 
     if let Some(pending) = status.first("pendingServiceStatus") {

@@ -1,10 +1,23 @@
 //! Answers that are written down: Karmada's published ones, and the catalog's own.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 use wasmada::yaml;
 
 use crate::support::{self, Host, calls, path};
-use crate::{catalog, files};
+use crate::{catalog, differences, files};
+
+/// How many of Karmada's published answers have each fault.
+const PUBLISHED_DIFFERENCES: [(&str, usize); 7] = [
+    ("Memory units", 14),
+    ("Observed generation", 2),
+    ("Empty hash", 1),
+    ("Empty revision", 1),
+    ("Merged conditions", 12),
+    ("Doubted outcome", 2),
+    ("Early success", 1),
+];
 
 /// One of the cases that lie beside each kind, as a webhook's request.
 pub struct Case {
@@ -46,9 +59,21 @@ pub fn published() -> Option<Vec<calls::Call>> {
 }
 
 #[tokio::test]
-async fn every_published_call_gets_karmadas_answer() {
+async fn every_published_call_gets_karmadas_answer_but_for_the_listed_differences() {
     let Some(published) = published() else { return };
-    assert_eq!(Host::serve(catalog()).await.passes(published).await, 564);
+    assert_eq!(published.len(), 564);
+    let host = Host::serve(catalog()).await;
+    let (mut differing, mut wrong) = (BTreeMap::new(), Vec::new());
+    for call in published {
+        match differences::judge(&call, &host.call(&call.request).await) {
+            Ok(needed) => needed
+                .into_iter()
+                .for_each(|name| *differing.entry(name).or_insert(0) += 1),
+            Err(why) => wrong.push(format!("{}: {why}", call.name)),
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert_eq!(differing, BTreeMap::from(PUBLISHED_DIFFERENCES));
 }
 
 #[tokio::test]

@@ -1,20 +1,24 @@
-//! The catalog beside Karmada's own scripts, which `builtin:lua` runs from `KARMADA_SRC`.
+//! The catalog beside Karmada's own scripts from `KARMADA_SRC`, run by Karmada's own VM.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::Value;
 use wasmada::yaml;
 
 use crate::mutation::mutate;
-use crate::support::calls::{self, Call};
+use crate::peer::Peer;
 use crate::support::{self, Host};
-use crate::{cases, catalog, files, modules};
+use crate::{cases, catalog, differences, files, modules};
 
 const SCRIPTS: &str = "pkg/resourceinterpreter/default/thirdparty/resourcecustomizations";
-const VARIANTS: usize = 3;
+/// How many times a case is changed, one change on top of another, and how often that starts anew.
+const DEPTH: usize = 3;
+const ROUNDS: usize = 1;
+/// An aggregation has many more ways to go wrong.
+const AGGREGATION_ROUNDS: usize = 6;
 
 /// The customizations that Karmada ships, as text.
 fn customizations() -> Option<Vec<String>> {
@@ -65,67 +69,70 @@ async fn each_kind_that_karmada_ships_has_the_same_hooks() {
 }
 
 #[tokio::test]
-async fn varied_objects_get_the_answers_of_karmadas_scripts() {
-    let Some(customizations) = customizations() else {
+async fn varied_objects_get_the_answers_of_karmadas_vm_but_for_the_listed_differences() {
+    let (Some(customizations), Some(mut peer)) = (customizations(), Peer::start()) else {
         return;
     };
-    let folder = tempfile::tempdir().unwrap();
-    for (index, text) in customizations.iter().enumerate() {
-        fs::write(folder.path().join(format!("{index}.yaml")), text).unwrap();
-    }
-    let (lua, ours) = (Host::serve(&folder).await, Host::serve(catalog()).await);
-    let compare = async |request: &Value, any_time: bool| {
-        let mut call = expecting(request, lua.call(request).await)?;
+    let specs = customizations.iter().map(|text| spec(text));
+    let scripts: BTreeMap<_, _> = specs
+        .map(|mut spec| (target(&spec["target"]), spec["customizations"].take()))
+        .collect();
+    let host = Host::serve(catalog()).await;
+    // Nothing if the script fails, and otherwise the differences that it took to agree.
+    let mut compare = async |request: &Value, any_time: bool| {
+        let mut call = peer.ask(&scripts[&target(&request["object"])], request)?;
         if any_time {
             call.expect.values_mut().for_each(blur_the_present);
         }
-        Some(call.judge(&ours.call(request).await))
+        Some(differences::judge(&call, &host.call(request).await))
     };
 
-    let shipped: Vec<_> = customizations
-        .iter()
-        .map(|text| target(&spec(text)["target"]))
-        .collect();
-    let mut seeds = Vec::new();
+    let (mut seeds, mut wrong, mut shown) = (Vec::new(), Vec::new(), Vec::new());
     for case in cases::own() {
-        if shipped.contains(&target(&case.request["object"])) {
+        if scripts.contains_key(&target(&case.request["object"])) {
             let verdict = compare(&case.request, !case.differs).await;
-            assert_eq!(
-                verdict != Some(Ok(())),
-                case.differs,
-                "{}: {verdict:?}",
-                case.name
-            );
-            seeds.extend((!case.differs).then_some((case.name, case.request)));
+            if case.differs == matches!(&verdict, Some(Ok(needed)) if needed.is_empty()) {
+                wrong.push(format!(
+                    "{}: its description is wrong: {verdict:?}",
+                    case.name
+                ));
+            }
+            if let Some(Ok(needed)) = verdict {
+                shown.extend(needed);
+                seeds.push((case.name, case.request));
+            }
         }
     }
-    seeds.extend(
-        cases::published()
-            .into_iter()
-            .flatten()
-            .map(|call| (call.name, call.request)),
-    );
+    let published = cases::published().into_iter().flatten();
+    seeds.extend(published.map(|call| (call.name, call.request)));
 
-    let (mut compared, mut wrong) = (0, Vec::new());
+    let (mut tried, mut compared, mut seen) = (0, 0, BTreeMap::new());
     for (index, (name, seed)) in seeds.iter().enumerate() {
         let mut rng = Rng::with_seed(index as u64);
-        let mut request = seed.clone();
-        for _ in 0..VARIANTS {
-            mutate(&mut request, &mut rng);
-            if script_is_wrong(&request) {
-                continue;
+        let aggregates = seed["operation"] == "AggregateStatus";
+        for _ in 0..if aggregates {
+            AGGREGATION_ROUNDS
+        } else {
+            ROUNDS
+        } {
+            let mut request = seed.clone();
+            for _ in 0..DEPTH {
+                mutate(&mut request, &mut rng);
+                tried += 1;
+                let Some(verdict) = compare(&request, true).await else {
+                    continue;
+                };
+                compared += 1;
+                match verdict {
+                    Ok(needed) => needed
+                        .into_iter()
+                        .for_each(|name| *seen.entry(name).or_insert(0) += 1),
+                    Err(why) => wrong.push(format!("{name}: {why}\n  {request}")),
+                }
             }
-            let Some(verdict) = compare(&request, true).await else {
-                continue;
-            };
-            compared += 1;
-            wrong.extend(
-                verdict
-                    .err()
-                    .map(|why| format!("{name}: {why}\n  {request}")),
-            );
         }
     }
+    println!("{compared} of {tried} variations compared, with the differences {seen:?}");
     assert!(
         wrong.is_empty(),
         "{} of {compared} differ:\n{}",
@@ -133,64 +140,16 @@ async fn varied_objects_get_the_answers_of_karmadas_scripts() {
         wrong.join("\n")
     );
     assert!(
-        compared > seeds.len() * VARIANTS * 3 / 4,
-        "only {compared} were compared"
+        compared > tried * 3 / 4,
+        "only {compared} of {tried} were compared"
     );
-}
-
-/// The differences in `docs/catalog.md` that a mutation can reach without crashing the script.
-fn script_is_wrong(request: &Value) -> bool {
-    let members = request["aggregatedStatus"]
-        .as_array()
-        .map_or(&[][..], |all| all);
-    let has_ended = |member: &Value| {
-        let mut conditions = member["status"]["conditions"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        conditions.any(|one| {
-            one["status"] == "True" && (one["type"] == "Complete" || one["type"] == "Failed")
-        })
-    };
-    let counted = |counter| request["object"]["status"][counter].as_i64() > Some(0);
-    match request["kind"]["kind"].as_str().unwrap() {
-        "BroadcastJob" => members
-            .windows(2)
-            .any(|pair| has_ended(&pair[0]) && !has_ended(&pair[1])),
-        "HelmRelease" => {
-            !members.is_empty()
-                && ["failures", "installFailures", "upgradeFailures"]
-                    .into_iter()
-                    .any(counted)
-        }
-        _ => false,
+    for difference in differences::ALL {
+        assert!(
+            shown.contains(&difference.name),
+            "{} has no case",
+            difference.name
+        );
     }
-}
-
-/// A call that expects a response, unless that is a failure.
-fn expecting(request: &Value, response: Value) -> Option<Call> {
-    if response["successful"] != true {
-        return None;
-    }
-    let mut patched = calls::patched(request, &response);
-    let answer = |key: &str| json!({key: response[key]});
-    let expect = match request["operation"].as_str().unwrap() {
-        "AggregateStatus" => json!({"status": patched["status"].take()}),
-        "Retain" | "ReviseReplica" => json!({"object": patched}),
-        "InterpretDependency" => answer("dependencies"),
-        "InterpretHealth" => answer("healthy"),
-        "InterpretStatus" => answer("rawStatus"),
-        "InterpretComponent" => answer("components"),
-        _ => {
-            json!({"replicas": response["replicas"], "replicaRequirements": response["replicaRequirements"]})
-        }
-    };
-    let expect = expect.as_object()?.clone();
-    Some(Call {
-        name: String::new(),
-        request: request.clone(),
-        expect,
-    })
 }
 
 fn blur_the_present(value: &mut Value) {

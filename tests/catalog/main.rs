@@ -2,13 +2,27 @@
 
 mod cases;
 mod comparison;
+mod conditions;
+mod differences;
 mod modules;
 mod mutation;
+mod peer;
+mod silence;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn members(request: &Value) -> &[Value] {
+    items(&request["aggregatedStatus"])
+}
 
 fn catalog() -> PathBuf {
     support::built("plugins", "target/plugins")

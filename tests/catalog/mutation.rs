@@ -20,12 +20,22 @@ pub fn mutate(request: &mut Value, rng: &mut Rng) {
     let members = request
         .get_mut("aggregatedStatus")
         .and_then(Value::as_array_mut);
-    match (members, rng.u8(..12)) {
+    match (members, rng.u8(..14)) {
         (Some(_), 0) => _ = request.as_object_mut().unwrap().remove("aggregatedStatus"),
-        (Some(members), 1) => members.insert(
-            rng.usize(..=members.len()),
-            json!({"clusterName": "silent"}),
-        ),
+        (Some(members), 1) => {
+            let name = format!("silent{}", members.len());
+            members.insert(rng.usize(..=members.len()), json!({"clusterName": name}));
+        }
+        (Some(members), 5) if !members.is_empty() => {
+            let index = rng.usize(..members.len());
+            let name = members[index]["clusterName"].take();
+            members[index] = json!({"clusterName": name, "appliedMessage": "no such kind"});
+        }
+        (Some(members), 6) if !members.is_empty() => {
+            let mut twin = members[rng.usize(..members.len())].clone();
+            twin["clusterName"] = format!("twin{}", members.len()).into();
+            members.push(twin);
+        }
         (Some(members), 2) => rng.shuffle(members),
         (Some(members), 3) if !members.is_empty() => {
             let index = rng.usize(..members.len());
@@ -51,7 +61,13 @@ fn change_a_field(request: &mut Value, rng: &mut Rng) {
         .unwrap();
     let is_amount = ["cpu", "memory", "desiredCPU", "desiredMemory"].contains(&&*key);
     let is_count = key.to_lowercase().ends_with("replicas");
+    // The API server requires both of a condition.
+    let is_required = parent.contains("/conditions/") && (key == "type" || key == "status");
     let changed = match &map[&key] {
+        text if is_required && key == "status" && (text == "True" || text == "False") => {
+            rng.choice(["True", "False", "Unknown"]).into()
+        }
+        _ if is_required => return,
         _ if rng.u8(..3) == 0 => Value::Null,
         _ if is_amount => rng.choice(QUANTITIES).into(),
         Value::Number(count) if is_count && rng.bool() => count.to_string().into(),

@@ -1,0 +1,60 @@
+//! Karmada's own Lua VM, in the Go program that `KARMADA_PEER` names.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{self, calls::Call};
+
+pub struct Peer {
+    process: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+}
+
+impl Peer {
+    pub fn start() -> Option<Self> {
+        let mut process = Command::new(support::folder_from("KARMADA_PEER")?)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let replies = BufReader::new(process.stdout.take().unwrap()).lines();
+        Some(Self { process, replies })
+    }
+
+    /// A call that expects what these scripts answer, unless they fail.
+    /// Each runs in a new VM, since some leave globals that break the others.
+    pub fn ask(&mut self, scripts: &Value, request: &Value) -> Option<Call> {
+        let job = json!({"side": "fresh", "customizations": scripts, "request": request});
+        let input = self.process.stdin.as_mut().unwrap();
+        input.write_all(format!("{job}\n").as_bytes()).unwrap();
+        let reply = self.replies.next().expect("the peer has ended").unwrap();
+        let mut answer = serde_json::from_str::<Value>(&reply)
+            .unwrap()
+            .get_mut("answer")?
+            .take();
+        // Of an aggregated object, Karmada takes only the status.
+        if request["operation"] == "AggregateStatus" {
+            answer = json!({"status": answer["object"]["status"]});
+        }
+        // Its caller gathers the dependencies in a set.
+        if let Some(Value::Array(found)) = answer.get_mut("dependencies") {
+            found.sort_by_key(Value::to_string);
+            found.dedup();
+        }
+        Some(Call {
+            name: String::new(),
+            request: request.clone(),
+            expect: answer.as_object().unwrap().clone(),
+        })
+    }
+}
+
+impl Drop for Peer {
+    /// The end of its input ends it.
+    fn drop(&mut self) {
+        drop(self.process.stdin.take());
+        _ = self.process.wait();
+    }
+}

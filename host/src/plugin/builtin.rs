@@ -35,7 +35,7 @@ pub const ALL: &[Builtin] = &[
         turns_on: |key, operation| match key {
             "retain" => operation == Retain,
             "dependencies" => operation == InterpretDependency,
-            "aggregate" => operation == AggregateStatus,
+            "aggregate" => matches!(operation, AggregateStatus | InterpretStatus),
             "health" => operation == InterpretHealth,
             "status" => operation == InterpretStatus,
             "replicas" => matches!(operation, InterpretReplica | ReviseReplica),

@@ -1,7 +1,6 @@
 //! [KubeRay](https://github.com/ray-project/kuberay) clusters, and the jobs and services on them.
 
 mod cluster;
-mod conditions;
 mod groups;
 mod job;
 mod service;

@@ -31,9 +31,9 @@ const TROUBLE: &[&str] = &[
     "remediating", "required", "resizing", "restarting", "restoring", "retrying", "revoked",
     "rolledback", "rollingback", "rollingdeployment", "rollingout", "rollingupdate", "scaling",
     "shortage", "stale", "stalled", "starting", "stopped", "stopping", "stuck", "suspended",
-    "terminal", "terminated", "terminating", "throttled", "throttling", "timedout", "timeout",
-    "unexpected", "uninstalling", "unknown", "unpacking", "unrecoverable", "unused", "updating",
-    "upgrading", "violated", "violation", "waiting", "warning",
+    "suspending", "terminal", "terminated", "terminating", "throttled", "throttling", "timedout",
+    "timeout", "unexpected", "uninstalling", "unknown", "unpacking", "unrecoverable", "unused",
+    "updating", "upgrading", "violated", "violation", "waiting", "warning",
 ];
 
 /// These matter beside a word of trouble, as in `FailureDomainsReady`, and after a prefix, as in

@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::{conditions, groups};
+use crate::groups;
 
 const WORKERS: &[&str] = &[
     "readyWorkerReplicas",
@@ -29,7 +29,7 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
             (total(status, devices)?.nanos() as f64 / 1e9).to_string(),
         )?;
     }
-    conditions::merge(status)?;
+    status.merge_conditions("conditions")?;
     status.put("lastUpdateTime", status.latest("lastUpdateTime")?)?;
     status.put("endpoints", status.first("endpoints"))?;
     status.put("head", status.first("head"))?;

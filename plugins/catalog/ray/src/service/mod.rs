@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::{conditions, groups};
+use crate::groups;
 
 const CLUSTER: &str = "spec.rayClusterConfig";
 const GROUPS: &str = "spec.rayClusterConfig.workerGroupSpecs";
@@ -80,7 +80,7 @@ fn revise(service: &mut Json, count: i32) -> Result<()> {
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
     status.tally(&["numServeEndpoints"])?;
-    conditions::merge(status)?;
+    status.merge_conditions("conditions")?;
     status.put("lastUpdateTime", status.latest("lastUpdateTime")?)?;
     status.set("observedGeneration", status.greatest("observedGeneration")?)?;
     let starting = status

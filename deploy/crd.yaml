@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   name: interpreterplugins.wasmada.io
   annotations:
-    wasmada.io/schema-revision: "1"
+    wasmada.io/schema-revision: "2"
 spec:
   group: wasmada.io
   names:
@@ -44,7 +44,7 @@ spec:
                     nullable: true
                     x-kubernetes-int-or-string: true
                   timeout:
-                    description: Wall-clock time, up to 30s. The default is 1s.
+                    description: The time that a call may run or sleep, up to 30s. The default is 1s.
                     nullable: true
                     type: string
                 type: object

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{self, calls::Call};
+use crate::support::calls::Call;
+use crate::support::{self};
 
 const BUNDLED: &str = "pkg/resourceinterpreter/default/thirdparty/resourcecustomizations";
 

@@ -8,7 +8,8 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{self, calls::Call};
+use crate::support::calls::Call;
+use crate::support::{self};
 
 pub struct Peer {
     process: Child,

@@ -13,7 +13,6 @@ pub mod folder;
 pub mod interpreter;
 pub mod lifecycle;
 pub mod metrics;
-pub mod operation;
 pub mod plugin;
 pub mod protocol;
 pub mod registration;
@@ -23,5 +22,5 @@ pub mod routing;
 pub mod sandbox;
 pub mod server;
 pub mod supervision;
-pub mod target;
-pub mod yaml;
+
+pub use wasmada_core::{operation, target, yaml};

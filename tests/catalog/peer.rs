@@ -5,7 +5,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{self, calls::Call};
+use crate::support::calls::Call;
+use crate::support::{self};
 
 pub struct Peer {
     process: Child,

@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 use wasmada::yaml;
 
 use crate::support;
-use crate::support::tool_of;
-use crate::support::{assert_fails, run};
+use crate::support::{assert_fails, run, tool_of};
 
 pub const NAMESPACE: &str = "hosts";
 

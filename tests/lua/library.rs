@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::fixtures::{Karmada::Agrees, case, config, evaluate, serve};
+use crate::fixtures::Karmada::Agrees;
+use crate::fixtures::{case, config, evaluate, serve};
 
 #[tokio::test]
 async fn the_global_functions() {

@@ -9,8 +9,7 @@ use wasmada::yaml;
 
 use crate::fixtures::sha256;
 use crate::support::registry::{PASSWORD, Registry, USER};
-use crate::support::{self, Host};
-use crate::support::{assert_fails, run};
+use crate::support::{self, Host, assert_fails, run};
 
 /// A command of a user who has logged in to the registry.
 pub fn logged_in(registry: &Registry, name: &str) -> Command {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
+use wasmada_core::request::MAX_BODY;
 use wasmada_values::{Json, Quantity};
 
-use crate::protocol::MAX_BODY;
 use crate::sandbox::records::{Component, Replicas};
 
 /// The most that a ResourceBinding's schema allows.

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
+use wasmada_core::response;
 
 use super::scope::is_cluster_scoped;
 use super::{Call, selector};
 use crate::metrics::Metrics;
 use crate::plugin::Plugin;
 use crate::plugin::manifest::CrossNamespace;
-use crate::protocol;
 use crate::sandbox::records::Dependency;
 
 /// Far more than any object has, and few enough for Karmada to watch.
@@ -77,7 +77,7 @@ pub(super) fn each_once(mut dependencies: Vec<Dependency>) -> Vec<Dependency> {
 
 /// Refuses a list that Karmada could not record, and would then act on no part of.
 pub(super) fn fit_annotation(dependencies: &[Dependency]) -> Result<()> {
-    let list = protocol::dependencies(dependencies);
+    let list = response::dependencies(dependencies);
     // Go writes each of these as `\uXXXX`.
     let written = |c: char| match c {
         '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => 6,

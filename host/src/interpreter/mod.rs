@@ -3,47 +3,25 @@
 
 mod check;
 mod dependencies;
-pub mod patch;
 mod scope;
 mod selector;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use wasmada_values::Json;
+pub use wasmada_core::call::{Answer, Call};
+pub use wasmada_core::patch;
 
 use crate::metrics::{Metrics, Outcome};
 use crate::operation::Operation;
 use crate::routing::{Registry, Row, Table, Unrouted};
-use crate::sandbox::records::{Component, Dependency, Member, Replicas};
+use crate::sandbox::records::Member;
 use crate::sandbox::{Fault, Question, Reply};
 use crate::target::Target;
 
 /// How long a call waits for a plugin that is still loading. Karmada never retries a failed
 /// health call, so a wait is better than a failure, but it holds one of Karmada's workers.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// One of Karmada's questions about one object.
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub kind: Target,
-    /// Empty for a cluster-scoped object.
-    pub namespace: String,
-    pub object: Json,
-    pub question: Question,
-}
-
-/// A checked answer.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Answer {
-    /// The whole object after AggregateStatus, Retain or ReviseReplica, unless no plugin changed it.
-    Object(Option<Json>),
-    Dependencies(Vec<Dependency>),
-    Healthy(bool),
-    Status(Json),
-    Replicas(Replicas),
-    Components(Vec<Component>),
-}
 
 /// Why a call has no answer. It reads as the message for Karmada.
 #[derive(Debug, thiserror::Error)]

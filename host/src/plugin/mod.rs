@@ -2,7 +2,6 @@
 
 pub mod builtin;
 mod claims;
-pub mod manifest;
 mod routes;
 pub mod source;
 
@@ -10,12 +9,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use tokio::task::spawn_blocking;
-
 pub use claims::Claims;
-pub use manifest::{Manifest, Spec};
 pub use routes::Route;
 pub use source::{Module, Source};
+use tokio::task::spawn_blocking;
+pub use wasmada_core::manifest::{self, Manifest, Spec};
 
 use crate::remote::{Login, Remote};
 use crate::sandbox::{Guest, Sandbox};

@@ -4,19 +4,16 @@
 //! no right to the module, so a receipt records which place gave it, to whom, and as what.
 //! The folder is only ever a fallback: whatever is wrong with it is a miss.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use wasmada_core::eviction;
 
 use crate::plugin::source::{self, Module};
-
-/// The least room that a file takes.
-const BLOCK: u64 = 4096;
 
 #[derive(Clone, Default)]
 pub(super) struct Cache {
@@ -74,7 +71,8 @@ impl Cache {
     pub async fn remember(&self, key: &Key, module: &Module) {
         let (key, module, size) = (key.clone(), module.clone(), self.size);
         self.with_folder(move |folder| {
-            let stored = store(folder, &key, module).and_then(|()| evict(folder, size));
+            let stored =
+                store(folder, &key, module).and_then(|()| eviction::evict(folder, "", size));
             let warn = |error| tracing::warn!(?folder, "a module cannot be cached: {error}");
             stored.map_err(warn).ok()
         })
@@ -122,8 +120,7 @@ fn read(folder: &Path, digest: &str) -> Option<Module> {
     if module.digest != digest {
         return None;
     }
-    // Marks it as recently used, where that is allowed.
-    _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    eviction::touch(&path);
     Some(module)
 }
 
@@ -140,22 +137,4 @@ fn store(folder: &Path, key: &Key, module: Module) -> io::Result<()> {
     let Module { digest, pinned, .. } = module;
     let receipt = serde_json::to_vec(&Receipt { digest, pinned })?;
     write(folder.join(&key.file), &receipt)
-}
-
-/// Removes the least recently used files that do not fit.
-fn evict(folder: &Path, mut room: u64) -> io::Result<()> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)?.flatten() {
-        if let Ok(facts) = entry.metadata() {
-            files.push((facts.modified()?, facts.len().max(BLOCK), entry.path()));
-        }
-    }
-    files.sort();
-    while let Some((_, size, path)) = files.pop() {
-        match room.checked_sub(size) {
-            Some(left) => room = left,
-            None => _ = fs::remove_file(path),
-        }
-    }
-    Ok(())
 }

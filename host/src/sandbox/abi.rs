@@ -3,17 +3,17 @@
 //! Generated bindings would demand a whole world, and a plugin may export any part of ours.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
-use wasmada_values::Json;
+use wasmada_core::call::Question;
 use wasmtime::Store;
 use wasmtime::component::{
-    self as wasm, ComponentExportIndex, ComponentNamedList, ComponentType, Instance, Lift, Lower,
+    self as wasm, ComponentExportIndex, ComponentNamedList, ComponentType, Instance, Lower,
     TypedFunc,
 };
 
 use super::context::Context;
+use super::lifted::{self, Lifted};
 use super::records::{Component, Dependency, Member, Offer, Replicas};
 use super::{Fault, output};
 use crate::operation::Operation;
@@ -22,35 +22,6 @@ pub(super) const PACKAGE: &str = "wasmada:interpreter";
 pub(super) const VERSION: &str = "0.1.0";
 /// Versions that begin so are compatible with ours.
 const VERSIONS: &str = "0.1.";
-
-/// An operation, with what it needs besides the object.
-#[derive(Clone, Debug)]
-pub enum Question {
-    AggregateStatus { members: Arc<[Member]> },
-    Retain { observed: Json },
-    InterpretDependency,
-    InterpretHealth,
-    InterpretStatus,
-    InterpretReplica,
-    InterpretComponent,
-    ReviseReplica { replicas: i32 },
-}
-
-impl Question {
-    /// Which of the eight it is.
-    pub fn operation(&self) -> Operation {
-        match self {
-            Self::AggregateStatus { .. } => Operation::AggregateStatus,
-            Self::Retain { .. } => Operation::Retain,
-            Self::InterpretDependency => Operation::InterpretDependency,
-            Self::InterpretHealth => Operation::InterpretHealth,
-            Self::InterpretStatus => Operation::InterpretStatus,
-            Self::InterpretReplica => Operation::InterpretReplica,
-            Self::InterpretComponent => Operation::InterpretComponent,
-            Self::ReviseReplica { .. } => Operation::ReviseReplica,
-        }
-    }
-}
 
 /// What a guest returned. Nothing in it has been checked.
 #[derive(Debug)]
@@ -86,11 +57,11 @@ type Reads<'a, T> = Function<(u32, &'a str), T>;
 enum Hook<'a> {
     AggregateStatus(Aggregates<'a>),
     Retain(Retains<'a>),
-    InterpretDependency(Reads<'a, Vec<Dependency>>),
+    InterpretDependency(Reads<'a, Vec<lifted::Dependency>>),
     InterpretHealth(Reads<'a, bool>),
     InterpretStatus(Reads<'a, String>),
-    InterpretReplica(Reads<'a, Replicas>),
-    InterpretComponent(Reads<'a, Vec<Component>>),
+    InterpretReplica(Reads<'a, lifted::Replicas>),
+    InterpretComponent(Reads<'a, Vec<lifted::Component>>),
     ReviseReplica(Revises<'a>),
 }
 
@@ -206,7 +177,7 @@ impl Exports {
         &self,
         store: &mut Store<Context>,
         instance: &Instance,
-    ) -> wasmtime::Result<Function<(&'a str,), Vec<Offer>>> {
+    ) -> wasmtime::Result<Function<(&'a str,), Vec<lifted::Offer>>> {
         instance.get_typed_func(store, self.configure)
     }
 
@@ -253,14 +224,16 @@ async fn call<Params, T>(
     store: &mut Store<Context>,
     function: Function<Params, T>,
     params: Params,
-) -> wasmtime::Result<T>
+) -> wasmtime::Result<T::Plain>
 where
     Params: ComponentNamedList + Lower,
-    T: Lift + 'static,
+    T: Lifted,
 {
     let (result,) = function.call_async(store, params).await?;
-    result.map_err(|message| match message.trim() {
-        "" => Fault::Refused("it failed without a message".into()).into(),
-        message => Fault::Refused(output::cut(message).into()).into(),
-    })
+    result
+        .map(T::plain)
+        .map_err(|message| match message.trim() {
+            "" => Fault::Refused("it failed without a message".into()).into(),
+            message => Fault::Refused(output::cut(message).into()).into(),
+        })
 }

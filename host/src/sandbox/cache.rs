@@ -4,16 +4,17 @@
 //! compiled again. Whoever can write to it can run code as the host, so it is private.
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Once, OnceLock};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
+use wasmada_core::eviction;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
@@ -103,8 +104,7 @@ impl Cache {
         let file = fs::read(path)?;
         let (sum, code) = file.split_at(file.len().min(size_of::<Key>()));
         ensure!(sum == checksum(key, code), "the cached file is damaged");
-        // Marks it as recently used, where that is allowed.
-        _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        eviction::touch(path);
         // SAFETY: the checksum shows these to be the bytes that `serialize` gave for this
         // key, and they are copied, so a later change to the file cannot reach them.
         #[expect(unsafe_code, reason = "loading machine code")]
@@ -123,28 +123,7 @@ impl Cache {
         file.write_all(&checksum(key, code))?;
         file.write_all(code)?;
         file.persist(path)?;
-        self.evict(folder)
-    }
-
-    /// Removes the least recently used files that do not fit.
-    fn evict(&self, folder: &Path) -> io::Result<()> {
-        let mut files: Vec<_> = fs::read_dir(folder)?
-            .flatten()
-            .filter(|entry| entry.file_name().to_string_lossy().ends_with(SUFFIX))
-            .filter_map(|entry| {
-                let facts = entry.metadata().ok()?;
-                Some((facts.modified().ok()?, facts.len(), entry.path()))
-            })
-            .collect();
-        files.sort();
-        let mut room = self.size;
-        for (_, size, path) in files.into_iter().rev() {
-            match room.checked_sub(size) {
-                Some(left) => room = left,
-                None => _ = fs::remove_file(path),
-            }
-        }
-        Ok(())
+        eviction::evict(folder, SUFFIX, self.size)
     }
 }
 

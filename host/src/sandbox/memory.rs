@@ -1,7 +1,8 @@
 //! Bounds memory three ways: for a call, for a plugin's calls, and for all calls.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use wasmtime::ResourceLimiter;
 

@@ -12,6 +12,7 @@ mod engine;
 mod fault;
 mod guest;
 mod heap;
+mod lifted;
 mod memory;
 mod output;
 mod prepare;
@@ -21,33 +22,15 @@ mod snapshot;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
+pub use abi::Reply;
 use anyhow::{Context as _, Result};
 use bytes::Bytes;
-use tokio::sync::Semaphore;
-
-pub use abi::{Question, Reply};
 pub use fault::Fault;
 pub use guest::Guest;
-
-/// What one call may use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    /// Time spent running or asleep, but not waiting for a turn.
-    pub timeout: Duration,
-    /// Bytes, summed over the component's memories.
-    pub memory: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            timeout: Duration::from_secs(1),
-            memory: 128 << 20,
-        }
-    }
-}
+use tokio::sync::Semaphore;
+pub use wasmada_core::call::Question;
+pub use wasmada_core::limits::Limits;
 
 /// How to set up a [`Sandbox`].
 #[derive(Clone, Debug)]

@@ -10,7 +10,6 @@ use bytes::Bytes;
 use http_body_util::Full;
 use hyper::StatusCode;
 use hyper::header::{CONTENT_TYPE, HeaderValue};
-
 pub use listener::{closing, serve};
 
 type Request = hyper::Request<hyper::body::Incoming>;

@@ -7,9 +7,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-
 use plane::Plane;
+use serde_json::{Value, json};
 
 use crate::support;
 pub use crate::support::kubernetes::until;

@@ -11,10 +11,9 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-
 pub use kubectl::Cluster;
 pub use processes::{Processes, free_ports};
+use serde_json::{Value, json};
 
 use super::{path, tool_of};
 

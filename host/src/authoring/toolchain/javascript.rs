@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 
 use super::OUTPUT;
 use super::tool::Tool;
-use crate::authoring::{flatten::flatten, sdk};
+use crate::authoring::flatten::flatten;
+use crate::authoring::sdk;
 
 const NODE: &str = "install Node.js 20 or later from https://nodejs.org";
 const PACKAGES: &str = "run `npm install --save-dev componentize-qjs@0.5.0 esbuild@0.28.2`";

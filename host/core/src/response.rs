@@ -1,13 +1,16 @@
+//! Writes Karmada's `ResourceInterpreterContext`.
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use wasmada_values::{Json, Object, write_string};
 
-use crate::interpreter::{Answer, patch};
-use crate::sandbox::records::{
+use crate::call::Answer;
+use crate::patch;
+use crate::records::{
     Component, Dependency, Expression, LabelSelector, NodeSelectorTerm, Requirements, Toleration,
 };
 
 /// The response that gives an answer about `object`.
-pub(super) fn success(uid: &str, object: &Json, answer: &Answer) -> String {
+pub fn success(uid: &str, object: &Json, answer: &Answer) -> String {
     let mut out = begin(uid, true);
     match answer {
         Answer::Object(changed) => {
@@ -32,7 +35,7 @@ pub(super) fn success(uid: &str, object: &Json, answer: &Answer) -> String {
 }
 
 /// The response that fails a call.
-pub(super) fn failure(uid: &str, code: u32, message: &str) -> String {
+pub fn failure(uid: &str, code: u32, message: &str) -> String {
     let mut out = begin(uid, false);
     field(
         "status",

@@ -5,42 +5,20 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wasmtime::component::{ComponentType, Lift};
 
 /// One of Karmada's questions, by the name that it has on the wire.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    ComponentType,
-    Lift,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
-#[component(enum)]
 #[repr(u8)]
 pub enum Operation {
-    #[component(name = "aggregate-status")]
     AggregateStatus,
-    #[component(name = "retain")]
     Retain,
-    #[component(name = "interpret-dependency")]
     InterpretDependency,
-    #[component(name = "interpret-health")]
     InterpretHealth,
-    #[component(name = "interpret-status")]
     InterpretStatus,
-    #[component(name = "interpret-replica")]
     InterpretReplica,
-    #[component(name = "interpret-component")]
     InterpretComponent,
-    #[component(name = "revise-replica")]
     ReviseReplica,
 }
 

@@ -15,7 +15,7 @@ pub(super) enum Scalar {
 
 impl Scalar {
     /// Reads a scalar that has neither quotes nor a tag.
-    pub fn plain(text: &str) -> Self {
+    pub(crate) fn plain(text: &str) -> Self {
         match text {
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "y" | "Y" => {
@@ -31,7 +31,7 @@ impl Scalar {
     }
 
     /// Reads a scalar with the tag `!!name`.
-    pub fn tagged(name: &str, text: &str) -> Result<Self> {
+    pub(crate) fn tagged(name: &str, text: &str) -> Result<Self> {
         Ok(match (name, Self::plain(text)) {
             ("null", fits @ Self::Null)
             | ("bool", fits @ Self::Bool(_))
@@ -50,7 +50,7 @@ impl Scalar {
         })
     }
 
-    pub fn into_value(self) -> Result<Value> {
+    pub(crate) fn into_value(self) -> Result<Value> {
         Ok(match self {
             Self::Null => Value::Null,
             Self::Bool(truth) => truth.into(),
@@ -68,7 +68,7 @@ impl Scalar {
     }
 
     /// A key is read like a value and then printed, so `on` is `true` and `0x10` is `16`.
-    pub fn into_key(self) -> Result<String> {
+    pub(crate) fn into_key(self) -> Result<String> {
         Ok(match self {
             Self::Null => bail!("a key is empty or null; put it in quotes"),
             Self::Bool(truth) => truth.to_string(),

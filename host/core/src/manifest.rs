@@ -11,7 +11,7 @@ use wasmada_values::Quantity;
 
 use crate::operation::Operation;
 use crate::target::Target;
-use crate::{sandbox, yaml};
+use crate::{limits, yaml};
 
 pub const API_VERSION: &str = "wasmada.io/v1alpha1";
 pub const KIND: &str = "InterpreterPlugin";
@@ -217,8 +217,8 @@ impl Spec {
     }
 
     /// The limits, with their defaults.
-    pub fn limits(&self) -> Result<sandbox::Limits> {
-        let mut limits = sandbox::Limits::default();
+    pub fn limits(&self) -> Result<limits::Limits> {
+        let mut limits = limits::Limits::default();
         let Limits { timeout, memory } = self.limits.clone().unwrap_or_default();
         if let Some(text) = timeout {
             limits.timeout = (humantime::parse_duration(&text).ok())

@@ -1,16 +1,11 @@
 //! Karmada's `ResourceInterpreterContext`, from request bytes to response bytes.
 
-mod request;
-mod response;
-
-pub use request::{Request, members};
-pub use response::{components, dependencies, requirements};
+pub use wasmada_core::request::{MAX_BODY, Request, members};
+use wasmada_core::response;
+pub use wasmada_core::response::{components, dependencies, requirements};
 
 use crate::interpreter::{Cause, Interpreter};
 use crate::sandbox::Fault;
-
-/// The largest request body, and the largest object that a plugin may return.
-pub const MAX_BODY: usize = 16 << 20;
 
 /// Why a request gets no response of Karmada's kind.
 #[derive(Debug, thiserror::Error)]

@@ -1,14 +1,17 @@
+//! Reads Karmada's `ResourceInterpreterContext`.
+
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use wasmada_values::{Field, Json};
 
-use crate::interpreter::Call;
+use crate::call::{Call, Question};
 use crate::operation::Operation;
-use crate::sandbox::Question;
-use crate::sandbox::records::Member;
+use crate::records::Member;
 use crate::target::Target;
 
+/// The largest request body, and the largest object that a plugin may return.
+pub const MAX_BODY: usize = 16 << 20;
 /// The envelope, the request and the top of its object are built as the text is checked.
 const LEVELS: usize = 3;
 /// Nothing that Kubernetes names is longer, and these fields reach messages and logs.

@@ -12,7 +12,6 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
 pub use write::write;
 
 /// The largest file of text.

@@ -1,0 +1,20 @@
+//! The words that every part of the host shares. Nothing here runs a guest or opens a socket.
+//!
+//! A [`request`] holds a [`call`]: an [`operation`] on a kind of object, which is a [`target`].
+//! Its answer is made of [`records`], and goes back in a [`response`], as a [`patch`] if it
+//! changes the object. A [`manifest`] declares a plugin and its [`limits`], in [`yaml`].
+//! [`eviction`] bounds the folders in which code and modules are cached.
+
+#![warn(unreachable_pub)]
+
+pub mod call;
+pub mod eviction;
+pub mod limits;
+pub mod manifest;
+pub mod operation;
+pub mod patch;
+pub mod records;
+pub mod request;
+pub mod response;
+pub mod target;
+pub mod yaml;

@@ -1,5 +1,6 @@
 //! Replicas that can each lose the source of a module that is too large to be copied.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 
@@ -56,12 +57,14 @@ impl Fleet {
             self.file(index, "cache"),
         );
         _ = fs::remove_dir_all(cache.join("modules"));
-        let is_kept = |arg: &&std::ffi::OsStr| !arg.to_str().unwrap().starts_with("--cache-dir");
+        let is_kept = |arg: &&OsStr| {
+            let flag = arg.to_str().unwrap().split('=').next();
+            !matches!(flag, Some("--cache-dir" | "--shutdown-delay"))
+        };
         let mut command = support::wasmada();
         command.args(chart.get_args().filter(is_kept));
         command.arg("--cache-dir").arg(cache);
         command.arg("--module-ca").arg(self.file(index, "ca.crt"));
-        command.arg("--shutdown-delay=0s");
         let mut host = Host::spawn(&mut command).await;
         let authority = async || Some(host.get("/ca.crt").await).filter(|it| it.0 == 200);
         let (_, authority) = eventually("it has its certificate", authority).await;

@@ -19,8 +19,8 @@ pub mod registration;
 pub mod remote;
 pub mod retry;
 pub mod routing;
-pub mod sandbox;
 pub mod server;
 pub mod supervision;
 
 pub use wasmada_core::{operation, target, yaml};
+pub use wasmada_sandbox as sandbox;

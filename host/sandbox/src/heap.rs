@@ -1,7 +1,7 @@
 //! Has glibc give freed memory back. Left alone it keeps the most that the process ever
 //! used, which is while compiling or reading large requests: ten times what serving needs.
 
-pub(super) use allocator::{bound, trim};
+pub(crate) use allocator::{bound, trim};
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "two functions of the C library")]
@@ -18,13 +18,13 @@ mod allocator {
     }
 
     /// Fixes the sizes above which memory goes straight back, which otherwise rise to 32 and 64 MiB.
-    pub fn bound() {
+    pub(crate) fn bound() {
         mallopt(M_MMAP_THRESHOLD, 2 << 20);
         mallopt(M_TRIM_THRESHOLD, 4 << 20);
     }
 
     /// Returns the free pages in the midst of the heap.
-    pub fn trim() {
+    pub(crate) fn trim() {
         malloc_trim(0);
     }
 }

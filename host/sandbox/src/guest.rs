@@ -1,16 +1,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use wasmada_core::call::Question;
 use wasmada_values::Json;
 use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre};
 
-use super::abi::Exports;
-use super::cache::Compiled;
-use super::context::{Context, Shared};
-use super::records::Offer;
-use super::schedule::Queue;
-use super::{Fault, Question, Reply, Sandbox};
+use crate::abi::{Exports, Reply};
+use crate::cache::Compiled;
+use crate::context::{Context, Shared};
+use crate::fault::Fault;
+use crate::records::Offer;
+use crate::runtime::Runtime;
+use crate::schedule::Queue;
 
 /// A configured component, ready for calls.
 pub struct Guest {
@@ -18,16 +20,16 @@ pub struct Guest {
     pub offers: Vec<Offer>,
     /// The interfaces that the component imports.
     pub imports: Vec<String>,
-    pub(super) sandbox: Arc<Sandbox>,
-    pub(super) shared: Arc<Shared>,
-    pub(super) queue: Queue,
-    pub(super) timeout: Duration,
-    pub(super) time_to_configure: Duration,
-    pub(super) image: Image,
+    pub(crate) runtime: Arc<Runtime>,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) queue: Queue,
+    pub(crate) timeout: Duration,
+    pub(crate) time_to_configure: Duration,
+    pub(crate) image: Image,
 }
 
 /// What each instance is made from.
-pub(super) struct Image {
+pub(crate) struct Image {
     pub template: InstancePre<Context>,
     pub exports: Exports,
     /// For a guest that could not be snapshotted, what to configure each instance with.
@@ -48,7 +50,7 @@ impl Guest {
         object: Json,
         question: Question,
     ) -> Result<Reply, Fault> {
-        let (scheduler, queue) = (&self.sandbox.scheduler, &self.queue);
+        let (scheduler, queue) = (&self.runtime.scheduler, &self.queue);
         let _place = scheduler.admit(queue).await?;
         // Configuring anew has the time that it had when the guest loaded, and none of the call's.
         let configured = match self.is_snapshotted() {
@@ -73,7 +75,7 @@ impl Guest {
 
     /// An instance that is ready for its question.
     async fn start(self: Arc<Self>) -> Result<(Store<Context>, Instance), Fault> {
-        let mut store = Context::store(&self.sandbox.engine, &self.shared);
+        let mut store = Context::store(&self.runtime.engine, &self.shared);
         let image = &self.image;
         let started = async {
             let instance = image.template.instantiate_async(&mut store).await?;

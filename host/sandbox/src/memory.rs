@@ -6,21 +6,22 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use wasmtime::ResourceLimiter;
 
-use super::{Fault, engine};
+use crate::engine;
+use crate::fault::Fault;
 
 /// What a call has without drawing on a budget. Ordinary calls stay within it, so they
 /// are answered even while others have used the budget up.
 const ALLOWANCE: usize = 4 << 20;
 
 /// Bytes that calls share.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     size: usize,
     used: AtomicUsize,
     within: Option<Arc<Budget>>,
 }
 
 impl Budget {
-    pub fn new(size: usize) -> Self {
+    pub(crate) fn new(size: usize) -> Self {
         Self {
             size,
             used: AtomicUsize::new(0),
@@ -29,7 +30,7 @@ impl Budget {
     }
 
     /// A budget for one plugin, which leaves at least half for the others.
-    pub fn share(self: &Arc<Self>) -> Self {
+    pub(crate) fn share(self: &Arc<Self>) -> Self {
         Self {
             within: Some(self.clone()),
             ..Self::new(self.size / 2)
@@ -54,7 +55,7 @@ impl Budget {
 }
 
 /// One call's account. It sums over memories, which wasmtime's own limits do not.
-pub(super) struct Meter {
+pub(crate) struct Meter {
     pub limit: usize,
     budget: Arc<Budget>,
     size: usize,
@@ -62,7 +63,7 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn new(limit: usize, budget: Arc<Budget>) -> Self {
+    pub(crate) fn new(limit: usize, budget: Arc<Budget>) -> Self {
         Self {
             limit,
             budget,

@@ -14,9 +14,9 @@ use wasm_encoder::{self as encode, RawSection, SectionId};
 use wasmparser::{DataKind, Instance, Parser, Payload};
 
 /// The name under which the code imports its memory.
-pub(super) const IMPORT: &str = "wasmada-snapshot";
+pub(crate) const IMPORT: &str = "wasmada-snapshot";
 
-pub(super) struct Parts {
+pub(crate) struct Parts {
     /// A component.
     pub code: Vec<u8>,
     /// A core module.
@@ -24,7 +24,7 @@ pub(super) struct Parts {
 }
 
 /// Takes apart a component that Wizer wrote, in which all modules are at the top level.
-pub(super) fn split(snapshot: &[u8]) -> Result<Parts> {
+pub(crate) fn split(snapshot: &[u8]) -> Result<Parts> {
     let mut memory = Memory::default();
     let mut modules = Vec::new();
     for payload in Parser::new(0).parse_all(snapshot) {

@@ -5,27 +5,31 @@ use wasmtime::Store;
 use wasmtime::component::{Instance, Lift, WasmList};
 use wasmtime_wizer::{ComponentContext, ComponentInstanceState, Wizer};
 
-use super::context::Context;
+use crate::context::Context;
 
 /// A component with extra exports through which its state can be read.
-pub(super) struct Instrumented<'a> {
+pub(crate) struct Instrumented<'a> {
     layout: ComponentContext<'a>,
     wasm: Vec<u8>,
 }
 
 impl<'a> Instrumented<'a> {
     /// Fails for a component with state that a snapshot cannot hold, such as a table that it changes.
-    pub fn new(wasm: &'a [u8]) -> Result<Self> {
+    pub(crate) fn new(wasm: &'a [u8]) -> Result<Self> {
         let (layout, wasm) = Wizer::new().instrument_component(wasm)?;
         Ok(Self { layout, wasm })
     }
 
-    pub fn wasm(&self) -> &[u8] {
+    pub(crate) fn wasm(&self) -> &[u8] {
         &self.wasm
     }
 
     /// A component that starts as `instance` now is.
-    pub async fn snapshot(self, store: &mut Store<Context>, instance: Instance) -> Result<Vec<u8>> {
+    pub(crate) async fn snapshot(
+        self,
+        store: &mut Store<Context>,
+        instance: Instance,
+    ) -> Result<Vec<u8>> {
         ensure!(
             !store.data().holds_handles(),
             "it left a WASI handle open while being configured, as printing does"

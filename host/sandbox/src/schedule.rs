@@ -26,11 +26,11 @@ use tokio::time::{Instant, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use wasmtime::Engine;
 
-use super::Fault;
+use crate::fault::Fault;
 
 const TICK: Duration = Duration::from_millis(1);
 /// The first tick may come at once, so two give a call at least one whole tick.
-pub(super) const FIRST_TURN_TICKS: u64 = 2;
+pub(crate) const FIRST_TURN_TICKS: u64 = 2;
 /// The ticker stops after this many ticks without a call, so that an idle host is idle.
 const IDLE_TICKS: u32 = 100;
 /// The most calls that one plugin may have in flight.
@@ -38,7 +38,7 @@ const CALLS_IN_FLIGHT: usize = 16;
 /// Of those, how many it may have whatever other plugins are doing.
 const OWN_PLACES: usize = 2;
 /// All plugins' further calls share these, so that slow plugins leave instances for the rest.
-const SHARED_PLACES: usize = super::engine::INSTANCES as usize / 2;
+const SHARED_PLACES: usize = crate::engine::INSTANCES as usize / 2;
 /// How long a call waits for a place.
 const PATIENCE: Duration = Duration::from_millis(250);
 /// Calls that have run for this long go on a few at a time, in their order. If all took turns,
@@ -54,7 +54,7 @@ thread_local! {
     static INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(super) struct Scheduler {
+pub(crate) struct Scheduler {
     slow_lane: Option<Runtime>,
     shared_places: Semaphore,
     turns: usize,
@@ -70,7 +70,7 @@ struct Activity {
 }
 
 /// One plugin's place in the schedule.
-pub(super) struct Queue {
+pub(crate) struct Queue {
     own_places: Semaphore,
     further_places: Semaphore,
     slow: AtomicUsize,
@@ -83,13 +83,13 @@ struct Turns {
 }
 
 /// The right to have an instance.
-pub(super) struct Place<'a> {
+pub(crate) struct Place<'a> {
     _plugins: SemaphorePermit<'a>,
     _shared: Option<SemaphorePermit<'a>>,
 }
 
 /// Counts something for as long as it lives.
-pub(super) struct Counted<'a>(&'a AtomicUsize);
+pub(crate) struct Counted<'a>(&'a AtomicUsize);
 
 impl<'a> Counted<'a> {
     fn new(count: &'a AtomicUsize) -> Self {
@@ -105,7 +105,7 @@ impl Drop for Counted<'_> {
 }
 
 impl Scheduler {
-    pub fn start(engine: &Engine, cores: usize) -> Result<Self> {
+    pub(crate) fn start(engine: &Engine, cores: usize) -> Result<Self> {
         let activity = Arc::new(Activity::default());
         let (engine, watched) = (engine.clone(), activity.clone());
         let ticker = thread::Builder::new().name("ticker".into());
@@ -128,7 +128,7 @@ impl Scheduler {
         })
     }
 
-    pub fn queue(&self) -> Queue {
+    pub(crate) fn queue(&self) -> Queue {
         Queue {
             own_places: Semaphore::new(OWN_PLACES),
             further_places: Semaphore::new(CALLS_IN_FLIGHT - OWN_PLACES),
@@ -142,7 +142,7 @@ impl Scheduler {
     }
 
     /// Keeps ticks coming. Without them, nothing interrupts a guest.
-    pub fn ticking(&self) -> Counted<'_> {
+    pub(crate) fn ticking(&self) -> Counted<'_> {
         let running = Counted::new(&self.activity.running);
         if self.activity.parked.load(SeqCst) {
             self.ticker.unpark();
@@ -151,7 +151,7 @@ impl Scheduler {
     }
 
     /// Waits briefly for room for one more of a plugin's calls.
-    pub async fn admit<'a>(&'a self, queue: &'a Queue) -> Result<Place<'a>, Fault> {
+    pub(crate) async fn admit<'a>(&'a self, queue: &'a Queue) -> Result<Place<'a>, Fault> {
         let own = |permit| Place {
             _plugins: permit,
             _shared: None,
@@ -176,7 +176,7 @@ impl Scheduler {
     }
 
     /// Runs a call that [pauses](pause) at each tick, and drops it once it has used up `limit`.
-    pub async fn run<T: Send + 'static>(
+    pub(crate) async fn run<T: Send + 'static>(
         &self,
         queue: &Queue,
         limit: Duration,
@@ -200,7 +200,7 @@ impl Scheduler {
 
 /// What a guest does at a tick. Tokio's own yield lets timers and sockets have their turn; a
 /// bare wake would not.
-pub(super) fn pause() -> impl Future<Output = ()> {
+pub(crate) fn pause() -> impl Future<Output = ()> {
     INTERRUPTED.set(true);
     tokio::task::yield_now()
 }

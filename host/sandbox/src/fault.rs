@@ -23,7 +23,7 @@ pub enum Fault {
 
 impl Fault {
     /// Explains an error from wasmtime, with the start of what the guest wrote to standard error.
-    pub(super) fn of(error: &wasmtime::Error, stderr: &str) -> Self {
+    pub(crate) fn of(error: &wasmtime::Error, stderr: &str) -> Self {
         if let Some(fault) = error.downcast_ref::<Self>() {
             return fault.clone();
         }
@@ -44,7 +44,7 @@ impl Fault {
             None => format!("it crashed: {}", error.root_cause()),
         };
         Self::Trapped(match stderr.lines().find(|line| !line.trim().is_empty()) {
-            Some(line) => format!("{cause}, after writing: {}", super::output::cut(line)),
+            Some(line) => format!("{cause}, after writing: {}", crate::output::cut(line)),
             None => cause,
         })
     }

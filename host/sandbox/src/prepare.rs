@@ -6,25 +6,28 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use tokio::runtime::Handle;
+use wasmada_core::limits::Limits;
 use wasmparser::Parser;
 use wasmtime::component::{Instance, Linker};
 use wasmtime::{Module, Store};
 
-use super::abi::Exports;
-use super::context::{Context, Shared};
-use super::guest::Image;
-use super::output::Log;
-use super::records::Offer;
-use super::snapshot::Instrumented;
-use super::{Fault, Guest, Limits, Sandbox, detach};
+use crate::abi::Exports;
+use crate::context::{Context, Shared};
+use crate::detach;
+use crate::fault::Fault;
+use crate::guest::{Guest, Image};
+use crate::output::Log;
+use crate::records::Offer;
+use crate::runtime::Runtime;
+use crate::snapshot::Instrumented;
 
 /// Configuring is done once and may do far more than a call, such as starting a runtime.
 const LEAST_TIME_TO_CONFIGURE: Duration = Duration::from_secs(5);
 /// How often to try, a tenth of a second apart, while calls take up the whole host.
 const ATTEMPTS: u32 = 50;
 
-pub(super) fn guest(
-    sandbox: &Arc<Sandbox>,
+pub(crate) fn guest(
+    runtime: &Arc<Runtime>,
     name: &str,
     wasm: &[u8],
     config: String,
@@ -38,20 +41,20 @@ pub(super) fn guest(
     let shared = Arc::new(Shared {
         log: Log::new(name),
         memory_limit: limits.memory,
-        budget: Arc::new(sandbox.memory.share()),
+        budget: Arc::new(runtime.memory.share()),
     });
     let steps = Steps {
-        sandbox,
+        runtime,
         shared: &shared,
         time: limits.timeout.max(LEAST_TIME_TO_CONFIGURE),
     };
 
     let instrumented = Instrumented::new(wasm);
     let first = instrumented.as_ref().map_or(wasm, Instrumented::wasm);
-    let mut image = steps.image(first, &sandbox.linker)?;
+    let mut image = steps.image(first, &runtime.linker)?;
     let ty = image.template.component().component_type();
     let imports = ty
-        .imports(&sandbox.engine)
+        .imports(&runtime.engine)
         .map(|(name, _)| name.to_owned())
         .collect();
     let (mut store, instance, offers) = steps.configure(&image, &config)?;
@@ -74,8 +77,8 @@ pub(super) fn guest(
     Ok(Guest {
         offers,
         imports,
-        queue: sandbox.scheduler.queue(),
-        sandbox: sandbox.clone(),
+        queue: runtime.scheduler.queue(),
+        runtime: runtime.clone(),
         timeout: limits.timeout,
         time_to_configure: steps.time,
         shared,
@@ -84,7 +87,7 @@ pub(super) fn guest(
 }
 
 struct Steps<'a> {
-    sandbox: &'a Sandbox,
+    runtime: &'a Runtime,
     shared: &'a Arc<Shared>,
     time: Duration,
 }
@@ -92,7 +95,7 @@ struct Steps<'a> {
 impl Steps<'_> {
     fn image(&self, wasm: &[u8], linker: &Linker<Context>) -> Result<Image> {
         let code = self
-            .sandbox
+            .runtime
             .cache
             .compile(wasm)
             .context("the module does not compile")?;
@@ -130,8 +133,8 @@ impl Steps<'_> {
     /// Links a snapshot's code to its memory, and proves that the two start.
     fn restore(&self, snapshot: &[u8]) -> Result<Image> {
         let parts = detach::split(snapshot).context("the snapshot cannot be taken apart")?;
-        let memory = Module::from_binary(&self.sandbox.engine, &parts.memory)?;
-        let mut linker = self.sandbox.linker.clone();
+        let memory = Module::from_binary(&self.runtime.engine, &parts.memory)?;
+        let mut linker = self.runtime.linker.clone();
         linker.root().module(detach::IMPORT, &memory)?;
         let image = self.image(&parts.code, &linker)?;
         self.instantiate(&image)?;
@@ -141,7 +144,7 @@ impl Steps<'_> {
     fn instantiate(&self, image: &Image) -> Result<(Store<Context>, Instance)> {
         let mut attempts = 1..ATTEMPTS;
         loop {
-            let mut store = Context::store(&self.sandbox.engine, self.shared);
+            let mut store = Context::store(&self.runtime.engine, self.shared);
             let started = self.run(image.template.instantiate_async(&mut store));
             match started.and_then(|started| started.map_err(|e| store.data().fault(&e))) {
                 Ok(instance) => return Ok((store, instance)),
@@ -153,7 +156,7 @@ impl Steps<'_> {
     }
 
     fn run<T>(&self, step: impl Future<Output = T>) -> Result<T, Fault> {
-        let _ticking = self.sandbox.scheduler.ticking();
+        let _ticking = self.runtime.scheduler.ticking();
         let step = async { tokio::time::timeout(self.time, step).await };
         Handle::current()
             .block_on(step)

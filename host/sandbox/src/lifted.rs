@@ -2,10 +2,10 @@
 
 use wasmtime::component::{ComponentType, Lift};
 
-use super::records;
+use crate::records;
 
 /// A value from a guest, which has a plain form.
-pub(super) trait Lifted: Lift + 'static {
+pub(crate) trait Lifted: Lift + 'static {
     type Plain;
     fn plain(self) -> Self::Plain;
 }
@@ -41,7 +41,7 @@ impl<T: Lifted> Lifted for Option<T> {
 #[component(enum)]
 #[repr(u8)]
 #[expect(dead_code, reason = "lifting makes them from their discriminants")]
-pub(super) enum Operation {
+pub(crate) enum Operation {
     #[component(name = "aggregate-status")]
     AggregateStatus,
     #[component(name = "retain")]
@@ -71,7 +71,7 @@ macro_rules! records {
     ($(struct $name:ident { $($(#[$wit:meta])? $field:ident: $type:ty,)* })*) => {$(
         #[derive(ComponentType, Lift)]
         #[component(record)]
-        pub(super) struct $name {
+        pub(crate) struct $name {
             $($(#[$wit])? $field: $type,)*
         }
 

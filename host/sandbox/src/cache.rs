@@ -19,13 +19,13 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 
 /// How long code that no guest holds stays in memory, for the next plugin of the same module.
-pub(super) const LINGER: Duration = Duration::from_secs(2);
+pub(crate) const LINGER: Duration = Duration::from_secs(2);
 const SUFFIX: &str = ".compiled";
 
 type Key = [u8; 32];
 type Slot = Arc<OnceLock<Result<Component, String>>>;
 
-pub(super) struct Cache {
+pub(crate) struct Cache {
     engine: Engine,
     settings: u64,
     slots: Mutex<HashMap<Key, (Slot, Instant)>>,
@@ -35,13 +35,13 @@ pub(super) struct Cache {
 }
 
 /// Compiled code. While it is held, the same bytes are not compiled again.
-pub(super) struct Compiled {
+pub(crate) struct Compiled {
     pub component: Component,
     _slot: Slot,
 }
 
 impl Cache {
-    pub fn new(engine: &Engine, folder: Option<PathBuf>, size: u64) -> Self {
+    pub(crate) fn new(engine: &Engine, folder: Option<PathBuf>, size: u64) -> Self {
         let mut settings = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut settings);
         Self {
@@ -55,7 +55,7 @@ impl Cache {
     }
 
     /// Blocks until the component is compiled, by this thread or another.
-    pub fn compile(&self, wasm: &[u8]) -> Result<Compiled> {
+    pub(crate) fn compile(&self, wasm: &[u8]) -> Result<Compiled> {
         let key = checksum(&self.settings.to_le_bytes(), wasm);
         let slot = {
             let mut slots = self.slots.lock().expect("no holder panics");
@@ -73,7 +73,7 @@ impl Cache {
         })
     }
 
-    pub fn forget_unused(&self) {
+    pub(crate) fn forget_unused(&self) {
         let mut slots = self.slots.lock().expect("no holder panics");
         slots.retain(|_, (slot, used)| Arc::strong_count(slot) > 1 || used.elapsed() < LINGER);
     }

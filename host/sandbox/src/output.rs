@@ -9,7 +9,7 @@ use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
 const LINE_BYTES: usize = 1 << 10;
-pub(super) const LINES_PER_CALL: u32 = 16;
+pub(crate) const LINES_PER_CALL: u32 = 16;
 const LINES_PER_SECOND: u32 = 100;
 const STREAM_BYTES: usize = 4 << 10;
 
@@ -17,7 +17,7 @@ const STREAM_BYTES: usize = 4 << 10;
 #[component(enum)]
 #[repr(u8)]
 #[allow(dead_code, reason = "guests make these")]
-pub(super) enum Level {
+pub(crate) enum Level {
     #[component(name = "debug")]
     Debug,
     #[component(name = "info")]
@@ -29,26 +29,26 @@ pub(super) enum Level {
 }
 
 /// The start of a guest's text.
-pub(super) fn cut(text: &str) -> &str {
+pub(crate) fn cut(text: &str) -> &str {
     &text[..text.floor_char_boundary(LINE_BYTES)]
 }
 
 /// One plugin's log.
-pub(super) struct Log {
+pub(crate) struct Log {
     plugin: String,
     /// When the current second began, and the lines offered in it.
     window: Mutex<(Instant, u32)>,
 }
 
 impl Log {
-    pub fn new(plugin: &str) -> Self {
+    pub(crate) fn new(plugin: &str) -> Self {
         Self {
             plugin: plugin.to_owned(),
             window: Mutex::new((Instant::now(), 0)),
         }
     }
 
-    pub fn write(&self, level: Level, line: &str) {
+    pub(crate) fn write(&self, level: Level, line: &str) {
         let lines = {
             let mut window = self.window.lock().expect("no holder panics");
             if window.0.elapsed() >= Duration::from_secs(1) {
@@ -78,10 +78,10 @@ impl Log {
 /// A standard stream that keeps its start and swallows the rest.
 /// It never blocks or fails, since many runtimes crash when it does.
 #[derive(Clone, Default)]
-pub(super) struct Capture(Arc<Mutex<Vec<u8>>>);
+pub(crate) struct Capture(Arc<Mutex<Vec<u8>>>);
 
 impl Capture {
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         String::from_utf8_lossy(&self.0.lock().expect("no holder panics")).into_owned()
     }
 }

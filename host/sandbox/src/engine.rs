@@ -4,16 +4,16 @@ use anyhow::Result;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 /// The most instances alive at once, over all plugins.
-pub(super) const INSTANCES: u32 = 128;
+pub(crate) const INSTANCES: u32 = 128;
 /// Enough for the function tables of the largest language runtimes.
-pub(super) const TABLE_ELEMENTS: usize = 100_000;
+pub(crate) const TABLE_ELEMENTS: usize = 100_000;
 /// A component of dynamically linked libraries, as Python's is, has dozens of core instances.
-pub(super) const CORE_INSTANCES: usize = 128;
+pub(crate) const CORE_INSTANCES: usize = 128;
 /// The most memories in one component, and likewise tables.
-pub(super) const MEMORIES: usize = 8;
+pub(crate) const MEMORIES: usize = 8;
 
 /// Starts with pooled instances, or without where the address space is too small for the pool.
-pub(super) fn start() -> Result<Engine> {
+pub(crate) fn start() -> Result<Engine> {
     Engine::new(config().allocation_strategy(pool())).or_else(|error| {
         tracing::warn!("instances cannot be pooled, so calls will be slower: {error:#}");
         // Reserving 4 GiB for each memory saves bounds checks, but is what just failed.

@@ -6,20 +6,19 @@ use std::borrow::Cow;
 
 use anyhow::{Context as _, Result, bail};
 use wasmada_core::call::Question;
+use wasmada_core::operation::Operation;
 use wasmtime::Store;
 use wasmtime::component::{
     self as wasm, ComponentExportIndex, ComponentNamedList, ComponentType, Instance, Lower,
     TypedFunc,
 };
 
-use super::context::Context;
-use super::lifted::{self, Lifted};
-use super::records::{Component, Dependency, Member, Offer, Replicas};
-use super::{Fault, output};
-use crate::operation::Operation;
+use crate::context::{Context, PACKAGE, VERSION};
+use crate::fault::Fault;
+use crate::lifted::{self, Lifted};
+use crate::output;
+use crate::records::{Component, Dependency, Member, Offer, Replicas};
 
-pub(super) const PACKAGE: &str = "wasmada:interpreter";
-pub(super) const VERSION: &str = "0.1.0";
 /// Versions that begin so are compatible with ours.
 const VERSIONS: &str = "0.1.";
 
@@ -66,13 +65,13 @@ enum Hook<'a> {
 }
 
 /// Where a compiled component has our functions.
-pub(super) struct Exports {
+pub(crate) struct Exports {
     configure: ComponentExportIndex,
     hooks: [Option<ComponentExportIndex>; 8],
 }
 
 impl Exports {
-    pub fn find(component: &wasm::Component) -> Result<Self> {
+    pub(crate) fn find(component: &wasm::Component) -> Result<Self> {
         // Looked up by our name, an interface of another version would just seem absent.
         let ty = component.component_type();
         for (name, _) in ty.exports(component.engine()) {
@@ -95,7 +94,11 @@ impl Exports {
     }
 
     /// Makes sure that `configure` has the type that the WIT gives it.
-    pub fn check_configure(&self, store: &mut Store<Context>, instance: &Instance) -> Result<()> {
+    pub(crate) fn check_configure(
+        &self,
+        store: &mut Store<Context>,
+        instance: &Instance,
+    ) -> Result<()> {
         self.lifecycle(store, instance)
             .map(drop)
             .map_err(anyhow::Error::from)
@@ -103,7 +106,7 @@ impl Exports {
     }
 
     /// Makes sure that a hook is there, with the type that the WIT gives it.
-    pub fn check(
+    pub(crate) fn check(
         &self,
         store: &mut Store<Context>,
         instance: &Instance,
@@ -119,7 +122,7 @@ impl Exports {
             .with_context(|| format!("the module's {name} has the wrong type"))
     }
 
-    pub async fn configure(
+    pub(crate) async fn configure(
         &self,
         store: &mut Store<Context>,
         instance: &Instance,
@@ -129,7 +132,7 @@ impl Exports {
         call(store, configure, (config,)).await
     }
 
-    pub async fn ask(
+    pub(crate) async fn ask(
         &self,
         store: &mut Store<Context>,
         instance: &Instance,

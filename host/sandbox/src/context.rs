@@ -8,23 +8,26 @@ use wasmtime::component::{Linker, ResourceTable, WasmStr};
 use wasmtime::{Engine, Store, StoreContextMut, UpdateDeadline};
 use wasmtime_wasi::{HostMonotonicClock, WasiCtx, WasiCtxView, WasiView};
 
-use super::memory::{Budget, Meter};
-use super::output::{self, Capture, Level, Log};
-use super::{Fault, abi, schedule};
+use crate::fault::Fault;
+use crate::memory::{Budget, Meter};
+use crate::output::{self, Capture, Level, Log};
+use crate::schedule;
 
+pub(crate) const PACKAGE: &str = "wasmada:interpreter";
+pub(crate) const VERSION: &str = "0.1.0";
 /// The most that a guest can make the host copy at once, in an answer or an import's arguments.
 const COPY_BYTES: usize = 32 << 20;
 const OPEN_HANDLES: usize = 1_000;
 
 /// What one plugin's instances have in common.
-pub(super) struct Shared {
+pub(crate) struct Shared {
     pub log: Log,
     pub memory_limit: usize,
     pub budget: Arc<Budget>,
 }
 
 /// The host's side of one instance.
-pub(super) struct Context {
+pub(crate) struct Context {
     shared: Arc<Shared>,
     pub meter: Meter,
     lines_left: u32,
@@ -40,7 +43,7 @@ struct Wasi {
 }
 
 impl Context {
-    pub fn store(engine: &Engine, shared: &Arc<Shared>) -> Store<Self> {
+    pub(crate) fn store(engine: &Engine, shared: &Arc<Shared>) -> Store<Self> {
         let context = Self {
             meter: Meter::new(shared.memory_limit, shared.budget.clone()),
             shared: shared.clone(),
@@ -58,14 +61,14 @@ impl Context {
     }
 
     /// Whether the guest has state outside its memory, which a snapshot would lose.
-    pub fn holds_handles(&self) -> bool {
+    pub(crate) fn holds_handles(&self) -> bool {
         self.wasi
             .as_ref()
             .is_some_and(|wasi| !wasi.table.is_empty())
     }
 
     /// Explains why this instance's call ended.
-    pub fn fault(&self, error: &wasmtime::Error) -> Fault {
+    pub(crate) fn fault(&self, error: &wasmtime::Error) -> Fault {
         let stderr = self.wasi.as_ref().map(|wasi| wasi.stderr.text());
         Fault::of(error, &stderr.unwrap_or_default())
     }
@@ -131,13 +134,13 @@ impl HostMonotonicClock for ProcessClock {
     }
 }
 
-pub(super) fn linker(engine: &Engine) -> Result<Linker<Context>> {
+pub(crate) fn linker(engine: &Engine) -> Result<Linker<Context>> {
     type Caller<'a> = StoreContextMut<'a, Context>;
 
     let mut linker = Linker::new(engine);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
 
-    let mut host = linker.instance(&format!("{}/host@{}", abi::PACKAGE, abi::VERSION))?;
+    let mut host = linker.instance(&format!("{}/host@{}", PACKAGE, VERSION))?;
     host.func_wrap(
         "log",
         |mut caller: Caller, (level, line): (Level, WasmStr)| {

@@ -1,0 +1,35 @@
+//! Runs components under limits. It knows nothing of HTTP or Kubernetes.
+//!
+//! There are three lifetimes. The [`Sandbox`] lasts as long as the process. A [`Guest`]
+//! is a component that has been configured and snapshotted, and lasts until its plugin
+//! is replaced. An instance is a fresh copy of that snapshot, and lasts for one call.
+//!
+//! `prepare` makes a guest, with `cache`, `snapshot` and `detach`. A call gets its turns from
+//! `schedule`, its `memory` and imports from `context`, and crosses the boundary in `abi`.
+
+#![warn(unreachable_pub)]
+
+mod abi;
+mod cache;
+mod context;
+mod detach;
+mod engine;
+mod fault;
+mod guest;
+mod heap;
+mod lifted;
+mod memory;
+mod output;
+mod prepare;
+pub mod records;
+mod runtime;
+mod sandbox;
+mod schedule;
+mod snapshot;
+
+pub use abi::Reply;
+pub use fault::Fault;
+pub use guest::Guest;
+pub use sandbox::{Options, Sandbox};
+pub use wasmada_core::call::Question;
+pub use wasmada_core::limits::Limits;

@@ -16,11 +16,11 @@ pub mod metrics;
 pub mod plugin;
 pub mod protocol;
 pub mod registration;
-pub mod remote;
 pub mod retry;
 pub mod routing;
 pub mod server;
 pub mod supervision;
 
 pub use wasmada_core::{operation, target, yaml};
+pub use wasmada_fetch as remote;
 pub use wasmada_sandbox as sandbox;

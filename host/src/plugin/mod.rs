@@ -3,7 +3,6 @@
 pub mod builtin;
 mod claims;
 mod routes;
-pub mod source;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,9 +10,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 pub use claims::Claims;
 pub use routes::Route;
-pub use source::{Module, Source};
 use tokio::task::spawn_blocking;
 pub use wasmada_core::manifest::{self, Manifest, Spec};
+pub use wasmada_fetch::source::{self, Module, Source};
 
 use crate::remote::{Login, Remote};
 use crate::sandbox::{Guest, Sandbox};

@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use reqwest::Url;
 
 /// The proxy that the environment names for a URL, if any.
-pub(super) fn for_url(url: &Url) -> Option<String> {
+pub(crate) fn for_url(url: &Url) -> Option<String> {
     choose(url, |name| std::env::var(name).ok())
 }
 
@@ -53,7 +53,7 @@ fn covers(entry: &str, url: &Url) -> bool {
     }
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
+pub(crate) fn is_loopback(url: &Url) -> bool {
     url.host_str() == Some("localhost") || address_of(url).is_some_and(|own| own.is_loopback())
 }
 

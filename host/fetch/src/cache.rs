@@ -13,24 +13,24 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wasmada_core::eviction;
 
-use crate::plugin::source::{self, Module};
+use crate::module::{self, Module};
 
 #[derive(Clone, Default)]
-pub(super) struct Cache {
+pub(crate) struct Cache {
     folder: Option<PathBuf>,
     size: u64,
 }
 
 /// Names a receipt.
 #[derive(Clone)]
-pub(super) struct Key {
+pub(crate) struct Key {
     /// What all receipts of one place and login begin with.
     prefix: String,
     file: String,
 }
 
 impl Key {
-    pub fn new(place: &str, login: &str, version: &str) -> Self {
+    pub(crate) fn new(place: &str, login: &str, version: &str) -> Self {
         let hash = |text: &str| hex::encode(Sha256::digest(text));
         let prefix = hash(&format!("{place} {login}"));
         let file = format!("{prefix}-{}.json", hash(version));
@@ -45,30 +45,30 @@ struct Receipt {
 }
 
 impl Cache {
-    pub fn new(folder: Option<PathBuf>, size: u64) -> Self {
+    pub(crate) fn new(folder: Option<PathBuf>, size: u64) -> Self {
         Self { folder, size }
     }
 
     /// The module with a digest, for one who has just been shown that digest by a registry.
-    pub async fn module(&self, digest: &str) -> Option<Module> {
+    pub(crate) async fn module(&self, digest: &str) -> Option<Module> {
         let digest = digest.to_owned();
         self.with_folder(move |folder| read(folder, &digest)).await
     }
 
     /// What was last remembered under a key, unless it is not what `pin` wants.
-    pub async fn recall(&self, key: &Key, pin: Option<&str>) -> Option<Module> {
+    pub(crate) async fn recall(&self, key: &Key, pin: Option<&str>) -> Option<Module> {
         let (file, pin) = (key.file.clone(), pin.map(str::to_owned));
         self.with_folder(move |folder| {
             let receipt = fs::read(folder.join(file)).ok()?;
             let Receipt { digest, pinned } = serde_json::from_slice(&receipt).ok()?;
-            source::verify(&digest, pin.as_deref()).ok()?;
+            module::verify(&digest, pin.as_deref()).ok()?;
             let module = read(folder, &digest)?;
             Some(Module { pinned, ..module })
         })
         .await
     }
 
-    pub async fn remember(&self, key: &Key, module: &Module) {
+    pub(crate) async fn remember(&self, key: &Key, module: &Module) {
         let (key, module, size) = (key.clone(), module.clone(), self.size);
         self.with_folder(move |folder| {
             let stored =
@@ -79,12 +79,12 @@ impl Cache {
         .await;
     }
 
-    pub async fn forget(&self, key: &Key) {
+    pub(crate) async fn forget(&self, key: &Key) {
         self.remove(key.file.clone()).await;
     }
 
     /// Forgets every version that the key's place gave to its login.
-    pub async fn forget_all_beside(&self, key: &Key) {
+    pub(crate) async fn forget_all_beside(&self, key: &Key) {
         self.remove(key.prefix.clone()).await;
     }
 

@@ -13,11 +13,11 @@ use reqwest::header::{
 use reqwest::{Certificate, Method, Proxy, Response, StatusCode, Url, redirect};
 use serde_json::Value;
 use tokio::time::timeout;
+use wasmada_core::yaml;
 
-use super::Options;
-use super::error::Failure;
-use super::proxy::{self, is_loopback};
-use crate::yaml;
+use crate::error::Failure;
+use crate::options::Options;
+use crate::proxy::{self, is_loopback};
 
 const CONNECT: Duration = Duration::from_secs(5);
 /// How long a server may send nothing.
@@ -30,7 +30,7 @@ const MAX_ERROR: u64 = 64 << 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone)]
-pub(super) struct Request {
+pub(crate) struct Request {
     pub method: Method,
     pub url: Url,
     pub headers: HeaderMap,
@@ -38,7 +38,7 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub fn new(method: Method, url: Url) -> Self {
+    pub(crate) fn new(method: Method, url: Url) -> Self {
         Self {
             method,
             url,
@@ -47,13 +47,13 @@ impl Request {
         }
     }
 
-    pub fn with(mut self, name: HeaderName, value: &'static str) -> Self {
+    pub(crate) fn with(mut self, name: HeaderName, value: &'static str) -> Self {
         self.headers.insert(name, HeaderValue::from_static(value));
         self
     }
 }
 
-pub(super) struct Client {
+pub(crate) struct Client {
     client: reqwest::Client,
     plain_http: Vec<String>,
 }
@@ -61,7 +61,7 @@ pub(super) struct Client {
 impl Client {
     /// A client for one transfer. It reads the authorities afresh, so that a mounted file can
     /// be rotated.
-    pub fn new(options: &Options) -> Result<Self> {
+    pub(crate) fn new(options: &Options) -> Result<Self> {
         let builder = reqwest::Client::builder()
             .user_agent(concat!("wasmada/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
@@ -74,13 +74,13 @@ impl Client {
         })
     }
 
-    pub fn allows_plain_http(&self, url: &Url) -> bool {
+    pub(crate) fn allows_plain_http(&self, url: &Url) -> bool {
         let named = |name: &String| name.eq_ignore_ascii_case(&host(url));
         is_loopback(url) || self.plain_http.iter().any(named)
     }
 
     /// Where the server at `from` sends us, unless that would give up TLS.
-    pub fn follow(&self, from: &Url, location: &str) -> Result<Url> {
+    pub(crate) fn follow(&self, from: &Url, location: &str) -> Result<Url> {
         let url = (from.join(location)).context("the server points to an invalid URL")?;
         let allowed = url.origin() == from.origin() || self.allows_plain_http(&url);
         let plain = from.scheme() == "http" && allowed;
@@ -94,7 +94,7 @@ impl Client {
     }
 
     /// Sends a request and follows redirects. Credentials go only to its own origin.
-    pub async fn send(&self, request: &Request) -> Result<Response> {
+    pub(crate) async fn send(&self, request: &Request) -> Result<Response> {
         let mut request = request.clone();
         for _ in 0..=REDIRECTS {
             let response = self.send_once(request.clone()).await?;
@@ -130,17 +130,17 @@ impl Client {
     }
 }
 
-pub(super) fn location(response: &Response) -> Option<&str> {
+pub(crate) fn location(response: &Response) -> Option<&str> {
     response.headers().get(LOCATION)?.to_str().ok()
 }
 
 /// The body of a successful response, of at most `limit` bytes.
-pub(super) async fn body(response: Response, limit: u64) -> Result<Bytes> {
+pub(crate) async fn body(response: Response, limit: u64) -> Result<Bytes> {
     read(success(response).await?, limit).await
 }
 
 /// Turns any other status than success into an error, with the registry's own explanation.
-pub(super) async fn success(response: Response) -> Result<Response> {
+pub(crate) async fn success(response: Response) -> Result<Response> {
     let status = response.status();
     if status.is_success() {
         return Ok(response);
@@ -228,7 +228,7 @@ fn causes<'a>(error: &'a reqwest::Error) -> impl Iterator<Item = &'a (dyn Error 
     })
 }
 
-pub(super) fn authorities(files: &[PathBuf]) -> Result<Vec<Certificate>> {
+pub(crate) fn authorities(files: &[PathBuf]) -> Result<Vec<Certificate>> {
     let mut all = Vec::new();
     for file in files {
         let read = || {
@@ -244,7 +244,7 @@ pub(super) fn authorities(files: &[PathBuf]) -> Result<Vec<Certificate>> {
 }
 
 /// A URL without the parts that may be secret.
-pub(super) fn shown(url: &Url) -> String {
+pub(crate) fn shown(url: &Url) -> String {
     format!("{}://{}{}", url.scheme(), host(url), url.path())
 }
 
@@ -259,7 +259,8 @@ mod tests {
 
     #[test]
     fn plain_http_is_followed_only_from_plain_http_to_loopback_or_a_named_registry() {
-        _ = crate::server::tls::provider().install_default();
+        #[allow(deprecated, reason = "the host uses ring too")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let options = Options {
             plain_http: vec!["lab.example:5000".into()],
             ..Options::default()

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use wasmparser::{Parser, Payload};
 
-use super::registry::{self, Repository};
-use crate::plugin::source::{MAX_MODULE, Module};
+use crate::module::{MAX_MODULE, Module};
+use crate::registry::{self, Repository};
 
 const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG: &str = "application/vnd.wasm.config.v0+json";
@@ -27,7 +27,7 @@ struct Manifest {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Descriptor {
+pub(crate) struct Descriptor {
     media_type: String,
     digest: String,
     size: u64,
@@ -36,7 +36,7 @@ pub(super) struct Descriptor {
     platform: Value,
 }
 
-pub(super) struct Artifact {
+pub(crate) struct Artifact {
     /// Of the manifest that the reference names.
     pub digest: String,
     pub layer: Descriptor,
@@ -44,7 +44,7 @@ pub(super) struct Artifact {
 
 impl Artifact {
     /// Reads what a repository's reference names, down to the layer that is the module.
-    pub async fn find(repository: &mut Repository<'_>) -> Result<Self> {
+    pub(crate) async fn find(repository: &mut Repository<'_>) -> Result<Self> {
         let version = registry::version(repository.reference);
         let (digest, mut manifest) = Manifest::read(repository, version).await?;
         if let Some(entries) = manifest.manifests {
@@ -94,14 +94,14 @@ impl Manifest {
 
 impl Descriptor {
     /// The digest, in hexadecimal.
-    pub fn sha256(&self) -> Result<&str> {
+    pub(crate) fn sha256(&self) -> Result<&str> {
         match self.digest.strip_prefix("sha256:") {
             Some(sum) if sum.len() == 64 && hex::decode(sum).is_ok() => Ok(sum),
             _ => bail!("its layer's digest is not a SHA-256"),
         }
     }
 
-    pub async fn download(&self, repository: &mut Repository<'_>) -> Result<Module> {
+    pub(crate) async fn download(&self, repository: &mut Repository<'_>) -> Result<Module> {
         let module = Module::new(repository.blob(&self.digest, MAX_MODULE).await?);
         ensure!(
             module.digest == self.sha256()?,
@@ -118,7 +118,7 @@ impl Descriptor {
 }
 
 /// Uploads a component, and returns the digest of its manifest.
-pub(super) async fn publish(
+pub(crate) async fn publish(
     repository: &mut Repository<'_>,
     module: &Module,
     title: &str,

@@ -12,7 +12,7 @@ pub struct Error {
 }
 
 impl Error {
-    pub(super) fn around(cause: anyhow::Error, what: String) -> anyhow::Error {
+    pub(crate) fn around(cause: anyhow::Error, what: String) -> anyhow::Error {
         let (permanent, retry_after) = (!Failure::may_pass(&cause), Failure::retry_after(&cause));
         cause.context(Self {
             what,
@@ -36,7 +36,7 @@ impl Error {
 /// The causes that decide whether to try again, and whether the cache may answer instead.
 /// Any other is permanent, and leaves the cache alone.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     #[error("{0}")]
     Away(String),
     /// The server is away, and has said for how long.
@@ -57,7 +57,7 @@ pub(super) enum Failure {
 
 impl Failure {
     /// Whether the same request may well succeed in a moment.
-    pub fn may_pass(error: &anyhow::Error) -> bool {
+    pub(crate) fn may_pass(error: &anyhow::Error) -> bool {
         matches!(
             error.downcast_ref(),
             Some(Self::Away(_) | Self::Busy(..) | Self::Unconnected(_))
@@ -65,7 +65,7 @@ impl Failure {
     }
 
     /// Whether the server gave no verdict.
-    pub fn is_outage(error: &anyhow::Error) -> bool {
+    pub(crate) fn is_outage(error: &anyhow::Error) -> bool {
         let unheard = matches!(
             error.downcast_ref(),
             Some(Self::WithoutTls(_) | Self::Untrusted(_))
@@ -73,7 +73,7 @@ impl Failure {
         unheard || Self::may_pass(error)
     }
 
-    pub fn retry_after(error: &anyhow::Error) -> Option<Duration> {
+    pub(crate) fn retry_after(error: &anyhow::Error) -> Option<Duration> {
         match error.downcast_ref()? {
             Self::Busy(_, pause) => Some(*pause),
             _ => None,

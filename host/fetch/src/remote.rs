@@ -1,66 +1,22 @@
-//! Modules from registries and web servers.
-//!
-//! [`Remote`] decides when the [`cache`] may stand in for a server. Below it, a [`registry`]
-//! speaks the OCI distribution API with some [`credentials`], over the bounded client of
-//! [`http`], and [`artifact`] knows how a module is laid out in a registry. Whatever fails
-//! carries an [`Error`], which tells the caller when to ask again.
-
-mod artifact;
-mod cache;
-mod credentials;
-mod error;
-mod http;
-mod proxy;
-mod registry;
-
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use backon::{ExponentialBuilder, Retryable};
-pub use oci_spec::distribution::Reference;
-use reqwest::Method;
-pub use reqwest::Url;
+use oci_spec::distribution::Reference;
+use reqwest::{Method, Url};
 
-use self::artifact::Artifact;
-use self::cache::{Cache, Key};
-pub use self::credentials::Login;
-pub use self::error::Error;
-use self::error::Failure;
-use self::http::{Client, Request};
-use self::registry::Repository;
-use crate::plugin::source::{MAX_MODULE, Module, verify};
+use crate::artifact::{self, Artifact};
+use crate::cache::{Cache, Key};
+use crate::credentials::Login;
+use crate::error::{Error, Failure};
+use crate::http::{self, Client, Request};
+use crate::module::{MAX_MODULE, Module, verify};
+use crate::options::Options;
+use crate::registry::{self, Repository};
 
 /// How often one transfer is tried.
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
-
-/// How to reach servers, and where to keep what they gave.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// PEM files of authorities to trust, besides the system's.
-    pub authorities: Vec<PathBuf>,
-    /// The registries, as `HOST[:PORT]`, that may do without TLS, besides those on loopback.
-    pub plain_http: Vec<String>,
-    /// How long one download may take, with its retries.
-    pub timeout: Duration,
-    /// Where modules are kept between runs, if anywhere.
-    pub cache_dir: Option<PathBuf>,
-    /// The bytes to which that folder is held.
-    pub cache_size: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            authorities: Vec::new(),
-            plain_http: Vec::new(),
-            timeout: Duration::from_secs(60),
-            cache_dir: None,
-            cache_size: 256 << 20,
-        }
-    }
-}
 
 /// Downloads and publishes modules.
 #[derive(Default)]

@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
+use oci_spec::distribution::Reference;
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use super::Reference;
-use super::error::Failure;
+use crate::error::Failure;
 
 /// The name under which Docker keeps the login of Docker Hub.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
@@ -28,7 +28,7 @@ pub enum Login<'a> {
     Docker,
 }
 
-pub(super) struct Credentials {
+pub(crate) struct Credentials {
     pub secret: Option<DockerCredential>,
     /// Differs between any two that may be allowed different modules.
     pub identity: String,
@@ -37,7 +37,7 @@ pub(super) struct Credentials {
 }
 
 impl Login<'_> {
-    pub(super) async fn credentials(self, reference: &Reference) -> Result<Credentials> {
+    pub(crate) async fn credentials(self, reference: &Reference) -> Result<Credentials> {
         let registry = reference.registry();
         let (secret, advice) = match self {
             Self::Anonymous => (None, "a private module needs spec.pullSecret".into()),

@@ -5,16 +5,17 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use docker_credential::DockerCredential::{IdentityToken, UsernamePassword};
 use http_auth::{ChallengeParser, ChallengeRef};
+use oci_spec::distribution::Reference;
 use reqwest::header::{
     ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE,
 };
 use reqwest::{Method, Response, StatusCode, Url};
 use serde_json::Value;
 
-use super::credentials::Credentials;
-use super::error::Failure;
-use super::http::{self, Client, Request};
-use super::{Options, Reference};
+use crate::credentials::Credentials;
+use crate::error::Failure;
+use crate::http::{self, Client, Request};
+use crate::options::Options;
 
 /// The largest manifest or token. It is the size that registries are asked to accept.
 const MAX_DOCUMENT: u64 = 4 << 20;
@@ -25,7 +26,7 @@ const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, \
     application/vnd.docker.distribution.manifest.list.v2+json";
 
 /// A conversation with a registry about one repository.
-pub(super) struct Repository<'a> {
+pub(crate) struct Repository<'a> {
     pub reference: &'a Reference,
     client: Client,
     credentials: &'a Credentials,
@@ -36,12 +37,12 @@ pub(super) struct Repository<'a> {
 }
 
 /// A reference's digest, or else its tag.
-pub(super) fn version(reference: &Reference) -> &str {
+pub(crate) fn version(reference: &Reference) -> &str {
     reference.digest().or(reference.tag()).unwrap_or("latest")
 }
 
 impl<'a> Repository<'a> {
-    pub fn new(
+    pub(crate) fn new(
         options: &Options,
         reference: &'a Reference,
         credentials: &'a Credentials,
@@ -58,31 +59,35 @@ impl<'a> Repository<'a> {
         })
     }
 
-    pub fn for_pushing(self) -> Self {
+    pub(crate) fn for_pushing(self) -> Self {
         let actions = "pull,push";
         Self { actions, ..self }
     }
 
-    pub async fn manifest(&mut self, version: &str) -> Result<Bytes> {
+    pub(crate) async fn manifest(&mut self, version: &str) -> Result<Bytes> {
         let request = self.request(Method::GET, "manifests", version);
         let response = self.send(request.with(ACCEPT, MANIFEST_TYPES)).await?;
         http::body(self.admitted(response).await?, MAX_DOCUMENT).await
     }
 
-    pub async fn blob(&mut self, digest: &str, limit: u64) -> Result<Bytes> {
+    pub(crate) async fn blob(&mut self, digest: &str, limit: u64) -> Result<Bytes> {
         let request = self.request(Method::GET, "blobs", digest);
         let response = self.send(request).await?;
         http::body(self.stored(response).await?, limit).await
     }
 
-    pub async fn put_manifest(&mut self, media_type: &'static str, body: Bytes) -> Result<()> {
+    pub(crate) async fn put_manifest(
+        &mut self,
+        media_type: &'static str,
+        body: Bytes,
+    ) -> Result<()> {
         let mut request = self.request(Method::PUT, "manifests", version(self.reference));
         request.body = Some(body);
         let response = self.send(request.with(CONTENT_TYPE, media_type)).await?;
         self.admitted(response).await.map(drop)
     }
 
-    pub async fn put_blob(&mut self, digest: &str, body: Bytes) -> Result<()> {
+    pub(crate) async fn put_blob(&mut self, digest: &str, body: Bytes) -> Result<()> {
         let request = self.request(Method::HEAD, "blobs", digest);
         if self.send(request).await?.status().is_success() {
             return Ok(());

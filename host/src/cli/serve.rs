@@ -13,16 +13,17 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
+use wasmada_engine::supervision;
 
 use super::{cluster, logging, sandbox};
 use crate::controller::{self, Gauges};
 use crate::folder::Folder;
 use crate::interpreter::Interpreter;
 use crate::routing::{Readiness, Registry};
+use crate::server;
 use crate::server::admin::Admin;
 use crate::server::tls::{Files, Identity};
 use crate::server::webhook::{PATH, Webhook};
-use crate::{server, supervision};
 
 const ADMIN_ADDRESS: &str = "127.0.0.1:9464";
 

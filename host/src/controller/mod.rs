@@ -25,6 +25,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
+use wasmada_engine::supervision;
 
 use self::api::Cluster;
 pub use self::gauges::Gauges;
@@ -35,7 +36,6 @@ use crate::plugin::Loader;
 use crate::registration::{self, Address};
 use crate::routing::Registry;
 use crate::server::tls::Identity;
-use crate::supervision;
 
 /// How long a call for an unknown pair waits, in case this replica is about to hear of its plugin.
 pub const NEWS_LAG: Duration = Duration::from_secs(2);

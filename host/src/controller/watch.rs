@@ -9,10 +9,10 @@ use futures::StreamExt;
 use kube::ResourceExt;
 use kube::runtime::watcher::{self, Config, Event};
 use tokio::sync::watch::{Receiver, Sender, channel};
+use wasmada_engine::retry::Pace;
+use wasmada_engine::supervision;
 
 use super::api::{self, Api, Object, Objects};
-use crate::retry::Pace;
-use crate::supervision;
 
 const RETRY: Pace = Pace::new(Duration::from_millis(100), Duration::from_secs(2));
 /// The API server is asked to end each request after this. kube gives up on one that outlasts

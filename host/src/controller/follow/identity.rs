@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use tokio::sync::watch;
+use wasmada_engine::supervision;
 
 use crate::controller::api::Cluster;
 use crate::controller::certificate::{Keys, SECRET};
 use crate::controller::gauges::Gauges;
 use crate::controller::watch::Watch;
 use crate::server::tls::Identity;
-use crate::supervision;
 
 /// Tells the last sound contents of the Secret, which this replica is serving.
 pub(crate) fn follow(

@@ -14,6 +14,7 @@ use std::time::Duration;
 use kube::ResourceExt;
 use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
+use wasmada_engine::supervision;
 
 use self::progress::Progress;
 use self::worker::Worker;
@@ -22,7 +23,6 @@ use crate::controller::resource::Status;
 use crate::controller::watch::Watch;
 use crate::plugin::Loader;
 use crate::routing::{Publisher, Readiness, Registry, State};
-use crate::supervision;
 
 /// What this replica has made of each plugin, by UID.
 pub(crate) type Plugins = BTreeMap<String, Progress>;

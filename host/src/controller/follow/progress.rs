@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use kube::ResourceExt;
 use tokio::time::Instant;
+use wasmada_engine::lifecycle::{self, Life};
 
 use crate::controller::api::Object;
 use crate::controller::resource::{LastGood, Status};
-use crate::lifecycle::{self, Life};
 use crate::plugin::{Claims, Module, Plugin};
 use crate::registration::Pair;
 use crate::routing::{Entry, State};

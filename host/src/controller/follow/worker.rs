@@ -7,13 +7,13 @@ use anyhow::{Context, Result, anyhow};
 use kube::ResourceExt;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
+use wasmada_engine::lifecycle::{Failure, Reason};
 
 use super::progress::{Progress, Version};
 use crate::controller::api::{self, Cluster, Object};
 use crate::controller::copies;
 use crate::controller::resource::{LastGood, Status};
 use crate::controller::watch::Watch;
-use crate::lifecycle::{Failure, Reason};
 use crate::plugin::{Claims, Loader, Manifest, Module, Source, Spec, builtin, source};
 use crate::yaml;
 

@@ -16,10 +16,10 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use wasmada_engine::supervision;
 
 use crate::controller::api::{self, Cluster};
 use crate::controller::gauges::Gauges;
-use crate::supervision;
 
 const NAME: &str = "wasmada";
 const DURATION: Duration = Duration::from_secs(10);

@@ -22,6 +22,7 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use wasmada_engine::retry::Pace;
 
 use self::alarm::Alarm;
 use self::rotation::Keeper;
@@ -33,7 +34,6 @@ use crate::controller::watch::Watch;
 use crate::controller::{copies, webhooks};
 use crate::operation::Operation;
 use crate::registration::{self, Address, Endpoint, Pair};
-use crate::retry::Pace;
 use crate::routing::Registry;
 
 /// Lets a burst of changes become one pass.

@@ -6,12 +6,12 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 use tokio::time::Instant;
+use wasmada_engine::lifecycle::Reason;
 
 use super::*;
 use crate::controller::follow::progress::{Progress, Version};
 use crate::controller::follow::{self, Plugins};
 use crate::controller::resource::LastGood;
-use crate::lifecycle::Reason;
 use crate::plugin::{Claims, Loader, Manifest};
 use crate::registration::{Address, Endpoint};
 use crate::routing::Registry;

@@ -13,11 +13,11 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry as Series;
+use wasmada_core::operation::Operation;
+use wasmada_sandbox::Fault;
 
-use crate::interpreter::Cause;
-use crate::operation::Operation;
+use crate::failure::Cause;
 use crate::routing::{Entry, Registry, State};
-use crate::sandbox::Fault;
 
 /// How one plugin's part in a call ended.
 #[derive(Clone, Copy, Debug)]

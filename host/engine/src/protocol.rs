@@ -3,9 +3,9 @@
 pub use wasmada_core::request::{MAX_BODY, Request, members};
 use wasmada_core::response;
 pub use wasmada_core::response::{components, dependencies, requirements};
+use wasmada_sandbox::Fault;
 
 use crate::interpreter::{Cause, Interpreter};
-use crate::sandbox::Fault;
 
 /// Why a request gets no response of Karmada's kind.
 #[derive(Debug, thiserror::Error)]

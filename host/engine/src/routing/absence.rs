@@ -6,9 +6,10 @@
 
 use std::cmp::Reverse;
 
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+
 use super::{Entry, Row, State, Unrouted};
-use crate::operation::Operation;
-use crate::target::Target;
 
 /// Fails if `rows` should not answer a call without this plugin's latest version.
 pub(super) fn allows(

@@ -5,10 +5,10 @@
 //! alone, and leniently, since it may be broken.
 
 use serde_json::Value;
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
 
 use super::{Plugin, Spec, builtin};
-use crate::operation::Operation;
-use crate::target::Target;
 
 /// The kinds and operations that a manifest declares, or may. The default claims nothing.
 #[derive(Clone, Debug, Default, PartialEq)]

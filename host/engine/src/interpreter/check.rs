@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
 use wasmada_core::request::MAX_BODY;
+use wasmada_sandbox::records::{Component, Replicas};
 use wasmada_values::{Json, Quantity};
-
-use crate::sandbox::records::{Component, Replicas};
 
 /// The most that a ResourceBinding's schema allows.
 const MAX_COMPONENT_NAME: usize = 32;

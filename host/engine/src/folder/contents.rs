@@ -25,7 +25,7 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
         let still = Listing::take(path, [].iter())?;
         Ok(Self {
             path: path.to_owned(),
@@ -38,7 +38,7 @@ impl Contents {
     }
 
     /// Looks again, and tells whether there is something new to read.
-    pub fn look(&mut self) -> io::Result<bool> {
+    pub(crate) fn look(&mut self) -> io::Result<bool> {
         let now = Listing::take(&self.path, self.named.values().flatten())?;
         let before = std::mem::replace(&mut self.latest, now);
         self.restless = match before == self.latest {
@@ -53,7 +53,7 @@ impl Contents {
     }
 
     /// What the files declare.
-    pub fn read(&mut self) -> Declarations {
+    pub(crate) fn read(&mut self) -> Declarations {
         let (mut found, mut before) = (Declarations::default(), std::mem::take(&mut self.texts));
         let manifests = self.still.files.iter().filter(|(file, _)| !is_module(file));
         for (file, stamp) in manifests {
@@ -83,11 +83,11 @@ impl Contents {
         found
     }
 
-    pub fn stamp(&self, module: &Path) -> Option<Stamp> {
+    pub(crate) fn stamp(&self, module: &Path) -> Option<Stamp> {
         self.still.stamp(module)
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 }

@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-
-use crate::operation::Operation::{self, *};
+use wasmada_core::operation::Operation::{self, *};
 
 /// A module that `builtin:NAME` refers to.
 pub struct Builtin {
@@ -19,19 +18,19 @@ pub struct Builtin {
 pub const ALL: &[Builtin] = &[
     Builtin {
         name: "lua",
-        wasm: include_bytes!("../../builtin/lua.wasm"),
+        wasm: include_bytes!("../../../builtin/lua.wasm"),
         turns_on: |key, operation| Operation::of_lua_key(key).is_none_or(|own| own == operation),
         always: &[],
     },
     Builtin {
         name: "noop",
-        wasm: include_bytes!("../../builtin/noop.wasm"),
+        wasm: include_bytes!("../../../builtin/noop.wasm"),
         turns_on: |_, _| false,
         always: &[AggregateStatus],
     },
     Builtin {
         name: "rules",
-        wasm: include_bytes!("../../builtin/rules.wasm"),
+        wasm: include_bytes!("../../../builtin/rules.wasm"),
         turns_on: |key, operation| match key {
             "retain" => operation == Retain,
             "dependencies" => operation == InterpretDependency,

@@ -15,7 +15,7 @@ pub(super) struct Stamp {
 
 impl Stamp {
     /// Of the file that a path leads to, if there is one.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
         let facts = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
         Some(Self {
             identity: (facts.dev(), facts.ino()),
@@ -37,7 +37,10 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub fn take<'a>(path: &Path, named: impl Iterator<Item = &'a PathBuf>) -> io::Result<Self> {
+    pub(crate) fn take<'a>(
+        path: &Path,
+        named: impl Iterator<Item = &'a PathBuf>,
+    ) -> io::Result<Self> {
         let stamped = |path: &Path| (path.to_owned(), Stamp::of(path));
         let mut files = Stamps::new();
         if fs::metadata(path)?.is_dir() {
@@ -61,7 +64,7 @@ impl Listing {
     }
 
     /// This listing, with each file on which two later looks agree as they have it.
-    pub fn updated(&self, first: &Self, second: &Self) -> Self {
+    pub(crate) fn updated(&self, first: &Self, second: &Self) -> Self {
         let merge = |part: fn(&Self) -> &Stamps| {
             let (old, first, second) = (part(self), part(first), part(second));
             let stamp = |path: &PathBuf| {
@@ -77,7 +80,7 @@ impl Listing {
     }
 
     /// The stamp of a module as it was when it was last still.
-    pub fn stamp(&self, module: &Path) -> Option<Stamp> {
+    pub(crate) fn stamp(&self, module: &Path) -> Option<Stamp> {
         let listed = self.files.get(module).or(self.named.get(module));
         listed.map_or_else(|| Stamp::of(module), |stamp| *stamp)
     }

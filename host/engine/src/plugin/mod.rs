@@ -13,9 +13,8 @@ pub use routes::Route;
 use tokio::task::spawn_blocking;
 pub use wasmada_core::manifest::{self, Manifest, Spec};
 pub use wasmada_fetch::source::{self, Module, Source};
-
-use crate::remote::{Login, Remote};
-use crate::sandbox::{Guest, Sandbox};
+use wasmada_fetch::{Login, Remote};
+use wasmada_sandbox::{Guest, Sandbox};
 
 /// A plugin that is ready for calls.
 pub struct Plugin {

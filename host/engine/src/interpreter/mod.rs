@@ -11,39 +11,16 @@ use std::time::{Duration, Instant};
 
 pub use wasmada_core::call::{Answer, Call};
 pub use wasmada_core::patch;
+use wasmada_sandbox::records::Member;
+use wasmada_sandbox::{Question, Reply};
 
+pub use crate::failure::{Cause, Failure};
 use crate::metrics::{Metrics, Outcome};
-use crate::operation::Operation;
 use crate::routing::{Registry, Row, Table, Unrouted};
-use crate::sandbox::records::Member;
-use crate::sandbox::{Fault, Question, Reply};
-use crate::target::Target;
 
 /// How long a call waits for a plugin that is still loading. Karmada never retries a failed
 /// health call, so a wait is better than a failure, but it holds one of Karmada's workers.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// Why a call has no answer. It reads as the message for Karmada.
-#[derive(Debug, thiserror::Error)]
-#[error("{operation} of {kind} failed: {}{cause}", .plugin.as_ref().map(|name| format!("plugin {name}: ")).unwrap_or_default())]
-pub struct Failure {
-    pub operation: Operation,
-    pub kind: Target,
-    pub plugin: Option<Arc<str>>,
-    pub cause: Cause,
-}
-
-/// The cause of a [`Failure`].
-#[derive(Debug, thiserror::Error)]
-pub enum Cause {
-    #[error(transparent)]
-    Unrouted(#[from] Unrouted),
-    #[error(transparent)]
-    Fault(#[from] Fault),
-    /// The plugin answered, with something that Karmada must not be given.
-    #[error("{0}")]
-    Rejected(String),
-}
 
 /// The engine behind the server and the commands.
 pub struct Interpreter {

@@ -1,9 +1,9 @@
 //! What Kubernetes asks of a label selector. Karmada refuses a whole answer for one that is invalid.
 
 use anyhow::{Result, bail, ensure};
+use wasmada_sandbox::records::{Expression, LabelSelector};
 
 use crate::plugin::manifest::is_object_name;
-use crate::sandbox::records::{Expression, LabelSelector};
 
 const NAME: &str =
     "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";

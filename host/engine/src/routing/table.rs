@@ -2,10 +2,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+
 use super::{Entry, Readiness, State, absence};
-use crate::operation::Operation;
 use crate::plugin::{Claims, Plugin, Route};
-use crate::target::Target;
 
 /// All plugins at one moment.
 pub struct Table {

@@ -16,7 +16,6 @@ use tokio::time::Instant;
 
 use crate::plugin::source::PinMismatch;
 use crate::plugin::{Claims, Plugin};
-use crate::remote;
 use crate::retry::Pace;
 use crate::routing::{Entry, State};
 
@@ -76,17 +75,19 @@ impl Reason {
             true => Self::DigestMismatch,
             false => self,
         };
-        let download = error.downcast_ref::<remote::Error>();
+        let download = error.downcast_ref::<wasmada_fetch::Error>();
         let pace = match reason {
             Self::InvalidSpec => None,
-            Self::FetchFailed if !download.is_some_and(remote::Error::is_permanent) => Some(SOON),
+            Self::FetchFailed if !download.is_some_and(wasmada_fetch::Error::is_permanent) => {
+                Some(SOON)
+            }
             _ => Some(SELDOM),
         };
         Failure {
             reason,
             message: format!("{error:#}"),
             pace,
-            respite: (download.and_then(remote::Error::retry_after)).unwrap_or_default(),
+            respite: (download.and_then(wasmada_fetch::Error::retry_after)).unwrap_or_default(),
         }
     }
 }

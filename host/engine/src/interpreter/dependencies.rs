@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail, ensure};
 use wasmada_core::response;
+use wasmada_sandbox::records::Dependency;
 
 use super::scope::is_cluster_scoped;
 use super::{Call, selector};
 use crate::metrics::Metrics;
 use crate::plugin::Plugin;
 use crate::plugin::manifest::CrossNamespace;
-use crate::sandbox::records::Dependency;
 
 /// Far more than any object has, and few enough for Karmada to watch.
 const MAX_DEPENDENCIES: usize = 10_000;

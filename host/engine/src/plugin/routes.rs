@@ -1,11 +1,11 @@
 //! Reconciles what a module offers with what its manifest asks for.
 
 use anyhow::{Context, Result, bail, ensure};
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+use wasmada_sandbox::records::Offer;
 
 use super::Spec;
-use crate::operation::Operation;
-use crate::sandbox::records::Offer;
-use crate::target::Target;
 
 /// More would make a webhook configuration too large for the API server.
 const MAX_ROUTES: usize = 4096;
@@ -127,9 +127,9 @@ fn serving(
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
+    use wasmada_sandbox::records;
 
     use super::*;
-    use crate::sandbox::records;
 
     /// Resolves against a module with Retain for `a/v1 One` and InterpretHealth for `a/v1 Two`.
     fn routes(mut spec: Value) -> Result<Vec<String>, String> {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
+use wasmada_core::yaml;
 
 use super::listing::is_module;
 use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest};
-use crate::yaml;
 
 /// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,0 +1,21 @@
+//! Loads plugins and answers calls with them. The server and every command go through here.
+//!
+//! A source of plugins, such as a [`folder`], takes each [`plugin`] through its [`lifecycle`] and
+//! publishes it for [`routing`]. A Lua [`customization`] is a plugin too. A call comes through the
+//! [`protocol`] to the [`interpreter`], which runs the plugins that routing names, checks their
+//! answers and keeps [`metrics`]. Whatever runs in the background is under [`supervision`], and
+//! paces itself with [`retry`].
+
+#![warn(unreachable_pub)]
+
+pub mod customization;
+mod failure;
+pub mod folder;
+pub mod interpreter;
+pub mod lifecycle;
+pub mod metrics;
+pub mod plugin;
+pub mod protocol;
+pub mod retry;
+pub mod routing;
+pub mod supervision;

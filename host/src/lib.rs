@@ -10,9 +10,9 @@ pub mod cli;
 pub mod controller;
 pub mod customization;
 pub mod registration;
-pub mod server;
 
 pub use wasmada_core::{operation, target, yaml};
 pub use wasmada_engine::{folder, interpreter, metrics, plugin, protocol, routing};
 pub use wasmada_fetch as remote;
 pub use wasmada_sandbox as sandbox;
+pub use wasmada_server as server;

@@ -7,11 +7,11 @@ use hyper::body::Incoming;
 use hyper::header::{ALLOW, HeaderValue, RETRY_AFTER};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
+use wasmada_engine::interpreter::Interpreter;
+use wasmada_engine::protocol::{self, Refusal};
 
-use super::body::{self, Bodies};
-use super::{Request, Response, plain, respond};
-use crate::interpreter::Interpreter;
-use crate::protocol::{self, Refusal};
+use crate::body::{self, Bodies};
+use crate::http::{Request, Response, plain, respond};
 
 /// The path that Karmada is told to call.
 pub const PATH: &str = "/interpret";

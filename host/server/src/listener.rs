@@ -18,7 +18,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::{Request, Response};
+use crate::http::{Request, Response};
 
 const MAX_CONNECTIONS: usize = 2048;
 /// Bounds a request's head, and what is buffered of its body.

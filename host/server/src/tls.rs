@@ -13,8 +13,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use tokio_rustls::TlsAcceptor;
-
-use crate::yaml;
+use wasmada_core::yaml;
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -28,7 +27,7 @@ pub fn provider() -> CryptoProvider {
 }
 
 /// An authority of the host's own making.
-pub(crate) fn authority_params() -> rcgen::CertificateParams {
+pub fn authority_params() -> rcgen::CertificateParams {
     let mut params = rcgen::CertificateParams::default();
     params
         .distinguished_name
@@ -39,7 +38,7 @@ pub(crate) fn authority_params() -> rcgen::CertificateParams {
 }
 
 /// The host's certificate, for these host names and addresses.
-pub(crate) fn server_params(names: Vec<String>) -> Result<rcgen::CertificateParams> {
+pub fn server_params(names: Vec<String>) -> Result<rcgen::CertificateParams> {
     let mut params = rcgen::CertificateParams::new(names)?;
     params
         .distinguished_name

@@ -9,8 +9,7 @@ use hyper::StatusCode;
 use hyper::body::{Body, Incoming};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
-
-use crate::protocol::MAX_BODY;
+use wasmada_engine::protocol::MAX_BODY;
 
 const TIME: Duration = Duration::from_secs(10);
 /// What each request may have of its body without drawing on [`ALL_BODIES`].
@@ -19,7 +18,7 @@ const SMALL_BODY: usize = 64 << 10;
 const ALL_BODIES: usize = 256 << 20;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Unread {
+pub(crate) enum Unread {
     #[error("the body is larger than 16 MiB")]
     TooLarge,
     #[error("the body did not arrive within 10 s")]
@@ -31,7 +30,7 @@ pub(super) enum Unread {
 }
 
 impl Unread {
-    pub fn status(&self) -> StatusCode {
+    pub(crate) fn status(&self) -> StatusCode {
         match self {
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Late => StatusCode::REQUEST_TIMEOUT,
@@ -41,17 +40,17 @@ impl Unread {
     }
 }
 
-pub(super) struct Bodies(Arc<Semaphore>);
+pub(crate) struct Bodies(Arc<Semaphore>);
 
 /// One body's part of the budget.
-pub(super) struct Room(Option<OwnedSemaphorePermit>);
+pub(crate) struct Room(Option<OwnedSemaphorePermit>);
 
 impl Bodies {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(Arc::new(Semaphore::new(ALL_BODIES)))
     }
 
-    pub async fn read(&self, body: &mut Incoming) -> Result<(Vec<u8>, Room), Unread> {
+    pub(crate) async fn read(&self, body: &mut Incoming) -> Result<(Vec<u8>, Room), Unread> {
         timeout(TIME, self.collect(body))
             .await
             .map_err(|_| Unread::Late)?
@@ -92,7 +91,7 @@ impl Room {
     }
 
     /// Keeps the room until the answer has been sent, since that may be as large.
-    pub fn hold_for(self, answer: String) -> Bytes {
+    pub(crate) fn hold_for(self, answer: String) -> Bytes {
         struct Held(
             String,
             #[expect(dead_code, reason = "it is only dropped")] Room,
@@ -109,7 +108,7 @@ impl Room {
 
 /// Reads and drops the rest of a refused body, since many clients
 /// look for no response until they have sent everything.
-pub(super) fn discard(mut body: Incoming) {
+pub(crate) fn discard(mut body: Incoming) {
     if !body.is_end_stream() {
         let drain = async move { while let Some(Ok(_)) = body.frame().await {} };
         tokio::spawn(timeout(TIME, drain));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use hyper::StatusCode;
 use tokio_util::sync::CancellationToken;
+use wasmada_engine::interpreter::Interpreter;
+use wasmada_engine::routing::Readiness;
 
-use super::tls::Identity;
-use super::{Request, Response, plain, respond};
-use crate::interpreter::Interpreter;
-use crate::routing::Readiness;
+use crate::http::{Request, Response, plain, respond};
+use crate::tls::Identity;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

@@ -1,0 +1,15 @@
+//! The two listeners: the [`webhook`] that Karmada calls, and [`admin`] for probes and metrics.
+//!
+//! [`serve`] accepts connections for either, with a certificate from [`tls`]. The webhook reads a
+//! `body` within its limits, and hands it to the engine.
+
+#![warn(unreachable_pub)]
+
+pub mod admin;
+mod body;
+mod http;
+mod listener;
+pub mod tls;
+pub mod webhook;
+
+pub use listener::{closing, serve};

@@ -61,16 +61,16 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn is_controller(&self) -> bool {
+    pub(crate) fn is_controller(&self) -> bool {
         self.kubeconfig.is_some() || self.in_cluster
     }
 
-    pub async fn unregister(self) -> Result<()> {
+    pub(crate) async fn unregister(self) -> Result<()> {
         controller::unregister(self.client()?, self.namespace, self.unload_delay).await
     }
 
     /// `own` is the identity to fill, if the host was given no certificate; `given` is the one that it was.
-    pub async fn options(
+    pub(crate) async fn options(
         self,
         own: Option<Arc<Identity>>,
         given: Option<PathBuf>,

@@ -33,7 +33,7 @@ pub(super) struct Args {
 
 impl Args {
     /// The control plane, if a flag names one. None is ever contacted by default.
-    pub async fn connect(&self) -> Result<Option<ControlPlane>> {
+    pub(crate) async fn connect(&self) -> Result<Option<ControlPlane>> {
         let file = match (&self.kubeconfig, &self.context) {
             (None, None) => return Ok(None),
             (Some(path), _) => Kubeconfig::read_from(path),

@@ -10,15 +10,15 @@ use serde_json::Value;
 use crate::cases::read::{self, Found};
 use crate::yaml;
 
-pub const STDIN: &str = "-";
+pub(crate) const STDIN: &str = "-";
 const PATIENCE: Duration = Duration::from_secs(30);
 
-pub fn is_url(place: &str) -> bool {
+pub(crate) fn is_url(place: &str) -> bool {
     place.starts_with("https://") || place.starts_with("http://")
 }
 
 /// The text at a place, or that of each file in it, with a name for messages.
-pub async fn texts(place: &str, recursive: bool) -> Result<Vec<(PathBuf, String)>> {
+pub(crate) async fn texts(place: &str, recursive: bool) -> Result<Vec<(PathBuf, String)>> {
     if place == STDIN {
         return Ok(vec![stdin()?]);
     }
@@ -32,7 +32,7 @@ pub async fn texts(place: &str, recursive: bool) -> Result<Vec<(PathBuf, String)
 }
 
 /// The documents at a place.
-pub async fn documents(place: &str) -> Result<Vec<Value>> {
+pub(crate) async fn documents(place: &str) -> Result<Vec<Value>> {
     let mut all = Vec::new();
     for (name, text) in texts(place, false).await? {
         for document in yaml::documents(&text) {
@@ -49,7 +49,7 @@ pub async fn documents(place: &str) -> Result<Vec<Value>> {
 }
 
 /// The one document at a place.
-pub async fn document(place: &str) -> Result<Value> {
+pub(crate) async fn document(place: &str) -> Result<Value> {
     let mut all = documents(place).await?;
     ensure!(
         all.len() == 1,
@@ -60,7 +60,7 @@ pub async fn document(place: &str) -> Result<Value> {
 }
 
 /// The cases in these files and folders, and also the recorded calls if `with_calls`.
-pub fn cases(places: &[String], with_calls: bool) -> Result<Found> {
+pub(crate) fn cases(places: &[String], with_calls: bool) -> Result<Found> {
     let mut extensions = read::TEXT.to_vec();
     extensions.extend(with_calls.then_some("jsonl"));
     let mut found = Found::default();

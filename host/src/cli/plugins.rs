@@ -81,7 +81,7 @@ pub(super) fn is_module(place: &str) -> bool {
 
 impl Args {
     /// Finds what the flags name.
-    pub async fn name(&self) -> Result<Named> {
+    pub(crate) async fn name(&self) -> Result<Named> {
         let mut named = self.options.name(&self.places).await?;
         ensure!(
             !named.modules.is_empty() || self.config.is_none() && self.target.is_empty(),
@@ -101,7 +101,7 @@ impl Args {
         Ok(named)
     }
 
-    pub async fn load(&self, loader: &Loader) -> Result<Loaded> {
+    pub(crate) async fn load(&self, loader: &Loader) -> Result<Loaded> {
         ensure!(
             !self.places.is_empty(),
             "no plugin is given; name a module, a manifest or a folder with -f"
@@ -111,7 +111,7 @@ impl Args {
 }
 
 impl Options {
-    pub async fn name(&self, places: &[String]) -> Result<Named> {
+    pub(crate) async fn name(&self, places: &[String]) -> Result<Named> {
         let mut named = Named::default();
         for place in places {
             if is_module(place) {
@@ -135,7 +135,7 @@ impl Options {
         Ok(named)
     }
 
-    pub async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
+    pub(crate) async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
         let declared = Declarations::of(&named.files, &named.texts).plugins;
         let declared = declared.into_iter().map(|(key, one)| (key, one, false));
         let bare = named.modules.into_iter().map(|manifest| {
@@ -207,14 +207,14 @@ async fn load_bare(mut manifest: Manifest, loader: &Loader) -> Result<Arc<Plugin
 
 impl Named {
     /// Adds documents that were read already.
-    pub fn add_texts(&mut self, texts: Vec<(PathBuf, String)>) {
+    pub(crate) fn add_texts(&mut self, texts: Vec<(PathBuf, String)>) {
         self.texts.extend(texts);
     }
 }
 
 impl Loaded {
     /// Reports each plugin that did not load and each that lost a tie. Returns how many did not load.
-    pub fn report_faults(&self) -> usize {
+    pub(crate) fn report_faults(&self) -> usize {
         let table = self.interpreter.registry.table();
         let mut failed = 0;
         for entry in table.entries() {
@@ -237,7 +237,7 @@ impl Loaded {
     }
 
     /// Whether no plugin loaded at all.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.interpreter.registry.table().rows().next().is_none()
     }
 }

@@ -26,13 +26,13 @@ impl Default for Progress {
 
 impl Progress {
     /// Begins a stage of `total` steps.
-    pub fn start(&mut self, what: &str, total: usize) {
+    pub(crate) fn start(&mut self, what: &str, total: usize) {
         self.bar.set_message(screen::inert(what));
         self.bar.set_length(total as u64);
         self.bar.reset();
     }
 
-    pub fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.bar.inc(1);
         let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
         if self.bar.is_hidden() && (done == total || self.last_line.elapsed() > BETWEEN_LINES) {
@@ -42,7 +42,7 @@ impl Progress {
     }
 
     /// Takes the bar away while something else is printed.
-    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+    pub(crate) fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.bar.suspend(print)
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn cache_dir(&self) -> Option<PathBuf> {
+    pub(crate) fn cache_dir(&self) -> Option<PathBuf> {
         let base = env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .filter(|base| base.is_absolute());
@@ -61,11 +61,11 @@ impl Args {
             .filter(|_| self.cache_size > 0)
     }
 
-    pub fn loader(&self) -> Result<Loader> {
+    pub(crate) fn loader(&self) -> Result<Loader> {
         Ok(Loader::new(self.sandbox()?).with_remote(self.remote()?))
     }
 
-    pub fn sandbox(&self) -> Result<Arc<Sandbox>> {
+    pub(crate) fn sandbox(&self) -> Result<Arc<Sandbox>> {
         Sandbox::new(Options {
             cache_dir: self.cache_dir(),
             cache_size: self.cache_size - self.module_cache_size(),
@@ -73,7 +73,7 @@ impl Args {
         })
     }
 
-    pub fn remote(&self) -> Result<Remote> {
+    pub(crate) fn remote(&self) -> Result<Remote> {
         Remote::new(remote::Options {
             authorities: self.module_ca.clone(),
             plain_http: self.plain_http_registry.clone(),

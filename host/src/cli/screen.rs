@@ -12,35 +12,35 @@ use similar::{ChangeTag, TextDiff};
 use crate::cases::judge::Difference;
 use crate::yaml;
 
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default();
-pub const NOTE: Style = AnsiColor::Yellow.on_default();
-pub const HEADING: Style = Style::new().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
+pub(crate) const NOTE: Style = AnsiColor::Yellow.on_default();
+pub(crate) const HEADING: Style = Style::new().bold();
 const FAINT: Style = AnsiColor::Cyan.on_default();
 
 /// More of a difference's places than this are left to its diff.
 const MAX_PLACES: usize = 8;
 
 /// Prints what a program may read, byte for byte.
-pub fn data(text: &str) -> Result<()> {
+pub(crate) fn data(text: &str) -> Result<()> {
     write(io::stdout().lock(), text)
 }
 
 /// Prints a line for a person.
-pub fn say(line: impl Display) -> Result<()> {
+pub(crate) fn say(line: impl Display) -> Result<()> {
     write(anstream::stdout().lock(), &format!("{line}\n"))
 }
 
-pub fn error(message: impl Display) {
+pub(crate) fn error(message: impl Display) {
     aside(BAD, "error", message);
 }
 
-pub fn warning(message: impl Display) {
+pub(crate) fn warning(message: impl Display) {
     aside(NOTE, "warning", message);
 }
 
 /// Prints a remark that is no part of the result.
-pub fn note(message: impl Display) {
+pub(crate) fn note(message: impl Display) {
     _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));
 }
 
@@ -58,7 +58,7 @@ fn write(mut out: impl Write, text: &str) -> Result<()> {
 }
 
 /// Text from a file or a plugin, made unable to drive a terminal.
-pub fn inert(text: &str) -> String {
+pub(crate) fn inert(text: &str) -> String {
     let mut out = String::new();
     for c in text.chars() {
         match c.is_control() && !matches!(c, '\n' | '\t') {
@@ -70,12 +70,12 @@ pub fn inert(text: &str) -> String {
 }
 
 /// Prints each line of a text below a heading.
-pub fn indented(text: &str) -> Result<()> {
+pub(crate) fn indented(text: &str) -> Result<()> {
     text.lines().try_for_each(|line| say(format!("    {line}")))
 }
 
 /// Prints rows in columns, if there are any.
-pub fn table(heads: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
+pub(crate) fn table(heads: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
@@ -96,12 +96,12 @@ pub fn table(heads: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
 }
 
 /// A number of things: `1 case`, `2 cases`.
-pub fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A unified diff of two values as YAML, which is empty if they read the same.
-pub fn diff(names: [&str; 2], left: &Value, right: &Value) -> String {
+pub(crate) fn diff(names: [&str; 2], left: &Value, right: &Value) -> String {
     let (left, right) = (yaml::write(left), yaml::write(right));
     let mut config = TextDiff::configure();
     let diff = (config.timeout(Duration::from_secs(2))).diff_lines(&left, &right);
@@ -126,7 +126,7 @@ pub fn diff(names: [&str; 2], left: &Value, right: &Value) -> String {
 }
 
 /// Each place at which two outputs differ, and then their diff.
-pub fn difference(names: [&str; 2], difference: &Difference) -> String {
+pub(crate) fn difference(names: [&str; 2], difference: &Difference) -> String {
     let brief = |value: &Option<Value>| match value.as_ref().map(Value::to_string) {
         None => "nothing".into(),
         Some(text) if text.chars().count() > 60 => format!("{text:.59}…"),

@@ -24,7 +24,7 @@ pub(super) struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn read(mut rest: &'a str) -> Self {
+    pub(crate) fn read(mut rest: &'a str) -> Self {
         let (mut tokens, mut open, mut line) = (Vec::<Token>::new(), Vec::new(), 1);
         while !rest.is_empty() {
             let text;
@@ -49,38 +49,38 @@ impl<'a> Script<'a> {
     }
 
     /// A token's text, which is empty beyond either end.
-    pub fn text(&self, at: usize) -> &'a str {
+    pub(crate) fn text(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| token.text)
     }
 
-    pub fn before(&self, at: usize) -> &'a str {
+    pub(crate) fn before(&self, at: usize) -> &'a str {
         self.text(at.wrapping_sub(1))
     }
 
     /// Whether the tokens from here on are these, which are given with spaces between.
-    pub fn reads(&self, at: usize, words: &str) -> bool {
+    pub(crate) fn reads(&self, at: usize, words: &str) -> bool {
         (words.split(' ').zip(at..)).all(|(word, at)| self.text(at) == word)
     }
 
-    pub fn is_name(&self, at: usize) -> bool {
+    pub(crate) fn is_name(&self, at: usize) -> bool {
         let text = self.text(at);
         text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !KEYWORDS.contains(&text)
     }
 
     /// Whether this names a variable, rather than a field or a label.
-    pub fn is_variable(&self, at: usize) -> bool {
+    pub(crate) fn is_variable(&self, at: usize) -> bool {
         let is_key = self.is_in(at, "{") && self.text(at + 1) == "=";
         let is_label =
             self.before(at) == "goto" || self.before(at) == "::" && self.text(at + 1) == "::";
         self.is_name(at) && !is_key && !is_label && !matches!(self.before(at), "." | ":")
     }
 
-    pub fn is_in(&self, at: usize, opener: &str) -> bool {
+    pub(crate) fn is_in(&self, at: usize, opener: &str) -> bool {
         (self.tokens[at].parent).is_some_and(|parent| self.text(parent) == opener)
     }
 
     /// What is between a string's quotes, with its escapes as written.
-    pub fn string(&self, at: usize) -> Option<&'a str> {
+    pub(crate) fn string(&self, at: usize) -> Option<&'a str> {
         let text = self.text(at);
         let quote = match text.starts_with(['"', '\'']) {
             true => 1,
@@ -90,7 +90,7 @@ impl<'a> Script<'a> {
     }
 
     /// The expression, or the field of a constructor, that starts here.
-    pub fn expression(&self, start: usize) -> Range<usize> {
+    pub(crate) fn expression(&self, start: usize) -> Range<usize> {
         let (mut at, mut after_value) = (start, false);
         while let Some(Token { text, next, .. }) = self.tokens.get(at) {
             let is_word = text.starts_with(|c: char| c.is_alphanumeric() || c == '_');
@@ -111,7 +111,7 @@ impl<'a> Script<'a> {
     }
 
     /// The expressions, with commas between, that start here.
-    pub fn list(&self, start: usize) -> Vec<Range<usize>> {
+    pub(crate) fn list(&self, start: usize) -> Vec<Range<usize>> {
         let (mut all, mut one) = (Vec::new(), self.expression(start));
         while !one.is_empty() {
             let (end, in_table) = (one.end, self.is_in(start, "{"));
@@ -125,7 +125,7 @@ impl<'a> Script<'a> {
     }
 
     /// The names, with commas between, that start here.
-    pub fn names(&self, start: usize) -> Vec<usize> {
+    pub(crate) fn names(&self, start: usize) -> Vec<usize> {
         let follows = |at: &usize| self.is_name(*at) && (*at == start || self.before(*at) == ",");
         (start..).step_by(2).take_while(follows).collect()
     }

@@ -14,7 +14,7 @@ pub(super) struct Tool {
 }
 
 impl Tool {
-    pub fn new(project: &Path, program: impl AsRef<Path>, remedy: &'static str) -> Self {
+    pub(crate) fn new(project: &Path, program: impl AsRef<Path>, remedy: &'static str) -> Self {
         let program = program.as_ref();
         let mut command = Command::new(program);
         command.current_dir(project).stdin(Stdio::null());
@@ -26,24 +26,27 @@ impl Tool {
         }
     }
 
-    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Self {
+    pub(crate) fn args(
+        mut self,
+        args: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
+    ) -> Self {
         self.command.args(args);
         self
     }
 
-    pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
         self.command.env(name, value);
         self
     }
 
     /// Runs it, with all that it prints on our standard error.
-    pub fn run(mut self) -> Result<()> {
+    pub(crate) fn run(mut self) -> Result<()> {
         self.command.stdout(io::stderr());
         self.output().map(drop)
     }
 
     /// Runs it, and returns its standard output.
-    pub fn output(mut self) -> Result<String> {
+    pub(crate) fn output(mut self) -> Result<String> {
         let (name, remedy) = (self.name, self.remedy);
         let output = match self.command.stderr(Stdio::inherit()).output() {
             Ok(output) => output,
@@ -61,7 +64,7 @@ impl Tool {
     }
 
     /// Whether it runs and succeeds. Nothing is shown.
-    pub fn works(mut self) -> bool {
+    pub(crate) fn works(mut self) -> bool {
         self.command
             .output()
             .is_ok_and(|output| output.status.success())

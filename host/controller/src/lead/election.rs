@@ -18,8 +18,8 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use wasmada_engine::supervision;
 
-use crate::controller::api::{self, Cluster};
-use crate::controller::gauges::Gauges;
+use crate::api::{self, Cluster};
+use crate::gauges::Gauges;
 
 const NAME: &str = "wasmada";
 const DURATION: Duration = Duration::from_secs(10);

@@ -7,15 +7,15 @@ use anyhow::{Context, Result, anyhow};
 use kube::ResourceExt;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
+use wasmada_core::yaml;
 use wasmada_engine::lifecycle::{Failure, Reason};
+use wasmada_engine::plugin::{Claims, Loader, Manifest, Module, Source, Spec, builtin, source};
 
 use super::progress::{Progress, Version};
-use crate::controller::api::{self, Cluster, Object};
-use crate::controller::copies;
-use crate::controller::resource::{LastGood, Status};
-use crate::controller::watch::Watch;
-use crate::plugin::{Claims, Loader, Manifest, Module, Source, Spec, builtin, source};
-use crate::yaml;
+use crate::api::{self, Cluster, Object};
+use crate::copies;
+use crate::resource::{LastGood, Status};
+use crate::watch::Watch;
 
 pub(super) struct Worker {
     cluster: Cluster,
@@ -27,7 +27,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn new(
+    pub(crate) fn new(
         cluster: &Cluster,
         loader: &Loader,
         object: &Object,
@@ -44,7 +44,7 @@ impl Worker {
         (worker, receiver)
     }
 
-    pub async fn run(mut self, mut objects: watch::Receiver<Arc<Object>>) {
+    pub(crate) async fn run(mut self, mut objects: watch::Receiver<Arc<Object>>) {
         let (mut attempted, mut input_changed) = (None, false);
         loop {
             let object = objects.borrow_and_update().clone();

@@ -17,10 +17,10 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::server::ParsedCertificate;
 use serde_json::{Value, json};
+use wasmada_server::tls::{self, Identity};
 use x509_parser::extensions::GeneralName;
 
-use super::api::{self, Object};
-use crate::server::tls::{self, Identity};
+use crate::api::{self, Object};
 
 /// The name of the Secret.
 pub(crate) const SECRET: &str = "wasmada-webhook-tls";
@@ -53,11 +53,11 @@ pub(crate) enum Other {
 }
 
 impl Keys {
-    pub fn new(name: &str, lifetime: Duration) -> Result<Self> {
+    pub(crate) fn new(name: &str, lifetime: Duration) -> Result<Self> {
         Self::issue(Authority::new(lifetime)?, Other::None, vec![name.into()])
     }
 
-    pub fn read(secret: &Object) -> Result<Self> {
+    pub(crate) fn read(secret: &Object) -> Result<Self> {
         let text = |key| {
             anyhow::Ok(String::from_utf8(
                 api::bytes(secret, "data", key).with_context(|| format!("it has no {key}"))?,
@@ -87,7 +87,7 @@ impl Keys {
     }
 
     /// The Secret's `data`.
-    pub fn data(&self) -> Value {
+    pub(crate) fn data(&self) -> Value {
         let encoded = |text: &str| json!(BASE64_STANDARD.encode(text));
         let mut data = json!({
             "ca.crt": encoded(&self.bundle()),
@@ -102,7 +102,7 @@ impl Keys {
     }
 
     /// What Karmada is to trust.
-    pub fn bundle(&self) -> String {
+    pub(crate) fn bundle(&self) -> String {
         let other = match &self.other {
             Other::None => "",
             Other::Next(Authority { certificate, .. }) | Other::Previous(certificate) => {
@@ -112,7 +112,7 @@ impl Keys {
         self.authority.certificate.clone() + other
     }
 
-    pub fn is_for(&self, name: &str) -> bool {
+    pub(crate) fn is_for(&self, name: &str) -> bool {
         let matches = || {
             let certificate = CertificateDer::from_pem_slice(self.certificate.as_bytes())?;
             let name = ServerName::try_from(name)?;
@@ -125,14 +125,14 @@ impl Keys {
     }
 
     /// For a new name too. Karmada goes on calling by the old until it hears of the new.
-    pub fn also_for(self, name: &str) -> Result<Self> {
+    pub(crate) fn also_for(self, name: &str) -> Result<Self> {
         let mut names = names(&self.certificate)?;
         names.push(name.into());
         Self::issue(self.authority, self.other, names)
     }
 
     /// The next step of a rotation: trust a new authority, serve under it, forget the old.
-    pub fn rotated(self, name: &str, lifetime: Duration) -> Result<Self> {
+    pub(crate) fn rotated(self, name: &str, lifetime: Duration) -> Result<Self> {
         let other = match self.other {
             Other::None => Other::Next(Authority::new(lifetime)?),
             Other::Next(next) => {

@@ -7,14 +7,14 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use serde_json::{Value, json};
+use wasmada_engine::plugin::manifest;
+use wasmada_engine::routing::State;
 
 use super::shadows;
 use super::view::{Subject, View};
-use crate::controller::api::Object;
-use crate::controller::resource::Status;
-use crate::plugin::manifest;
+use crate::api::Object;
 use crate::registration::Pair;
-use crate::routing::State;
+use crate::resource::Status;
 
 /// A first load that is done sooner than this is not worth a write of its own.
 pub(super) const QUICK_LOAD: Duration = Duration::from_secs(3);

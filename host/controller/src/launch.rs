@@ -1,22 +1,4 @@
-//! Plugins from a cluster, and the host's registration in it.
-//!
-//! Every replica follows the InterpreterPlugins and the certificate, and serves (`follow`).
-//! One, chosen by an election, also writes (`lead`).
-//!
-//! No call may fail while a plugin comes or goes, and replicas and Karmada each hear of a
-//! change in their own time. So the leader registers a pair only a while after it has loaded
-//! it, a replica that is behind makes the call wait, and a pair that is withdrawn is answered
-//! until a while after it has left the configuration.
-
-mod api;
-mod certificate;
-mod copies;
-mod follow;
-mod gauges;
-mod lead;
-pub mod resource;
-mod watch;
-mod webhooks;
+//! Starts the controller, or takes it out of a cluster.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,17 +7,18 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
+use wasmada_engine::plugin::Loader;
+use wasmada_engine::routing::Registry;
 use wasmada_engine::supervision;
+use wasmada_server::tls::Identity;
 
-use self::api::Cluster;
-pub use self::gauges::Gauges;
-use self::lead::rotation::Keeper;
-use self::lead::{Leader, election};
-use self::watch::Watch;
-use crate::plugin::Loader;
+use crate::api::{self, Cluster};
+use crate::gauges::Gauges;
+use crate::lead::rotation::Keeper;
+use crate::lead::{Leader, election};
 use crate::registration::{self, Address};
-use crate::routing::Registry;
-use crate::server::tls::Identity;
+use crate::watch::Watch;
+use crate::{follow, resource};
 
 /// How long a call for an unknown pair waits, in case this replica is about to hear of its plugin.
 pub const NEWS_LAG: Duration = Duration::from_secs(2);

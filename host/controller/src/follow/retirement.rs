@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use wasmada_engine::routing::Registry;
 
-use crate::controller::watch::Watch;
-use crate::controller::webhooks;
 use crate::registration::Pair;
-use crate::routing::Registry;
+use crate::watch::Watch;
+use crate::webhooks;
 
 const LOOK: Duration = Duration::from_millis(250);
 

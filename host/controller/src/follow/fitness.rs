@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
+use wasmada_engine::routing::{Publisher, Readiness, Registry};
+
 use super::progress::ORIGIN;
-use crate::controller::watch::Watch;
-use crate::controller::webhooks;
-use crate::routing::{Publisher, Readiness, Registry};
+use crate::watch::Watch;
+use crate::webhooks;
 
 pub(super) async fn run(registry: Arc<Registry>, publisher: Publisher, mut webhooks: Watch) {
     let (mut tables, mut told) = (registry.changes(), None);

@@ -14,15 +14,15 @@ use std::time::Duration;
 use kube::ResourceExt;
 use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
+use wasmada_engine::plugin::Loader;
+use wasmada_engine::routing::{Publisher, Readiness, Registry, State};
 use wasmada_engine::supervision;
 
 use self::progress::Progress;
 use self::worker::Worker;
-use crate::controller::api::{Cluster, Object};
-use crate::controller::resource::Status;
-use crate::controller::watch::Watch;
-use crate::plugin::Loader;
-use crate::routing::{Publisher, Readiness, Registry, State};
+use crate::api::{Cluster, Object};
+use crate::resource::Status;
+use crate::watch::Watch;
 
 /// What this replica has made of each plugin, by UID.
 pub(crate) type Plugins = BTreeMap<String, Progress>;

@@ -7,9 +7,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::ResourceExt;
 use kube::api::ListParams;
 use serde_json::json;
+use wasmada_engine::plugin::{Module, Spec, manifest};
 
-use super::api::{self, Api, Cluster, Object};
-use crate::plugin::{Module, Spec, manifest};
+use crate::api::{self, Api, Cluster, Object};
 
 const LABEL: &str = "wasmada.io/module-copy";
 const KEY: &str = "module.wasm";

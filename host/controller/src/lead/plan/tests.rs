@@ -7,15 +7,15 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 use tokio::time::Instant;
 use wasmada_engine::lifecycle::Reason;
+use wasmada_engine::plugin::{Claims, Loader, Manifest};
+use wasmada_engine::routing::Registry;
+use wasmada_sandbox::Sandbox;
 
 use super::*;
-use crate::controller::follow::progress::{Progress, Version};
-use crate::controller::follow::{self, Plugins};
-use crate::controller::resource::LastGood;
-use crate::plugin::{Claims, Loader, Manifest};
+use crate::follow::progress::{Progress, Version};
+use crate::follow::{self, Plugins};
 use crate::registration::{Address, Endpoint};
-use crate::routing::Registry;
-use crate::sandbox::Sandbox;
+use crate::resource::LastGood;
 
 /// An API server with one plugin, and the replica that leads.
 struct World {

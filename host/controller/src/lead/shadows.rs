@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
 
-use crate::controller::api::Objects;
-use crate::controller::webhooks::{hooks, rules};
-use crate::operation::Operation;
+use crate::api::Objects;
 use crate::registration::{HOOK, NAME, Pair, Rule};
-use crate::target::Target;
+use crate::webhooks::{hooks, rules};
 
 /// Another interpreter that gets some calls in a plugin's place.
 pub(super) struct Shadow {

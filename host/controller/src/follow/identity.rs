@@ -5,12 +5,12 @@ use std::time::UNIX_EPOCH;
 
 use tokio::sync::watch;
 use wasmada_engine::supervision;
+use wasmada_server::tls::Identity;
 
-use crate::controller::api::Cluster;
-use crate::controller::certificate::{Keys, SECRET};
-use crate::controller::gauges::Gauges;
-use crate::controller::watch::Watch;
-use crate::server::tls::Identity;
+use crate::api::Cluster;
+use crate::certificate::{Keys, SECRET};
+use crate::gauges::Gauges;
+use crate::watch::Watch;
 
 /// Tells the last sound contents of the Secret, which this replica is serving.
 pub(crate) fn follow(

@@ -5,7 +5,7 @@ pub(super) struct Alarm(pub Instant);
 
 impl Alarm {
     /// Whether a time has come. If not, the next pass will be no later.
-    pub fn reached(&mut self, time: Instant) -> bool {
+    pub(crate) fn reached(&mut self, time: Instant) -> bool {
         let reached = time <= Instant::now();
         if !reached {
             self.0 = self.0.min(time);

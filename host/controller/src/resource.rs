@@ -7,13 +7,13 @@ use kube::{CustomResource, CustomResourceExt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+use wasmada_engine::plugin::Spec;
 
-use super::api::Object;
-use super::webhooks::items;
-use crate::operation::Operation;
-use crate::plugin::Spec;
+use crate::api::Object;
 use crate::registration::{self, Pair};
-use crate::target::Target;
+use crate::webhooks::items;
 
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "interpreterplugins.wasmada.io";

@@ -7,8 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
 use kube::{Client, ResourceExt};
 use serde_json::Value;
-
-use crate::plugin::manifest;
+use wasmada_engine::plugin::manifest;
 
 pub(crate) type Api = kube::Api<DynamicObject>;
 pub(crate) type Object = DynamicObject;
@@ -24,19 +23,19 @@ pub(crate) struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(client: Client, namespace: String) -> Self {
+    pub(crate) fn new(client: Client, namespace: String) -> Self {
         Self { client, namespace }
     }
 
-    pub fn definitions(&self) -> Api {
+    pub(crate) fn definitions(&self) -> Api {
         self.global("apiextensions.k8s.io", "v1", "CustomResourceDefinition")
     }
 
-    pub fn plugins(&self) -> Api {
+    pub(crate) fn plugins(&self) -> Api {
         self.global("wasmada.io", "v1alpha1", manifest::KIND)
     }
 
-    pub fn webhooks(&self) -> Api {
+    pub(crate) fn webhooks(&self) -> Api {
         self.global(
             "config.karmada.io",
             "v1alpha1",
@@ -44,7 +43,7 @@ impl Cluster {
         )
     }
 
-    pub fn customizations(&self) -> Api {
+    pub(crate) fn customizations(&self) -> Api {
         self.global(
             "config.karmada.io",
             "v1alpha1",
@@ -52,16 +51,16 @@ impl Cluster {
         )
     }
 
-    pub fn namespaces(&self) -> Api {
+    pub(crate) fn namespaces(&self) -> Api {
         self.global("", "v1", "Namespace")
     }
 
-    pub fn secrets(&self) -> Api {
+    pub(crate) fn secrets(&self) -> Api {
         self.core(&self.namespace, "Secret")
     }
 
     /// A kind of the core group in a namespace.
-    pub fn core(&self, namespace: &str, kind: &str) -> Api {
+    pub(crate) fn core(&self, namespace: &str, kind: &str) -> Api {
         Api::namespaced_with(self.client.clone(), namespace, &resource("", "v1", kind))
     }
 

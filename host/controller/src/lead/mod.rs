@@ -22,19 +22,19 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use wasmada_core::operation::Operation;
 use wasmada_engine::retry::Pace;
+use wasmada_engine::routing::Registry;
 
 use self::alarm::Alarm;
 use self::rotation::Keeper;
 use self::view::View;
-use crate::controller::api::{self, Cluster};
-use crate::controller::follow::Plugins;
-use crate::controller::gauges::Gauges;
-use crate::controller::watch::Watch;
-use crate::controller::{copies, webhooks};
-use crate::operation::Operation;
+use crate::api::{self, Cluster};
+use crate::follow::Plugins;
+use crate::gauges::Gauges;
 use crate::registration::{self, Address, Endpoint, Pair};
-use crate::routing::Registry;
+use crate::watch::Watch;
+use crate::{copies, webhooks};
 
 /// Lets a burst of changes become one pass.
 const GATHER: Duration = Duration::from_millis(50);
@@ -70,7 +70,7 @@ pub(crate) struct Memory {
 }
 
 impl Leader {
-    pub async fn run(mut self, mut leading: watch::Receiver<bool>) {
+    pub(crate) async fn run(mut self, mut leading: watch::Receiver<bool>) {
         while leading.wait_for(|leads| *leads).await.is_ok() {
             tokio::select! {
                 biased;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::api::{Object, Objects};
+use crate::api::{Object, Objects};
 use crate::registration::{NAME, Pair, Rule};
 
 /// The pairs that our configuration has, among all webhook configurations.

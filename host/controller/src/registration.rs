@@ -11,13 +11,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-
-use crate::operation::Operation;
-use crate::plugin::Route;
-use crate::plugin::manifest::is_object_name;
-use crate::routing::Table;
-use crate::server::webhook::PATH;
-use crate::target::Target;
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+use wasmada_engine::plugin::Route;
+use wasmada_engine::plugin::manifest::is_object_name;
+use wasmada_engine::routing::Table;
+use wasmada_server::webhook::PATH;
 
 /// The configuration's name.
 pub const NAME: &str = "wasmada";

@@ -10,12 +10,12 @@ use kube::ResourceExt;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use wasmada_core::yaml;
 
 use super::alarm::Alarm;
-use crate::controller::api::{self, Cluster};
-use crate::controller::certificate::{Keys, Other, SECRET};
+use crate::api::{self, Cluster};
+use crate::certificate::{Keys, Other, SECRET};
 use crate::registration::Address;
-use crate::yaml;
 
 /// The longest that a step of a rotation is given to reach Karmada and every replica.
 const SPREAD: Duration = Duration::from_secs(120);
@@ -39,7 +39,7 @@ pub(crate) struct Own {
 }
 
 impl Keeper {
-    pub fn own(
+    pub(crate) fn own(
         cluster: &Cluster,
         address: &Address,
         lifetime: Duration,
@@ -54,7 +54,7 @@ impl Keeper {
         }))
     }
 
-    pub async fn changed(&mut self) {
+    pub(crate) async fn changed(&mut self) {
         match self {
             Self::Given(_) => pending().await,
             Self::Own(own) => _ = own.serving.changed().await,

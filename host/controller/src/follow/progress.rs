@@ -7,12 +7,12 @@ use std::time::Duration;
 use kube::ResourceExt;
 use tokio::time::Instant;
 use wasmada_engine::lifecycle::{self, Life};
+use wasmada_engine::plugin::{Claims, Module, Plugin};
+use wasmada_engine::routing::{Entry, State};
 
-use crate::controller::api::Object;
-use crate::controller::resource::{LastGood, Status};
-use crate::plugin::{Claims, Module, Plugin};
+use crate::api::Object;
 use crate::registration::Pair;
-use crate::routing::{Entry, State};
+use crate::resource::{LastGood, Status};
 
 /// The `origin` of a cluster's plugins.
 pub(crate) const ORIGIN: &str = "cluster";
@@ -44,12 +44,12 @@ impl lifecycle::Version for Version {
 }
 
 impl Version {
-    pub fn pairs(&self) -> BTreeSet<Pair> {
+    pub(crate) fn pairs(&self) -> BTreeSet<Pair> {
         self.plugin.routes.iter().map(Pair::from).collect()
     }
 
     /// Whether it is the recorded version, or a later one.
-    pub fn has_reached(&self, recorded: &LastGood, object: &Object) -> bool {
+    pub(crate) fn has_reached(&self, recorded: &LastGood, object: &Object) -> bool {
         // A status that was restored from a backup counts the generations of another object.
         let rank = |record: &LastGood| {
             Some(record.generation).filter(|own| Some(*own) <= object.metadata.generation)
@@ -63,7 +63,7 @@ impl Version {
 }
 
 impl Progress {
-    pub fn new(object: &Object) -> Self {
+    pub(crate) fn new(object: &Object) -> Self {
         Self {
             since: Instant::now(),
             life: Life::new(object.name_any(), ORIGIN.into()),
@@ -73,7 +73,7 @@ impl Progress {
     }
 
     /// Whether the last attempt took account of the object as it is now, and no other is under way.
-    pub fn is_current(&self, object: &Object, status: &Status) -> bool {
+    pub(crate) fn is_current(&self, object: &Object, status: &Status) -> bool {
         let recorded = status.last_good.as_ref();
         let is_own = recorded.is_some() && recorded == self.life.serving().map(|own| &*own.record);
         !self.life.is_loading()
@@ -83,13 +83,13 @@ impl Progress {
 
     /// The version that answers. One that the others have left behind does so only while its
     /// successor is loading: it could overwrite a field that the successor retains.
-    pub fn answering(&self, object: &Object, status: &Status) -> Option<&Version> {
+    pub(crate) fn answering(&self, object: &Object, status: &Status) -> Option<&Version> {
         let has_given_up = self.life.failure().is_some() && self.is_current(object, status);
         let recorded = status.last_good.as_ref().filter(|_| has_given_up);
         (self.life.serving()).filter(|own| recorded.is_none_or(|it| own.has_reached(it, object)))
     }
 
-    pub fn entry(&self, object: &Object, status: &Status) -> Entry {
+    pub(crate) fn entry(&self, object: &Object, status: &Status) -> Entry {
         let mut life = self.life.clone();
         if !self.is_current(object, status) {
             life.declare(Claims::salvage(&object.data["spec"]));

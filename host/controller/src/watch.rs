@@ -12,7 +12,7 @@ use tokio::sync::watch::{Receiver, Sender, channel};
 use wasmada_engine::retry::Pace;
 use wasmada_engine::supervision;
 
-use super::api::{self, Api, Object, Objects};
+use crate::api::{self, Api, Object, Objects};
 
 const RETRY: Pace = Pace::new(Duration::from_millis(100), Duration::from_secs(2));
 /// The API server is asked to end each request after this. kube gives up on one that outlasts
@@ -32,12 +32,12 @@ struct View {
 }
 
 impl Watch {
-    pub fn all(api: Api) -> Self {
+    pub(crate) fn all(api: Api) -> Self {
         Self::start(api, Config::default())
     }
 
     /// By name, which a role with `resourceNames` allows.
-    pub fn one(api: Api, name: &str) -> Self {
+    pub(crate) fn one(api: Api, name: &str) -> Self {
         Self::start(
             api,
             Config::default().fields(&format!("metadata.name={name}")),
@@ -55,24 +55,24 @@ impl Watch {
         Self(receiver)
     }
 
-    pub fn objects(&self) -> Option<Arc<Objects>> {
+    pub(crate) fn objects(&self) -> Option<Arc<Objects>> {
         self.0.borrow().objects.clone()
     }
 
     /// The objects, after the first attempt to list them.
-    pub async fn listed(&mut self) -> Result<Arc<Objects>> {
+    pub(crate) async fn listed(&mut self) -> Result<Arc<Objects>> {
         let tried = |view: &View| view.objects.is_some() || view.error.is_some();
         let view = self.0.wait_for(tried).await?;
         (view.objects.clone()).ok_or_else(|| anyhow!(view.error.clone().unwrap_or_default()))
     }
 
     /// The same, of a watch by name.
-    pub async fn only(&mut self) -> Result<Option<Arc<Object>>> {
+    pub(crate) async fn only(&mut self) -> Result<Option<Arc<Object>>> {
         Ok(self.listed().await?.values().next().cloned())
     }
 
     /// Waits for a change that this clone has not been told of.
-    pub async fn changed(&mut self) {
+    pub(crate) async fn changed(&mut self) {
         self.0
             .changed()
             .await

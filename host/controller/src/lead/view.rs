@@ -6,15 +6,15 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::time::Instant;
+use wasmada_core::operation::Operation;
+use wasmada_engine::routing::{Entry, Table};
 
-use crate::controller::api::{Object, Objects};
-use crate::controller::copies;
-use crate::controller::follow::Plugins;
-use crate::controller::follow::progress::{ORIGIN, Progress, Version};
-use crate::controller::resource::{Served, Status};
-use crate::operation::Operation;
+use crate::api::{Object, Objects};
+use crate::copies;
+use crate::follow::Plugins;
+use crate::follow::progress::{ORIGIN, Progress, Version};
 use crate::registration::{Endpoint, Pair};
-use crate::routing::{Entry, Table};
+use crate::resource::{Served, Status};
 
 /// What the API server has, what this replica has loaded, and what has been refused in this pass.
 pub(super) struct View {
@@ -47,7 +47,7 @@ pub(super) struct Subject<'a> {
 }
 
 impl View {
-    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
         let ours = (self.table.entries().iter()).filter(|entry| entry.origin == ORIGIN);
         let entries: BTreeMap<_, _> = ours.map(|entry| (&entry.name, entry)).collect();
         self.plugins.iter().map(move |(name, object)| Subject {
@@ -61,26 +61,26 @@ impl View {
 
 impl<'a> Subject<'a> {
     /// This replica's progress, unless that is about to change.
-    pub fn settled(&self) -> Option<&'a Progress> {
+    pub(crate) fn settled(&self) -> Option<&'a Progress> {
         (self.progress).filter(|progress| progress.is_current(self.object, &self.status))
     }
 
     /// The version that answers here, once that is settled. It is never behind the status.
-    pub fn version(&self) -> Option<&'a Version> {
+    pub(crate) fn version(&self) -> Option<&'a Version> {
         // Another plugin may have its name.
         self.entry?.serving.as_ref()?;
         self.settled()?.answering(self.object, &self.status)
     }
 
     /// The name of the copy that this version should have.
-    pub fn copy(&self) -> Option<String> {
+    pub(crate) fn copy(&self) -> Option<String> {
         let module = self.version()?.copy.as_ref()?;
         Some(copies::name(self.object, &module.digest))
     }
 
     /// The status with this version as the last good one, if any replica could then load it.
     /// Otherwise what is recorded stands: others may serve it, and later ones will need it.
-    pub fn recorded(&self, view: &View) -> Status {
+    pub(crate) fn recorded(&self, view: &View) -> Status {
         let is_copied = self.copy().is_none_or(|name| view.copies.contains(&name));
         match self.version().filter(|_| is_copied) {
             Some(version) => Status {

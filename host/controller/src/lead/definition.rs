@@ -4,8 +4,8 @@ use anyhow::Result;
 use kube::ResourceExt;
 use serde_json::Value;
 
-use crate::controller::api::{self, Cluster};
-use crate::controller::resource;
+use crate::api::{self, Cluster};
+use crate::resource;
 
 pub(super) async fn install(cluster: &Cluster) -> Result<()> {
     let (api, wanted) = (cluster.definitions(), resource::definition());

@@ -10,16 +10,16 @@ use std::sync::Arc;
 
 use kube::ResourceExt;
 use serde_json::Value;
+use wasmada_engine::plugin::Module;
+use wasmada_engine::routing::{Entry, State};
 
 use super::status;
 use super::view::View;
-use crate::controller::api::Object;
-use crate::controller::follow::progress::ORIGIN;
-use crate::controller::resource::Status;
-use crate::controller::{copies, webhooks};
-use crate::plugin::Module;
+use crate::api::Object;
+use crate::follow::progress::ORIGIN;
 use crate::registration::{self, Pair};
-use crate::routing::{Entry, State};
+use crate::resource::Status;
+use crate::{copies, webhooks};
 
 pub(super) enum Write {
     Copy(Arc<Object>, Module),

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use kube::ResourceExt;
 use serde_json::{Value, json};
+use wasmada_core::operation::Operation;
+use wasmada_engine::plugin::manifest;
 
 use super::plan::Write;
 use super::status;
 use super::view::View;
-use crate::controller::api::{self, Cluster, Object};
-use crate::controller::resource::Status;
-use crate::controller::{copies, webhooks};
-use crate::operation::Operation;
-use crate::plugin::manifest;
-use crate::registration;
+use crate::api::{self, Cluster, Object};
+use crate::resource::Status;
+use crate::{copies, registration, webhooks};
 
 pub(super) async fn perform(cluster: &Cluster, write: Write, view: &mut View) -> Result<()> {
     match write {

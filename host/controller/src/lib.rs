@@ -1,0 +1,29 @@
+//! Plugins from a cluster, and the host's registration in it.
+//!
+//! Every replica follows the InterpreterPlugins and the certificate, and serves (`follow`).
+//! One, chosen by an election, also writes (`lead`).
+//!
+//! No call may fail while a plugin comes or goes, and replicas and Karmada each hear of a
+//! change in their own time. So the leader registers a pair only a while after it has loaded
+//! it, a replica that is behind makes the call wait, and a pair that is withdrawn is answered
+//! until a while after it has left the configuration.
+//!
+//! Both halves go through `api` and `watch`, and share the stored forms: the [`resource`], the
+//! [`registration`], the `copies` of modules and the `certificate`.
+
+#![warn(unreachable_pub)]
+
+mod api;
+mod certificate;
+mod copies;
+mod follow;
+mod gauges;
+mod launch;
+mod lead;
+pub mod registration;
+pub mod resource;
+mod watch;
+mod webhooks;
+
+pub use gauges::Gauges;
+pub use launch::{NEWS_LAG, Options, Trust, start, unregister};

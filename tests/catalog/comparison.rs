@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
 use serde_json::Value;
+use wasmada::operation::Operation;
 use wasmada::yaml;
 
 use crate::mutation::mutate;
@@ -47,17 +48,7 @@ async fn each_kind_that_karmada_ships_has_the_same_hooks() {
     let served = modules::served().await;
     for spec in customizations.iter().map(|text| spec(text)) {
         let scripts = spec["customizations"].as_object().unwrap().keys();
-        let theirs = scripts.map(|script| match &**script {
-            "statusAggregation" => "AggregateStatus",
-            "retention" => "Retain",
-            "dependencyInterpretation" => "InterpretDependency",
-            "healthInterpretation" => "InterpretHealth",
-            "statusReflection" => "InterpretStatus",
-            "replicaResource" => "InterpretReplica",
-            "componentResource" => "InterpretComponent",
-            "replicaRevision" => "ReviseReplica",
-            other => panic!("{other} is a script that Karmada did not have"),
-        });
+        let theirs = scripts.map(|key| Operation::of_lua_key(key).expect(key).name());
         let target = target(&spec["target"]);
         let ours = served
             .iter()

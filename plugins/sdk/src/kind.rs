@@ -1,4 +1,4 @@
-use crate::{Aggregation, Component, Dependency, Json, Path, Replicas, Result};
+use crate::{Aggregation, Component, Dependency, Json, Replicas, Result};
 
 type Reads<T> = Option<Box<dyn Fn(&Json) -> Result<T>>>;
 type Aggregates = Option<Box<dyn Fn(&mut Aggregation) -> Result<()>>>;
@@ -90,13 +90,5 @@ impl Kind {
     pub fn revise(mut self, hook: impl Fn(&mut Json, i32) -> Result<()> + 'static) -> Self {
         self.revise = Some(Box::new(hook));
         self
-    }
-}
-
-/// For a Retain hook: gives the desired object the member's value of a field, if it has one.
-pub fn keep(desired: &mut Json, observed: &Json, path: impl Path) -> Result<()> {
-    match observed.at(&path).value()? {
-        Some(value) if desired.at(&path).get() != Some(value) => desired.set(path, value),
-        _ => Ok(()),
     }
 }

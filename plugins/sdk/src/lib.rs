@@ -39,9 +39,10 @@ pub use answers::{
     Component, Dependency, Expression, LabelSelector, NodeSelectorTerm, Replicas, Requirements,
     Toleration,
 };
-pub use kind::{Kind, keep};
+pub use kind::Kind;
 pub use lenient::Lenient;
 pub use references::References;
+pub use retention::take as keep;
 pub use status::{Aggregation, Member};
 pub use wasmada_values::{
     Array, Error, Field, Json, MAX_DEPTH, Notation, Number, Object, Path, Quantity, Result, Text,

@@ -74,7 +74,7 @@ pub fn member(observed: &Json) -> Field<'_> {
     Field::of("the member's copy", observed)
 }
 
-/// Takes the member's value at a path, where it has one.
+/// For a Retain hook: gives the desired object the member's value of a field, if it has one.
 pub fn take(desired: &mut Json, observed: &Json, path: impl Path) -> Result<()> {
     match member(observed).at(&path).value()? {
         Some(value) if desired.at(&path).get() != Some(value) => desired.set(path, value),

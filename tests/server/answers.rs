@@ -236,3 +236,18 @@ async fn an_operation_that_the_manifest_leaves_out_is_not_served() {
         "InterpretHealth of example.io/v1 Puppet failed: no plugin serves it"
     );
 }
+
+#[tokio::test]
+async fn a_log_line_says_which_call_or_load_it_is_about() {
+    let (host, folder) = puppet_host(json!({"config": {"do": "print"}})).await;
+    let spans = async |text| host.logged(text).await.parse::<Value>().unwrap()["spans"].take();
+    let load = json!([{"name": "load", "plugin": "puppet", "origin": folder.path("puppet.yaml")}]);
+    assert_eq!(spans("no snapshot").await, load);
+
+    // After a nap, the call is on another thread.
+    host.call(&about("InterpretHealth", json!({"do": "nap log"})))
+        .await;
+    let call = json!({"name": "call", "operation": "InterpretHealth", "api_version": "example.io/v1", "kind": "Puppet", "namespace": "shop", "object": "one"});
+    let run = json!({"name": "run", "plugin": "puppet"});
+    assert_eq!(spans("level=ERROR").await, json!([call, run]));
+}

@@ -27,14 +27,19 @@ pub struct Request {
 
 impl Request {
     pub fn decode(body: Vec<u8>) -> Result<Self> {
+        Self::decode_named(body).map(|(request, _)| request)
+    }
+
+    /// The same, with the object's name. That is in the envelope, which saves reading its metadata.
+    pub fn decode_named(body: Vec<u8>) -> Result<(Self, String)> {
         let text = String::from_utf8(body).context("it is not UTF-8")?;
         let envelope = Json::parse_levels(text, LEVELS)?;
         let request = Field::new(&envelope).require("request")?;
-        let uid = name(request.require("uid")?)?;
-        Ok(Self {
-            uid: uid.to_owned(),
-            call: call(request),
-        })
+        let uid = name(request.require("uid")?)?.to_owned();
+        let named = |path| name(request.at(path)).ok().filter(|name| !name.is_empty());
+        let name = named("name").or_else(|| named("object.metadata.name"));
+        let call = call(request);
+        Ok((Self { uid, call }, name.unwrap_or_default().to_owned()))
     }
 }
 

@@ -3,8 +3,8 @@
 //! A source of plugins, such as a [`folder`], takes each [`plugin`] through its [`lifecycle`] and
 //! publishes it for [`routing`]. A Lua [`customization`] is a plugin too. A call comes through the
 //! [`protocol`] to the [`interpreter`], which runs the plugins that routing names, checks their
-//! answers and keeps [`metrics`]. Whatever runs in the background is under [`supervision`], and
-//! paces itself with [`retry`].
+//! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
+//! under [`supervision`], and paces itself with [`retry`].
 
 #![warn(unreachable_pub)]
 
@@ -18,4 +18,5 @@ pub mod plugin;
 pub mod protocol;
 pub mod retry;
 pub mod routing;
+pub mod spans;
 pub mod supervision;

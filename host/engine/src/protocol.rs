@@ -1,11 +1,13 @@
 //! Karmada's `ResourceInterpreterContext`, from request bytes to response bytes.
 
+use tracing::Instrument;
 pub use wasmada_core::request::{MAX_BODY, Request, members};
 use wasmada_core::response;
 pub use wasmada_core::response::{components, dependencies, requirements};
 use wasmada_sandbox::Fault;
 
 use crate::interpreter::{Cause, Interpreter};
+use crate::spans;
 
 /// Why a request gets no response of Karmada's kind.
 #[derive(Debug, thiserror::Error)]
@@ -20,8 +22,8 @@ pub enum Refusal {
 
 /// Answers a request body with a response body. A call that fails has one too.
 pub async fn exchange(interpreter: &Interpreter, body: Vec<u8>) -> Result<String, Refusal> {
-    let Request { uid, call } =
-        Request::decode(body).map_err(|error| Refusal::Malformed(format!("{error:#}")))?;
+    let (Request { uid, call }, name) =
+        Request::decode_named(body).map_err(|error| Refusal::Malformed(format!("{error:#}")))?;
     let call = match call {
         Ok(call) => call,
         Err(error) => {
@@ -33,21 +35,15 @@ pub async fn exchange(interpreter: &Interpreter, body: Vec<u8>) -> Result<String
             ));
         }
     };
-    match interpreter.interpret(&call).await {
+    let span = spans::call(&call, &name);
+    match interpreter.interpret(&call).instrument(span.clone()).await {
         Ok(answer) => Ok(response::success(&uid, &call.object, &answer)),
         Err(failure) if matches!(failure.cause, Cause::Fault(Fault::Overloaded(_))) => {
             Err(Refusal::Overloaded(failure.to_string()))
         }
         Err(failure) => {
             let (cause, namespace) = (failure.to_string(), &call.namespace);
-            let name = call
-                .object
-                .at("metadata.name")
-                .str()
-                .ok()
-                .flatten()
-                .map(|name| format!("{name:.253}"));
-            tracing::warn!(namespace, name, cause, "call failed");
+            span.in_scope(|| tracing::warn!(namespace, name, cause, "call failed"));
             Ok(response::failure(&uid, 500, &cause))
         }
     }

@@ -64,8 +64,9 @@ impl Sandbox {
     ) -> Result<Arc<Guest>> {
         let turn = self.loading.clone().acquire_owned().await?;
         let (runtime, name) = (self.runtime.clone(), name.to_owned());
+        let span = tracing::Span::current();
         let guest = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _held = (turn, span.enter());
             prepare::guest(&runtime, &name, &wasm, config, limits)
         });
         let guest = guest.await.context("the module could not be processed");

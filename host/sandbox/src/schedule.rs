@@ -24,6 +24,7 @@ use tokio::runtime::{self, Runtime};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, timeout};
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 use wasmtime::Engine;
 
 use crate::fault::Fault;
@@ -192,7 +193,7 @@ impl Scheduler {
         let _slow = Counted::new(&queue.slow);
         let turns = queue.turns.clone();
         let lane = self.slow_lane.as_ref().expect("it is there until the drop");
-        let task = lane.spawn(async move { in_turns(call, &turns, limit).await });
+        let task = lane.spawn(async move { in_turns(call, &turns, limit).await }.in_current_span());
         let failed = |error| Fault::Trapped(format!("the host failed to run it: {error}"));
         AbortOnDropHandle::new(task).await.map_err(failed)?
     }

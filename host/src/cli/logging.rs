@@ -21,7 +21,9 @@ pub(super) fn start(format: Format, default_level: LevelFilter) {
         .with_writer(stderr);
     match format {
         Format::Text => logs.with_ansi(coloured()).with_target(false).init(),
-        Format::Json => logs.json().flatten_event(true).init(),
+        Format::Json => (logs.json().flatten_event(true))
+            .with_current_span(false)
+            .init(),
     }
 }
 

@@ -7,11 +7,13 @@ use anyhow::{Context, Result, anyhow};
 use kube::ResourceExt;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
+use tracing::Instrument;
 use wasmada_core::yaml;
 use wasmada_engine::lifecycle::{Failure, Reason};
 use wasmada_engine::plugin::{Claims, Loader, Manifest, Module, Source, Spec, builtin, source};
+use wasmada_engine::spans;
 
-use super::progress::{Progress, Version};
+use super::progress::{ORIGIN, Progress, Version};
 use crate::api::{self, Cluster, Object};
 use crate::copies;
 use crate::resource::{LastGood, Status};
@@ -58,9 +60,10 @@ impl Worker {
                 let claims = Claims::salvage(&object.data["spec"]);
                 self.update(|progress| progress.life.declare(claims));
             }
+            let span = spans::load(&object.name_any(), ORIGIN);
             let superseded = objects.wait_for(|next| next.metadata.generation != generation);
             tokio::select! {
-                () = self.attempt(&object, recorded.as_ref()) => {}
+                () = self.attempt(&object, recorded.as_ref()).instrument(span) => {}
                 _ = async { superseded.await.map(drop) } => continue,
             };
 

@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::time::{MissedTickBehavior, interval};
+use tracing::Instrument;
 
 use self::contents::Contents;
 use self::declarations::{Declaration, Key};
@@ -25,6 +26,7 @@ use self::listing::Stamp;
 use crate::lifecycle::{Failure, Life, Reason};
 use crate::plugin::{Claims, Loader, Manifest, Plugin, Source};
 use crate::routing::{Publisher, Readiness, Registry};
+use crate::spans;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -216,7 +218,8 @@ fn load(loader: &Loader, key: &Key, version: &Version) -> BoxFuture<'static, Loa
             let plugin = loader.load(manifest, module).await;
             plugin.map_err(|error| Reason::LoadFailed.because(error))
         };
-        let result = result.await;
+        let span = spans::load(&key.name, &key.file.to_string_lossy());
+        let result = result.instrument(span).await;
         (key, version, result)
     })
 }

@@ -9,6 +9,7 @@ mod selector;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tracing::Instrument;
 pub use wasmada_core::call::{Answer, Call};
 pub use wasmada_core::patch;
 use wasmada_sandbox::records::Member;
@@ -17,6 +18,7 @@ use wasmada_sandbox::{Question, Reply};
 pub use crate::failure::{Cause, Failure};
 use crate::metrics::{Metrics, Outcome};
 use crate::routing::{Registry, Row, Table, Unrouted};
+use crate::spans;
 
 /// How long a call waits for a plugin that is still loading. Karmada never retries a failed
 /// health call, so a wait is better than a failure, but it holds one of Karmada's workers.
@@ -66,7 +68,10 @@ impl Interpreter {
         let mut answer = None;
         for row in rows {
             let started = Instant::now();
-            let result = self.run(row, call, answer).await;
+            let result = (self
+                .run(row, call, answer)
+                .instrument(spans::run(&row.plugin.name)))
+            .await;
             let outcome = result
                 .as_ref()
                 .map_or_else(Outcome::of, |_| Outcome::Success);

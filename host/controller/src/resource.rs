@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::core::schema::StructuralSchemaRewriter;
 use kube::{CustomResource, CustomResourceExt};
 use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use wasmada_core::definition::Additions;
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 use wasmada_engine::plugin::Spec;
@@ -172,6 +175,15 @@ pub fn definition() -> Value {
     // What only the API server needs of the schema. In a folder, for one, a module may be a file.
     let schema = &mut version["schema"]["openAPIV3Schema"]["properties"];
     let spec = &mut schema["spec"]["properties"];
+    let mut settings = SchemaSettings::openapi3();
+    settings.inline_subschemas = true;
+    let generator = settings
+        .with_transform(StructuralSchemaRewriter)
+        .into_generator();
+    let added = generator.into_root_schema_for::<Additions>().to_value();
+    for (field, schema) in added["properties"].as_object().into_iter().flatten() {
+        spec[field] = schema.clone();
+    }
     spec["module"]["pattern"] = "^(builtin:|oci://|https://|configmap://).+$".into();
     spec["sha256"]["pattern"] = "^(sha256:)?[0-9a-fA-F]{64}$".into();
     spec["targets"]["minItems"] = 1.into();

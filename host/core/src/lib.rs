@@ -2,12 +2,13 @@
 //!
 //! A [`request`] holds a [`call`]: an [`operation`] on a kind of object, which is a [`target`].
 //! Its answer is made of [`records`], and goes back in a [`response`], as a [`patch`] if it
-//! changes the object. A [`manifest`] declares a plugin and its [`limits`], in [`yaml`].
-//! [`eviction`] bounds the folders in which code and modules are cached.
+//! changes the object. A [`manifest`], with the later fields of its [`definition`], declares a
+//! plugin and its [`limits`], in [`yaml`]. [`eviction`] bounds the folders in which code and modules are cached.
 
 #![warn(unreachable_pub)]
 
 pub mod call;
+pub mod definition;
 pub mod eviction;
 pub mod limits;
 pub mod manifest;

@@ -8,7 +8,7 @@ use futures::future::join_all;
 
 use super::{input, screen};
 use crate::cases::read;
-use crate::folder::declarations::{Declaration, Declarations, Key};
+use crate::folder::reading::{Declared, Key, Reading};
 use crate::interpreter::Interpreter;
 use crate::plugin::{Claims, Loader, Manifest, Plugin};
 use crate::routing::{Entry, Registry, State};
@@ -136,16 +136,16 @@ impl Options {
     }
 
     pub(crate) async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
-        let declared = Declarations::of(&named.files, &named.texts).plugins;
+        let declared = Reading::of(&named.files, &named.texts).plugins;
         let declared = declared.into_iter().map(|(key, one)| (key, one, false));
         let bare = named.modules.into_iter().map(|manifest| {
             let key = Key {
                 file: manifest.spec.module.clone().into(),
                 name: manifest.name.clone(),
             };
-            let declaration = Declaration {
+            let declaration = Declared {
                 claims: Claims::of(&manifest.spec),
-                manifest: Ok(manifest),
+                definition: Ok(manifest.into()),
                 module: None,
             };
             (key, declaration, true)
@@ -161,17 +161,18 @@ impl Options {
         })
     }
 
-    async fn entry(&self, key: Key, declared: Declaration, bare: bool, loader: &Loader) -> Entry {
+    async fn entry(&self, key: Key, declared: Declared, bare: bool, loader: &Loader) -> Entry {
         let load = async {
-            let mut manifest = declared.manifest?;
+            let mut definition = declared.definition?;
+            let manifest = &mut definition.manifest;
             if let Some(timeout) = &self.timeout {
                 manifest.spec.limits.get_or_insert_default().timeout = Some(timeout.clone());
             }
             match bare {
-                true => load_bare(manifest, loader).await,
+                true => load_bare(definition.manifest, loader).await,
                 false => {
                     let module = loader.fetch(&manifest.spec, key.file.parent()).await?;
-                    loader.load(&manifest, module).await
+                    loader.load_definition(&definition, module).await
                 }
             }
         };

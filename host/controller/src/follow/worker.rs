@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use kube::ResourceExt;
+use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
 use tracing::Instrument;
-use wasmada_core::yaml;
+use wasmada_core::definition::Definition;
 use wasmada_engine::lifecycle::{Failure, Reason};
-use wasmada_engine::plugin::{Claims, Loader, Manifest, Module, Source, Spec, builtin, source};
+use wasmada_engine::plugin::{Claims, Loader, Module, Source, Spec, builtin, source};
 use wasmada_engine::spans;
 
 use super::progress::{ORIGIN, Progress, Version};
@@ -116,10 +117,11 @@ impl Worker {
         recorded: Option<&LastGood>,
     ) -> Result<Version, Failure> {
         let generation = object.metadata.generation.unwrap_or_default();
-        let (spec, source) =
-            read(&object.data["spec"]).map_err(|error| Reason::InvalidSpec.because(error))?;
+        let (definition, source) = read(object, object.data["spec"].clone())
+            .map_err(|error| Reason::InvalidSpec.because(error))?;
+        let spec = &definition.manifest.spec;
         if self.input.is_none() {
-            self.input = self.watch_input(&spec, &source);
+            self.input = self.watch_input(spec, &source);
         }
         // A tag or a URL is resolved once for a generation, so that all replicas serve the same bytes.
         if source.is_remote() {
@@ -132,7 +134,7 @@ impl Worker {
         let started = Instant::now();
         let module = fetch(&self.loader, &source, spec.pin(), self.input.as_mut()).await;
         let module = module.map_err(|error| Reason::FetchFailed.because(error))?;
-        self.load(object, generation, spec, module, started).await
+        self.load(generation, definition, module, started).await
     }
 
     async fn restore(&self, object: &Object, record: &LastGood) -> Result<Version, Failure> {
@@ -141,7 +143,8 @@ impl Worker {
         }
         let started = Instant::now();
         let found = async {
-            let (spec, source) = read(&record.spec.parse()?)?;
+            let (definition, source) = read(object, record.spec.parse()?)?;
+            let spec = &definition.manifest.spec;
             // A built-in plugin is whatever this release has.
             let pin = Some(&*record.sha256).filter(|_| !matches!(source, Source::Builtin(_)));
             let mut module = match copies::read(&self.cluster, object, &record.sha256).await {
@@ -149,41 +152,42 @@ impl Worker {
                 None => {
                     let pinned = record.pinned.as_deref();
                     let exact = pinned.map_or(Ok(source), |pinned| Source::parse(pinned, None))?;
-                    let mut input = self.watch_input(&spec, &exact);
+                    let mut input = self.watch_input(spec, &exact);
                     fetch(&self.loader, &exact, pin, input.as_mut()).await?
                 }
             };
             source::verify(&module.digest, pin)
                 .map_err(|_| anyhow!("{} has changed since", spec.module))?;
             module.pinned = record.pinned.clone();
-            anyhow::Ok((spec, module))
+            anyhow::Ok((definition, module))
         };
-        let (spec, module) = (found.await).map_err(|error| Reason::FetchFailed.because(error))?;
-        self.load(object, record.generation, spec, module, started)
+        let (definition, module) =
+            (found.await).map_err(|error| Reason::FetchFailed.because(error))?;
+        self.load(record.generation, definition, module, started)
             .await
     }
 
     async fn load(
         &self,
-        object: &Object,
         generation: i64,
-        spec: Spec,
+        definition: Definition,
         module: Module,
         started: Instant,
     ) -> Result<Version, Failure> {
         let record = Arc::new(LastGood {
             generation,
-            spec: serde_json::json!(spec).to_string(),
+            spec: definition.spec().to_string(),
             sha256: module.digest.clone(),
             pinned: module.pinned.clone(),
         });
-        let copy = copies::wanted(&spec, &module).then(|| module.clone());
-        let held = self.serving().map(|version| version.plugin);
-        let plugin = match held.filter(|it| it.spec == spec && it.digest == module.digest) {
-            Some(plugin) => plugin,
+        let copy = copies::wanted(&definition.manifest.spec, &module).then(|| module.clone());
+        let is_same = |held: &Version| {
+            (&held.record.spec, &held.record.sha256) == (&record.spec, &record.sha256)
+        };
+        let plugin = match self.serving().filter(is_same) {
+            Some(held) => held.plugin,
             None => {
-                let name = object.name_any();
-                let plugin = self.loader.load(&Manifest { name, spec }, module).await;
+                let plugin = self.loader.load_definition(&definition, module).await;
                 plugin.map_err(|error| Reason::LoadFailed.because(error))?
             }
         };
@@ -209,14 +213,13 @@ impl Worker {
     }
 }
 
-fn read(spec: &serde_json::Value) -> Result<(Spec, Source)> {
-    let spec: Spec = yaml::convert(spec).context("spec")?;
-    spec.validate()?;
-    let source = Source::parse(&spec.module, None)?;
+fn read(object: &Object, spec: Value) -> Result<(Definition, Source)> {
+    let definition = Definition::from_spec(object.name_any(), spec)?;
+    let source = Source::parse(&definition.manifest.spec.module, None)?;
     if let Source::Builtin(name) = &source {
         builtin::find(name).context("spec.module")?;
     }
-    Ok((spec, source))
+    Ok((definition, source))
 }
 
 async fn fetch(

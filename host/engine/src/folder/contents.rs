@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 
-use super::declarations::{self, Declarations};
 use super::listing::{Listing, Stamp, is_module};
+use super::reading::{self, Reading};
 
 /// For how many looks a file that is changing holds up the others, which may belong with it.
 const HELD_UP: u32 = 5;
@@ -53,14 +53,14 @@ impl Contents {
     }
 
     /// What the files declare.
-    pub(crate) fn read(&mut self) -> Declarations {
-        let (mut found, mut before) = (Declarations::default(), std::mem::take(&mut self.texts));
+    pub(crate) fn read(&mut self) -> Reading {
+        let (mut found, mut before) = (Reading::default(), std::mem::take(&mut self.texts));
         let manifests = self.still.files.iter().filter(|(file, _)| !is_module(file));
         for (file, stamp) in manifests {
             let text = match before.remove(file) {
                 Some((read, text)) if read == *stamp => Ok(text),
                 _ if Stamp::of(file) != *stamp => Err(anyhow!("the file is being written")),
-                _ => declarations::read_text(file),
+                _ => reading::read_text(file),
             };
             if let Ok(text) = &text {
                 self.texts.insert(file.clone(), (*stamp, text.clone()));
@@ -70,13 +70,13 @@ impl Contents {
         // A file that has never stood still declares nothing yet, but may be a module's manifest.
         let is_new = |file: &&PathBuf| !is_module(file) && !self.still.files.contains_key(*file);
         for file in self.latest.files.keys().filter(is_new) {
-            found.add_hearsay(file, declarations::read_text(file).unwrap_or_default());
+            found.add_hearsay(file, reading::read_text(file).unwrap_or_default());
         }
 
         self.named.retain(|file, _| found.may_name_more(file));
-        for (key, declaration) in &found.plugins {
+        for (key, declared) in &found.plugins {
             let named = self.named.entry(key.file.clone()).or_default();
-            named.extend(declaration.module.clone());
+            named.extend(declared.module.clone());
         }
         found.modules.extend(self.named.values().flatten().cloned());
         found.conclude(self.still.files.keys().filter(|file| is_module(file)));

@@ -1,29 +1,14 @@
-//! What the files of a folder declare.
+//! A [`Reading`] as [`Manifest`]s, for programs that load those.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
-use serde_json::Value;
-use wasmada_core::yaml;
+use anyhow::{Result, ensure};
+use wasmada_core::definition::{Additions, Definition};
 
-use super::listing::is_module;
-use crate::customization::{self, Customization};
-use crate::plugin::{Claims, Manifest, Source, manifest};
-
-/// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    pub file: PathBuf,
-    pub name: String,
-}
-
-impl Key {
-    /// Whether it stands for a fault of the file, and not for a plugin.
-    pub(super) fn is_of_a_file(&self) -> bool {
-        self.name == name_of(&self.file)
-    }
-}
+pub use super::reading::Key;
+use super::reading::{Declared, Reading};
+use crate::plugin::{Claims, Manifest};
 
 pub struct Declaration {
     pub manifest: Result<Manifest>,
@@ -39,14 +24,6 @@ pub struct Declarations {
     pub doubtful: BTreeSet<PathBuf>,
     /// The module files that manifests name.
     pub modules: Vec<PathBuf>,
-    /// Those of the doubtful files of which not even the kinds are known.
-    opaque: BTreeSet<PathBuf>,
-    /// The files without any document.
-    blank: BTreeSet<PathBuf>,
-    /// Texts that may name a module, although no manifest could be read from them.
-    hearsay: Vec<(PathBuf, String)>,
-    /// What each of these declares depends on the others, so they wait until all are read.
-    customizations: Vec<(PathBuf, Customization)>,
 }
 
 impl Declarations {
@@ -55,239 +32,27 @@ impl Declarations {
         files: impl IntoIterator<Item = &'a PathBuf>,
         texts: impl IntoIterator<Item = &'a (PathBuf, String)>,
     ) -> Self {
-        let mut found = Self::default();
-        let (modules, files): (Vec<_>, Vec<_>) =
-            (files.into_iter()).partition(|file| is_module(file));
-        for file in files {
-            found.add_file(file, read_text(file));
-        }
-        for (file, text) in texts {
-            found.add_file(file, Ok(text.clone()));
-        }
-        found.conclude(modules);
-        found.withhold_modules(|_| false);
-        found
-    }
-
-    pub(super) fn add_file(&mut self, file: &Path, text: Result<String>) {
-        let text = match text {
-            Ok(text) => text,
-            Err(error) => return self.doubt(file, error),
-        };
-        let documents = yaml::documents(&text);
-        if documents.is_empty() {
-            self.blank.insert(file.to_owned());
-        }
-        for document in documents {
-            match document {
-                Ok(document) => self.add_document(file, &document),
-                Err(error) => self.doubt(file, error),
-            }
-        }
-        if self.may_name_more(file) {
-            self.add_hearsay(file, text);
+        let found = Reading::of(files, texts);
+        let plugins = found.plugins.into_iter();
+        Self {
+            plugins: plugins.map(|(key, one)| (key, declaration(one))).collect(),
+            doubtful: found.doubtful,
+            modules: found.modules,
         }
     }
+}
 
-    pub(super) fn add_hearsay(&mut self, file: &Path, text: String) {
-        self.hearsay.push((file.to_owned(), text));
-    }
-
-    /// Whether a file may be meant to name a module that it is not seen to.
-    pub(super) fn may_name_more(&self, file: &Path) -> bool {
-        self.doubtful.contains(file) || self.blank.contains(file)
-    }
-
-    /// The files that could declare anything.
-    pub(super) fn opaque(&self) -> impl Iterator<Item = &PathBuf> {
-        self.opaque.iter()
-    }
-
-    /// After the last manifest, declares the modules that none names.
-    pub(super) fn conclude<'a>(&mut self, modules: impl IntoIterator<Item = &'a PathBuf>) {
-        self.merge_customizations();
-        let named = self.modules.iter().map(|path| path.canonicalize());
-        let named: BTreeSet<_> = named.flatten().collect();
-        for file in modules {
-            // Alone, a module would serve other kinds, or in another way, than its manifest meant.
-            if !file.canonicalize().is_ok_and(|path| named.contains(&path)) {
-                self.add_bare(file);
-            }
-        }
-    }
-
-    /// No module begins to serve by itself while some file may be meant as its manifest.
-    pub(super) fn withhold_modules(&mut self, has_begun: impl Fn(&Key) -> bool) {
-        let modules = self.plugins.iter_mut();
-        for (key, declaration) in modules.filter(|(key, _)| is_module(&key.file) && !has_begun(key))
-        {
-            let name = name_of(&key.file);
-            let mention = self.hearsay.iter().find(|(_, text)| text.contains(&name));
-            if let Some(file) = mention.map(|(file, _)| file).or(self.opaque.first()) {
-                declaration.claims = Claims::default();
-                declaration.manifest = Err(anyhow!(
-                    "it is not loaded by itself, since {:?} may be meant as its manifest",
-                    name_of(file)
-                ));
-            }
-        }
-    }
-
-    fn add_document(&mut self, file: &Path, document: &Value) {
-        let text = |key| document[key].as_str().unwrap_or_default();
-        let (api_version, kind) = (text("apiVersion"), text("kind"));
-        let ours = kind == manifest::KIND || api_version.starts_with("wasmada.io");
-        if ours {
-            return self.add_manifest(file, document);
-        }
-        match kind {
-            customization::KIND => self.add_customization(file, document),
-            "" => self.doubt(
-                file,
-                anyhow!("a document has no kind; a plugin's is {}", manifest::KIND),
-            ),
-            _ if customization::is_unrelated(document) => {}
-            _ if document["spec"]["customizations"].is_object() => {
-                self.add_customization(file, document);
-            }
-            kind => self.doubt(
-                file,
-                anyhow!(
-                    "a {kind} is not a plugin; a plugin's kind is {} or {}",
-                    manifest::KIND,
-                    customization::KIND
-                ),
-            ),
-        }
-    }
-
-    fn add_manifest(&mut self, file: &Path, document: &Value) {
-        let spec = &document["spec"];
-        let source = spec["module"]
-            .as_str()
-            .map(|module| Source::parse(module, file.parent()));
-        let module = match &source {
-            Some(Ok(Source::File(path))) => Some(path.clone()),
-            _ => None,
-        };
-        self.modules.extend(module.clone());
-        let name = document["metadata"]["name"]
-            .as_str()
-            .filter(|name| manifest::is_object_name(name));
-        let declaration = Declaration {
-            manifest: Manifest::from_document(document),
-            claims: Claims::salvage(spec),
-            module,
-        };
-        if name.is_none() || declaration.manifest.is_err() && declaration.module.is_none() {
-            self.doubtful.insert(file.to_owned());
-        }
-        // Neither it nor its module says which kinds it is for.
-        let has_kinds = !declaration.claims.targets.is_empty()
-            || matches!(source, Some(Ok(ref source)) if !matches!(source, Source::Builtin(_)));
-        if declaration.manifest.is_err() && !has_kinds {
-            self.opaque.insert(file.to_owned());
-        }
-        self.add(
-            file,
-            name.map_or_else(|| name_of(file), str::to_owned),
-            declaration,
+fn declaration(declared: Declared) -> Declaration {
+    let whole = |definition: Definition| {
+        ensure!(
+            definition.additions == Additions::default(),
+            "its spec has fields that a Manifest cannot hold"
         );
+        Ok(definition.manifest)
+    };
+    Declaration {
+        manifest: declared.definition.and_then(whole),
+        claims: declared.claims,
+        module: declared.module,
     }
-
-    fn add_customization(&mut self, file: &Path, document: &Value) {
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        match Customization::from_document(document, &stem) {
-            Ok(customization) => self.customizations.push((file.to_owned(), customization)),
-            Err(error) => {
-                let declaration = Declaration {
-                    manifest: Err(error),
-                    claims: customization::claims(document),
-                    module: None,
-                };
-                if declaration.claims.targets.is_empty() {
-                    self.opaque.insert(file.to_owned());
-                }
-                // Its name may be what is wrong, and then its last good version has another.
-                self.doubtful.insert(file.to_owned());
-                let name = document["metadata"]["name"].as_str();
-                let name = name.filter(|name| manifest::is_object_name(name));
-                self.add(file, name.unwrap_or(&stem).to_owned(), declaration);
-            }
-        }
-    }
-
-    fn merge_customizations(&mut self) {
-        let (files, mut all): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut self.customizations).into_iter().unzip();
-        for (plugin, cause) in customization::merge(&mut all) {
-            tracing::warn!(plugin, cause, "not all of a customization is served");
-        }
-        for (file, customization) in files.iter().zip(all) {
-            if let Some(manifest) = customization.manifest() {
-                let declaration = Declaration {
-                    claims: Claims::of(&manifest.spec),
-                    manifest: Ok(manifest),
-                    module: None,
-                };
-                self.add(file, customization.name, declaration);
-            }
-        }
-    }
-
-    fn add_bare(&mut self, file: &Path) {
-        let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        let manifest = Manifest::bare(&name, &format!("./{}", name_of(file)));
-        let declaration = Declaration {
-            claims: Claims::of(&manifest.spec),
-            manifest: Ok(manifest),
-            module: Some(file.to_owned()),
-        };
-        self.add(file, name.into(), declaration);
-    }
-
-    fn add(&mut self, file: &Path, name: String, mut declaration: Declaration) {
-        let key = Key {
-            file: file.to_owned(),
-            name,
-        };
-        if let Some(earlier) = self.plugins.remove(&key) {
-            declaration.claims.targets.extend(earlier.claims.targets);
-            declaration
-                .claims
-                .operations
-                .extend(earlier.claims.operations);
-            declaration.manifest = match (earlier.manifest, declaration.manifest) {
-                (Err(error), _) | (_, Err(error)) => Err(error),
-                _ => Err(anyhow!("the file declares two plugins of this name")),
-            };
-        }
-        self.plugins.insert(key, declaration);
-    }
-
-    fn doubt(&mut self, file: &Path, error: anyhow::Error) {
-        self.doubtful.insert(file.to_owned());
-        self.opaque.insert(file.to_owned());
-        let declaration = Declaration {
-            manifest: Err(error),
-            claims: Claims::default(),
-            module: None,
-        };
-        self.add(file, name_of(file), declaration);
-    }
-}
-
-pub(super) fn read_text(file: &Path) -> Result<String> {
-    ensure!(file.metadata()?.is_file(), "it is not a file");
-    let text = yaml::read_file(file)?;
-    // This is how a file looks between being opened for writing and being written.
-    ensure!(!text.trim().is_empty(), "the file is empty");
-    Ok(text)
-}
-
-fn name_of(file: &Path) -> String {
-    file.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
 }

@@ -7,6 +7,7 @@
 mod contents;
 pub mod declarations;
 mod listing;
+pub mod reading;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -19,12 +20,13 @@ use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::time::{MissedTickBehavior, interval};
 use tracing::Instrument;
+use wasmada_core::definition::Definition;
 
 use self::contents::Contents;
-use self::declarations::{Declaration, Key};
 use self::listing::Stamp;
+use self::reading::{Declared, Key};
 use crate::lifecycle::{Failure, Life, Reason};
-use crate::plugin::{Claims, Loader, Manifest, Plugin, Source};
+use crate::plugin::{Claims, Loader, Plugin, Source};
 use crate::routing::{Publisher, Readiness, Registry};
 use crate::spans;
 
@@ -49,7 +51,7 @@ struct Tracked {
     leaving: bool,
 }
 
-type Version = (Manifest, Option<Stamp>);
+type Version = (Definition, Option<Stamp>);
 type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
 
 impl Folder {
@@ -124,13 +126,13 @@ impl Folder {
             let held = found.doubtful.contains(&key.file) && !key.is_of_a_file();
             tracked.leaving = !held && !found.plugins.contains_key(key);
         }
-        for (key, declaration) in found.plugins {
-            self.declare(key, declaration);
+        for (key, declared) in found.plugins {
+            self.declare(key, declared);
         }
         self.publish();
     }
 
-    fn declare(&mut self, key: Key, declared: Declaration) {
+    fn declare(&mut self, key: Key, declared: Declared) {
         let moved = self.take_moved(&key);
         let tracked = self.plugins.entry(key.clone()).or_insert_with(|| {
             let life = Life::new(key.name.clone(), key.file.display().to_string());
@@ -140,8 +142,8 @@ impl Folder {
                 leaving: false,
             }
         });
-        let manifest = match declared.manifest {
-            Ok(manifest) => manifest,
+        let definition = match declared.definition {
+            Ok(definition) => definition,
             Err(error) => {
                 // Only a file that the system would not give may be better without a change.
                 let reason = match error.is::<io::Error>() {
@@ -159,7 +161,7 @@ impl Folder {
             }
         };
         let stamp = declared.module.and_then(|path| self.contents.stamp(&path));
-        let version = (manifest, stamp);
+        let version = (definition, stamp);
         if tracked.version.as_ref() != Some(&version) {
             tracked.life.declare(declared.claims);
             self.loads.push(load(&self.loader, &key, &version));
@@ -209,13 +211,13 @@ impl Folder {
 fn load(loader: &Loader, key: &Key, version: &Version) -> BoxFuture<'static, Loaded> {
     let (loader, key, version) = (loader.clone(), key.clone(), version.clone());
     Box::pin(async move {
-        let (manifest, folder) = (&version.0, key.file.parent());
+        let (manifest, folder) = (&version.0.manifest, key.file.parent());
         let result = async {
             let source = Source::parse(&manifest.spec.module, folder);
             source.map_err(|error| Reason::InvalidSpec.because(error))?;
             let module = loader.fetch(&manifest.spec, folder).await;
             let module = module.map_err(|error| Reason::FetchFailed.because(error))?;
-            let plugin = loader.load(manifest, module).await;
+            let plugin = loader.load_definition(&version.0, module).await;
             plugin.map_err(|error| Reason::LoadFailed.because(error))
         };
         let span = spans::load(&key.name, &key.file.to_string_lossy());

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail};
 pub use claims::Claims;
 pub use routes::Route;
 use tokio::task::spawn_blocking;
+use wasmada_core::definition::Definition;
 pub use wasmada_core::manifest::{self, Manifest, Spec};
 pub use wasmada_fetch::source::{self, Module, Source};
 use wasmada_fetch::{Login, Remote};
@@ -85,7 +86,16 @@ impl Loader {
 
     /// Verifies, compiles and configures a module as its manifest says.
     pub async fn load(&self, manifest: &Manifest, module: Module) -> Result<Arc<Plugin>> {
-        let Manifest { name, spec } = manifest;
+        self.load_definition(&manifest.clone().into(), module).await
+    }
+
+    /// The same, for a manifest with additions.
+    pub async fn load_definition(
+        &self,
+        definition: &Definition,
+        module: Module,
+    ) -> Result<Arc<Plugin>> {
+        let Manifest { name, spec } = &definition.manifest;
         spec.validate()?;
         let (digest, size) = (module.digest, module.bytes.len());
         source::verify(&digest, spec.pin())?;

@@ -1,0 +1,7 @@
+//! The host as Rust crates: the borders between them, and what programs may rely on.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod borders;
+mod released;

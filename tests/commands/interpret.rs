@@ -123,11 +123,18 @@ fn a_module_with_kinds_of_its_own_is_not_tried_on_another() {
 #[test]
 fn a_plugin_that_did_not_load_is_shown_and_fails_the_command() {
     let desk = Desk::new();
-    desk.put("bad.yaml", &[rules("bad", json!({"health": "self.("}))]);
-    let ran = desk.run(&format!("interpret -f lua.yaml -f bad.yaml {HEALTH}"));
-    ran.exits(1)
+    let beside = |name| {
+        desk.put("bad.yaml", &[rules(name, json!({"health": "self.("}))]);
+        desk.run(&format!("interpret -f lua.yaml -f bad.yaml {HEALTH}"))
+    };
+    beside("worse")
+        .exits(1)
         .prints(HEALTHY)
-        .complains("plugin bad (bad.yaml) did not load");
+        .complains("plugin worse (bad.yaml) did not load");
+    // With an earlier name, it would have won the tie.
+    beside("bad")
+        .exits(1)
+        .complains("plugin bad is declared for it but did not load");
     desk.run("interpret -f bad.yaml --check").exits(1);
     desk.run("interpret -f lua.yaml --check")
         .exits(0)

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use serde_json::json;
@@ -138,21 +139,15 @@ async fn a_removed_plugin_stops_serving_and_leaves_no_series() {
 #[tokio::test]
 async fn a_file_that_keeps_changing_holds_up_no_other() {
     let (host, folder) = puppet_host(json!({})).await;
-    let restless = async {
-        for count in 0.. {
-            folder.write("restless.yaml", format!("# {count}\n"));
-            tokio::time::sleep(Duration::from_millis(20)).await;
+    let (file, (_writing, stopped)) = (folder.path("restless.yaml"), mpsc::channel::<()>());
+    std::thread::spawn(move || {
+        while stopped.recv_timeout(Duration::from_millis(2)) == Err(RecvTimeoutError::Timeout) {
+            _ = fs::write(&file, "# again\n");
         }
-    };
-    let others = async {
-        folder.write("puppet.yaml", manifest("puppet", "next", json!({})));
-        changes_over(&host, "puppet", "next").await;
-        folder.write("bare.wasm", wat::plugin("", ""));
-        host.logged("bare.wasm").await;
-    };
-    tokio::select! {
-        biased;
-        () = restless => {}
-        () = others => {}
-    }
+    });
+    folder.write("puppet.yaml", manifest("puppet", "next", json!({})));
+    changes_over(&host, "puppet", "next").await;
+    folder.write("bare.wasm", wat::plugin("", ""));
+    let cause = host.logged("bare.wasm").await;
+    assert!(!cause.contains("may be meant as its manifest"), "{cause}");
 }

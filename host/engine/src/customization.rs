@@ -64,13 +64,13 @@ impl Customization {
     /// Reads and validates a document. `karmadactl` runs one that has no name, which gets `unnamed`.
     pub fn from_document(document: &Value, unnamed: &str) -> Result<Self> {
         let document: Document = yaml::convert(document)?;
+        let kind = document.kind;
+        ensure!(kind == KIND, "kind is {kind:?}, not {KIND}");
         let (version, target) = (document.api_version, document.spec.target);
         ensure!(
             version == API_VERSION,
             "apiVersion is {version:?}, not {API_VERSION}"
         );
-        let kind = document.kind;
-        ensure!(kind == KIND, "kind is {kind:?}, not {KIND}");
         let name = document.metadata.and_then(|metadata| metadata.name);
         if let Some(name) = name.as_ref().filter(|name| !manifest::is_object_name(name)) {
             bail!("metadata.name {name:?} is not a name that Kubernetes accepts");

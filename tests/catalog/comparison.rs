@@ -9,7 +9,7 @@ use serde_json::Value;
 use wasmada::yaml;
 
 use crate::mutation::mutate;
-use crate::peer::Peer;
+use crate::support::peer::Peer;
 use crate::support::{self, Host};
 use crate::{cases, catalog, differences, files, modules};
 

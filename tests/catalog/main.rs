@@ -6,7 +6,6 @@ mod conditions;
 mod differences;
 mod modules;
 mod mutation;
-mod peer;
 mod silence;
 #[path = "../support/mod.rs"]
 mod support;

@@ -5,6 +5,7 @@
 pub mod calls;
 mod host;
 pub mod kubernetes;
+pub mod peer;
 pub mod registry;
 pub mod web;
 

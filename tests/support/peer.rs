@@ -1,11 +1,12 @@
-//! Karmada's own Lua VM, in the Go program that `KARMADA_PEER` names.
+//! Karmada's own interpreters, in the Go program that `KARMADA_PEER` names.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{self, calls::Call};
+use super::calls::Call;
+use super::folder_from;
 
 pub struct Peer {
     process: Child,
@@ -14,9 +15,11 @@ pub struct Peer {
 
 impl Peer {
     pub fn start() -> Option<Self> {
-        let mut process = Command::new(support::folder_from("KARMADA_PEER")?)
+        let mut process = Command::new(folder_from("KARMADA_PEER")?)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
+            // Karmada logs the errors that the replies also carry.
+            .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap()).lines();
@@ -26,7 +29,16 @@ impl Peer {
     /// A call that expects what these scripts answer, unless they fail.
     /// Each runs in a new VM, since some leave globals that break the others.
     pub fn ask(&mut self, scripts: &Value, request: &Value) -> Option<Call> {
-        let job = json!({"side": "fresh", "customizations": scripts, "request": request});
+        self.run(json!({"side": "fresh", "customizations": scripts, "request": request}))
+    }
+
+    /// A call that expects what Karmada's Go answers, or `unserved`, unless it fails.
+    pub fn ask_native(&mut self, request: &Value) -> Option<Call> {
+        self.run(json!({"side": "native", "request": request}))
+    }
+
+    fn run(&mut self, job: Value) -> Option<Call> {
+        let request = &job["request"];
         let input = self.process.stdin.as_mut().unwrap();
         input.write_all(format!("{job}\n").as_bytes()).unwrap();
         let reply = self.replies.next().expect("the peer has ended").unwrap();
@@ -35,7 +47,7 @@ impl Peer {
             .get_mut("answer")?
             .take();
         // Of an aggregated object, Karmada takes only the status.
-        if request["operation"] == "AggregateStatus" {
+        if request["operation"] == "AggregateStatus" && answer["unserved"] != true {
             answer = json!({"status": answer["object"]["status"]});
         }
         // Its caller gathers the dependencies in a set.

@@ -18,6 +18,20 @@ pub struct Builtin {
 /// All of them, by name.
 pub const ALL: &[Builtin] = &[
     Builtin {
+        name: "kubernetes",
+        wasm: include_bytes!("../../builtin/kubernetes.wasm"),
+        turns_on: |_, _| false,
+        always: &[
+            AggregateStatus,
+            Retain,
+            InterpretDependency,
+            InterpretHealth,
+            InterpretStatus,
+            InterpretReplica,
+            ReviseReplica,
+        ],
+    },
+    Builtin {
         name: "lua",
         wasm: include_bytes!("../../builtin/lua.wasm"),
         turns_on: |key, operation| Operation::of_lua_key(key).is_none_or(|own| own == operation),

@@ -1,0 +1,21 @@
+//! What several kinds share.
+
+pub mod conditions;
+mod counters;
+pub mod load_balancer;
+pub mod members;
+pub mod workload;
+
+pub use counters::Counters;
+use wasmada_sdk::prelude::*;
+
+/// An InterpretStatus hook that reports all there is.
+pub fn whole_status(object: &Json) -> Result<Json> {
+    let status = object.at("status").value()?;
+    Ok(status.cloned().unwrap_or_else(|| object! {}))
+}
+
+/// A number of the API's, which leaves 0 out.
+pub fn number(field: Field) -> Result<i64> {
+    Ok(field.int()?.unwrap_or(0))
+}

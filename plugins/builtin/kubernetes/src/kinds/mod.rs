@@ -1,0 +1,37 @@
+mod cron_job;
+mod daemon_set;
+mod deployment;
+mod horizontal_pod_autoscaler;
+mod ingress;
+mod job;
+mod persistent_volume;
+mod persistent_volume_claim;
+mod pod;
+mod pod_disruption_budget;
+mod replica_set;
+mod service;
+mod service_import;
+mod stateful_set;
+
+use wasmada_sdk::{Kind, retention};
+
+pub fn all() -> Vec<Kind> {
+    vec![
+        cron_job::kind(),
+        daemon_set::kind(),
+        deployment::kind(),
+        horizontal_pod_autoscaler::kind(),
+        ingress::kind(),
+        job::kind(),
+        persistent_volume::kind(),
+        persistent_volume_claim::kind(),
+        pod::kind(),
+        pod_disruption_budget::kind(),
+        replica_set::kind(),
+        service::kind(),
+        service_import::kind(),
+        stateful_set::kind(),
+        Kind::new("v1", "Secret").retain(retention::native),
+        Kind::new("v1", "ServiceAccount").retain(retention::native),
+    ]
+}

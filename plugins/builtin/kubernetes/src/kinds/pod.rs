@@ -1,0 +1,93 @@
+use wasmada_sdk::prelude::*;
+use wasmada_sdk::retention;
+
+use crate::common::{conditions, members, number, whole_status, workload};
+
+const PHASES: &[&str] = &["Failed", "Pending", "Unknown", "Running", "Succeeded"];
+
+pub fn kind() -> Kind {
+    Kind::new("v1", "Pod")
+        .replicas(|pod| Replicas::of(1, pod.at("")))
+        .dependencies(|pod| workload::named_by(pod, "spec"))
+        .retain(retention::native)
+        .status(whole_status)
+        .aggregate(aggregate)
+        .health(health)
+}
+
+fn health(pod: &Json) -> Result<bool> {
+    Ok(match pod.at("status.phase").str()? {
+        Some("Succeeded") => true,
+        Some("Running") => status::holds(pod.at("status"), "Ready")?,
+        _ => false,
+    })
+}
+
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    if status.members.is_empty() {
+        return conditions::merge(status);
+    }
+    // The class of service is the control plane's own, and cannot be changed.
+    conditions::merge_afresh(status, &["qosClass"])?;
+    members::worst_phase(status, PHASES)?;
+    members::keep_agreed(status, &["hostIP", "hostIPs", "podIP", "podIPs"])?;
+    status.put("startTime", status.earliest("startTime")?)?;
+    for list in ["initContainerStatuses", "containerStatuses"] {
+        status.put(list, containers(status, list)?)?;
+    }
+    Ok(())
+}
+
+/// Every member's containers. The API server follows a container by its name, and refuses to
+/// see one run that has ended for good, so among several members each is `cluster/name`.
+fn containers(status: &Aggregation, list: &str) -> Result<Vec<Json>> {
+    let mut all = Vec::new();
+    for member in status.members {
+        for container in member.at(list).items()? {
+            let text = |key| container.key(key).str().map(Option::unwrap_or_default);
+            let map = |key| {
+                container
+                    .key(key)
+                    .get()
+                    .cloned()
+                    .unwrap_or_else(|| object! {})
+            };
+            let name = match status.members {
+                [_] => text("name")?.into(),
+                _ => format!("{}/{}", member.cluster, text("name")?),
+            };
+            // A pod that was made anew: its containers return once the old ones are forgotten.
+            if !container.at("state.terminated").exists()
+                && has_ended(status.template, list, &name)?
+            {
+                continue;
+            }
+            let is_ready = container.key("ready").bool()? == Some(true);
+            let mut entry = object! {
+                "name" => name,
+                "ready" => is_ready && !member.failed_to_apply(),
+                "state" => map("state"),
+                "lastState" => map("lastState"),
+                "restartCount" => number(container.key("restartCount"))?,
+                "image" => text("image")?,
+                "imageID" => text("imageID")?,
+            };
+            if let Some(started) = container.key("started").bool()? {
+                entry.set("started", started)?;
+            }
+            all.push(entry);
+        }
+    }
+    Ok(all)
+}
+
+fn has_ended(pod: &Json, list: &str, name: &str) -> Result<bool> {
+    let mut known = pod.at("status").key(list).items()?;
+    let policy = pod.at("spec.restartPolicy");
+    Ok(known.any(|one| {
+        let end = one.at("state.terminated");
+        let is_final =
+            policy == "Never" || policy == "OnFailure" && number(end.key("exitCode")) == Ok(0);
+        one.key("name") == name && end.exists() && is_final
+    }))
+}

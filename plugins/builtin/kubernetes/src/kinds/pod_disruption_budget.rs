@@ -1,0 +1,35 @@
+use wasmada_sdk::prelude::*;
+
+use crate::common::{Counters, number, workload};
+
+const COUNTERS: Counters = Counters {
+    required: &[
+        "currentHealthy",
+        "desiredHealthy",
+        "disruptionsAllowed",
+        "expectedPods",
+    ],
+    optional: &[],
+};
+const DISRUPTED: &str = "disruptedPods";
+
+pub fn kind() -> Kind {
+    Kind::new("policy/v1", "PodDisruptionBudget")
+        .status(|budget| workload::report(budget, &COUNTERS, &[DISRUPTED]))
+        .aggregate(aggregate)
+        .health(health)
+}
+
+fn health(budget: &Json) -> Result<bool> {
+    Ok(number(budget.at("status.currentHealthy"))? >= number(budget.at("status.desiredHealthy"))?)
+}
+
+fn aggregate(status: &mut Aggregation) -> Result<()> {
+    workload::aggregate(status, &COUNTERS)?;
+    let mut disrupted = Vec::new();
+    for member in status.members {
+        let pods = member.at(DISRUPTED).entries()?;
+        disrupted.extend(pods.map(|(pod, time)| (format!("{}/{pod}", member.cluster), time)));
+    }
+    status.put(DISRUPTED, Json::Object(disrupted.into_iter().collect()))
+}

@@ -1,0 +1,149 @@
+//! The plugin beside Karmada's Go, in the program that `KARMADA_PEER` names.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use serde_json::Value;
+use wasmada::operation::Operation;
+
+use crate::mutation::mutate;
+use crate::samples::{self, Sample};
+use crate::support::peer::Peer;
+use crate::support::{Host, calls, path};
+use crate::{differences, host};
+
+/// How many times a request is changed, one change on top of another, and how often that starts anew.
+const DEPTH: usize = 4;
+const ROUNDS: usize = 12;
+/// An aggregation has many more ways to go wrong. It also has a round for each pair of states.
+const AGGREGATION_ROUNDS: usize = 40;
+
+/// Whether the plugin should answer what Karmada has an answer for.
+fn is_ours(sample: &Sample, operation: &str, karmadas: Option<calls::Call>) -> bool {
+    match operation {
+        "InterpretComponent" => false,
+        // Karmada has this for any kind at all, and only an aggregation reads the result.
+        "InterpretStatus" => !sample.states.is_empty(),
+        _ => karmadas.is_none_or(|call| !call.expect.contains_key("unserved")),
+    }
+}
+
+async fn any_request(
+    host: &Host,
+    sample: &Sample,
+    operation: &str,
+    round: usize,
+    rng: &mut Rng,
+) -> Value {
+    let mut template = sample.object.clone();
+    template["metadata"]["generation"] = 3.into();
+    let mut copy = sample.copy(&template, sample.any_state(rng));
+    copy.as_object_mut()
+        .unwrap()
+        .retain(|_, value| !value.is_null());
+    match operation {
+        "AggregateStatus" if round >= AGGREGATION_ROUNDS => {
+            let states = Vec::from_iter(sample.states.keys().map(String::as_str));
+            let pair = [round / states.len(), round].map(|index| states[index % states.len()]);
+            sample.aggregation(host, &template, &pair).await
+        }
+        "AggregateStatus" => {
+            let mut request = calls::request(operation, template);
+            // The second starts from the status that the first made.
+            for _ in 0..rng.usize(1..=2) {
+                let template = calls::patched(&request, &host.call(&request).await);
+                let states = Vec::from_iter((0..rng.usize(..4)).map(|_| sample.any_state(rng)));
+                request = sample.aggregation(host, &template, &states).await;
+            }
+            request
+        }
+        "InterpretStatus" | "InterpretHealth" => calls::request(operation, copy),
+        _ => {
+            let mut request = calls::request(operation, template);
+            match operation {
+                "Retain" => request["observedObject"] = copy,
+                "ReviseReplica" => request["replicas"] = rng.u8(..5).into(),
+                _ => {}
+            }
+            request
+        }
+    }
+}
+
+#[tokio::test]
+async fn varied_objects_get_karmadas_answers_but_for_the_listed_differences() {
+    let Some(mut peer) = Peer::start() else {
+        return;
+    };
+    let host = host().await;
+    let (mut tried, mut compared, mut seen, mut wrong) = (0, 0, BTreeMap::new(), Vec::new());
+    for (index, sample) in samples::all().iter().enumerate() {
+        let mut rng = Rng::with_seed(index as u64);
+        for operation in Operation::ALL.map(Operation::name) {
+            let plain = calls::request(operation, sample.object.clone());
+            if !is_ours(sample, operation, peer.ask_native(&plain)) {
+                host.failure(&plain).await;
+                continue;
+            }
+            let rounds = match operation {
+                "AggregateStatus" => AGGREGATION_ROUNDS + sample.states.len().pow(2),
+                _ => ROUNDS,
+            };
+            for round in 0..rounds {
+                let mut request = any_request(&host, sample, operation, round, &mut rng).await;
+                for _ in 0..DEPTH {
+                    tried += 1;
+                    if let Some(call) = peer.ask_native(&request) {
+                        compared += 1;
+                        match differences::judge(&call, &host.call(&request).await) {
+                            Ok(needed) => needed
+                                .into_iter()
+                                .for_each(|name| *seen.entry(name).or_insert(0) += 1),
+                            Err(why) => wrong.push(format!("{why}\n  {request}")),
+                        }
+                    }
+                    mutate(&mut request, &mut rng);
+                }
+            }
+        }
+    }
+    println!("{compared} of {tried} requests compared, with the differences {seen:?}");
+    assert!(
+        wrong.is_empty(),
+        "{} of {compared} differ:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
+    assert!(
+        compared > tried * 3 / 4,
+        "only {compared} of {tried} were compared"
+    );
+    for (name, _) in differences::ALL {
+        assert!(seen.contains_key(name), "{name} never came up");
+    }
+}
+
+#[tokio::test]
+async fn requests_of_a_real_control_plane_get_karmadas_answers() {
+    let Some(mut peer) = Peer::start() else {
+        return;
+    };
+    let (host, mut compared) = (host().await, 0);
+    let kinds = Vec::from_iter(
+        samples::all()
+            .into_iter()
+            .map(|mut one| one.object["kind"].take()),
+    );
+    for file in std::fs::read_dir(path("tests/data/requests")).unwrap() {
+        let file = file.unwrap().path();
+        let body: Value = std::fs::read_to_string(&file).unwrap().parse().unwrap();
+        let request = &body["request"];
+        if kinds.contains(&request["object"]["kind"]) {
+            let call = peer.ask_native(request).unwrap();
+            let verdict = differences::judge(&call, &host.call(request).await);
+            assert!(verdict.is_ok(), "{}: {verdict:?}", file.display());
+            compared += 1;
+        }
+    }
+    assert_eq!(compared, 12);
+}

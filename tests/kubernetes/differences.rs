@@ -1,0 +1,314 @@
+//! Where the plugin departs from Karmada on purpose. Each difference turns Karmada's status into
+//! the right one, so that the rest of it is still compared.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use wasmada_values::Quantity;
+
+use crate::support::calls::{self, Call};
+use crate::support::path;
+use crate::{holds, items};
+
+/// Takes the request, the expected status, and the one that the plugin made.
+type Correction = fn(&Value, &mut Value, &Value);
+
+/// The names are those in the first column of the table in `docs/kubernetes.md`.
+pub const ALL: [(&str, Correction); 8] = [
+    ("Kept fields", kept_fields),
+    ("Silent members", silent_members),
+    ("Observed generation", observed_generation),
+    ("Container names", container_names),
+    ("Job failure", job_failure),
+    ("Job success", job_success),
+    ("Job counts", job_counts),
+    ("Job times", job_times),
+];
+
+/// The differences that it takes for a response to be Karmada's.
+pub fn judge(call: &Call, response: &Value) -> Result<Vec<&'static str>, String> {
+    let request = &call.request;
+    if response["successful"] != true {
+        return Err(format!("failed: {response}"));
+    }
+    let mut object = calls::patched(request, response);
+    let (theirs, ours) = match request["operation"].as_str().unwrap() {
+        "AggregateStatus" => (&call.expect["status"], object["status"].take()),
+        "InterpretStatus" => (&call.expect["rawStatus"], response["rawStatus"].clone()),
+        "Retain" => (&call.expect["object"], object),
+        _ => return call.judge(response).map(|()| Vec::new()),
+    };
+    let (mut wanted, ours, mut needed) = (as_go_reads(theirs), as_go_reads(&ours), Vec::new());
+    for (name, correct) in ALL.iter().filter(|_| request["operation"] != "Retain") {
+        let before = wanted.clone();
+        correct(request, &mut wanted, &ours);
+        wanted = as_go_reads(&wanted);
+        needed.extend((wanted != before).then_some(*name));
+    }
+    match wanted == ours {
+        true => Ok(needed),
+        false => Err(format!("wanted {wanted}\n  got {ours}")),
+    }
+}
+
+/// Without zero values, with amounts by value, and without the times at which Karmada happened to
+/// make a Job's conditions.
+fn as_go_reads(value: &Value) -> Value {
+    let zeros = [json!(0), json!(""), json!(false), json!([]), json!({})];
+    let read = match value {
+        Value::Array(items) => items.iter().map(as_go_reads).collect(),
+        Value::Object(fields) => {
+            let read = |(key, value): (&String, &Value)| {
+                let value = match (&**key, value.as_str().map(str::parse::<Quantity>)) {
+                    ("lastProbeTime" | "lastTransitionTime", _) => Value::Null,
+                    ("cpu" | "memory", Some(Ok(amount))) => amount.nanos().to_string().into(),
+                    _ => as_go_reads(value),
+                };
+                (!value.is_null()).then(|| (key.clone(), value))
+            };
+            fields.iter().filter_map(read).collect()
+        }
+        other => other.clone(),
+    };
+    if zeros.contains(&read) {
+        Value::Null
+    } else {
+        read
+    }
+}
+
+fn aggregates(request: &Value, kinds: &[&str]) -> bool {
+    request["operation"] == "AggregateStatus"
+        && kinds.iter().any(|kind| request["object"]["kind"] == *kind)
+}
+
+fn statuses(request: &Value) -> impl Iterator<Item = &Value> + Clone {
+    items(&request["aggregatedStatus"])
+        .iter()
+        .map(|member| &member["status"])
+}
+
+fn number(value: &Value) -> i64 {
+    value.as_i64().unwrap_or(0)
+}
+
+/// A report must have them as the member does. The written cases check how they are combined.
+fn kept_fields(request: &Value, wanted: &mut Value, ours: &Value) {
+    let object = &request["object"];
+    let reports = request["operation"] == "InterpretStatus";
+    let fields = match object["kind"].as_str().unwrap() {
+        "Deployment" | "ReplicaSet" => "conditions terminatingReplicas fullyLabeledReplicas",
+        "StatefulSet" => "conditions currentRevision updateRevision",
+        "DaemonSet" => "conditions",
+        "Service" if object["spec"]["type"] == "LoadBalancer" => "conditions",
+        "Job" => "ready terminating",
+        "Pod" => "conditions reason message startTime qosClass hostIP hostIPs podIP podIPs",
+        "PersistentVolume" => "reason message lastPhaseTransitionTime",
+        "PersistentVolumeClaim" => {
+            "conditions capacity accessModes allocatedResources allocatedResourceStatuses"
+        }
+        "PodDisruptionBudget" => "conditions observedGeneration",
+        "HorizontalPodAutoscaler" => "conditions lastScaleTime",
+        _ => "",
+    };
+    for field in fields.split_whitespace() {
+        wanted[field] = if reports { &object["status"] } else { ours }[field].clone();
+    }
+    if reports && object["kind"] == "PodDisruptionBudget" && object["status"].is_object() {
+        let stamp = &object["metadata"]["annotations"]["resourcetemplate.karmada.io/generation"];
+        wanted["resourceTemplateGeneration"] = stamp
+            .as_str()
+            .map(|text| text.parse::<i64>().unwrap())
+            .into();
+        wanted["generation"] = object["metadata"]["generation"].clone();
+    }
+    if let Some(job) = Unfinished::of(request)
+        && job.all_have(&["Suspended", "Complete", "Failed"])
+        && !job.has_ended()
+    {
+        wanted["conditions"] = json!([condition("Suspended", "JobSuspended", "Job suspended")]);
+    }
+}
+
+fn silent_members(request: &Value, wanted: &mut Value, _: &Value) {
+    if !aggregates(
+        request,
+        &["Pod", "PersistentVolume", "PersistentVolumeClaim"],
+    ) {
+        return;
+    }
+    let any = |phase: Value| statuses(request).any(|status| status["phase"] == phase);
+    let is_unplaced = !aggregates(request, &["Pod"]) && statuses(request).count() == 0;
+    if any(json!("Failed")) || any(json!("Lost")) {
+        return;
+    }
+    if any(Value::Null) || any(json!("Pending")) || is_unplaced {
+        wanted["phase"] = "Pending".into();
+    } else if any(json!("Unknown")) {
+        wanted["phase"] = "Unknown".into();
+    }
+}
+
+fn observed_generation(request: &Value, wanted: &mut Value, _: &Value) {
+    let object = &request["object"];
+    let mut observed = &object["status"]["observedGeneration"];
+    if aggregates(request, &["StatefulSet"]) {
+        let generation = &object["metadata"]["generation"];
+        let has_caught_up = |status: &Value| {
+            status.is_object()
+                && number(&status["resourceTemplateGeneration"]) >= number(generation)
+                && number(&status["observedGeneration"]) >= number(&status["generation"])
+        };
+        if statuses(request).all(has_caught_up) {
+            observed = generation;
+        }
+    }
+    if object["kind"] == "StatefulSet" {
+        wanted["observedGeneration"] = observed.clone();
+    }
+}
+
+fn container_names(request: &Value, wanted: &mut Value, _: &Value) {
+    let members = items(&request["aggregatedStatus"]);
+    if !aggregates(request, &["Pod"]) || members.is_empty() {
+        return;
+    }
+    let pod = &request["object"];
+    for list in ["initContainerStatuses", "containerStatuses"] {
+        let mut karmadas = items(&wanted[list]).iter().cloned();
+        let mut named = Vec::new();
+        for member in members {
+            for container in items(&member["status"][list]) {
+                let mut entry = karmadas.next().unwrap_or_default();
+                for key in ["name", "image", "imageID", "restartCount"] {
+                    entry[key] = container[key].clone();
+                }
+                if members.len() > 1 {
+                    let [cluster, name] = [&member["clusterName"], &container["name"]]
+                        .map(|text| text.as_str().unwrap());
+                    entry["name"] = format!("{cluster}/{name}").into();
+                }
+                let has_ended = |one: &Value| one["state"]["terminated"].is_object();
+                let mut known = items(&pod["status"][list]).iter();
+                let is_revived = pod["spec"]["restartPolicy"] == "Never"
+                    && !has_ended(container)
+                    && known.any(|one| one["name"] == entry["name"] && has_ended(one));
+                named.extend((!is_revived).then_some(entry));
+            }
+        }
+        wanted[list] = named.into();
+    }
+}
+
+/// The aggregation of a Job whose template is still open to change.
+struct Unfinished<'a>(&'a Value);
+
+impl<'a> Unfinished<'a> {
+    fn of(request: &'a Value) -> Option<Self> {
+        let job = Self(request);
+        let is_finished = holds(job.before(), "Complete") || holds(job.before(), "Failed");
+        (aggregates(request, &["Job"]) && !is_finished).then_some(job)
+    }
+
+    fn before(&self) -> &'a Value {
+        &self.0["object"]["status"]
+    }
+
+    fn all_have(&self, types: &[&str]) -> bool {
+        let has = |status| types.iter().any(|type_| holds(status, type_));
+        statuses(self.0).count() > 0 && statuses(self.0).all(has)
+    }
+
+    fn has_ended(&self) -> bool {
+        self.all_have(&["Complete", "Failed"])
+    }
+}
+
+fn condition(type_: &str, reason: &str, message: &str) -> Value {
+    json!({"type": type_, "status": "True", "reason": reason, "message": message})
+}
+
+fn job_failure(request: &Value, wanted: &mut Value, _: &Value) {
+    let Some(job) = Unfinished::of(request) else {
+        return;
+    };
+    let fails = |status: &Value| holds(status, "FailureTarget") || holds(status, "Failed");
+    let failed = items(&request["aggregatedStatus"])
+        .iter()
+        .filter(|one| fails(&one["status"]));
+    let mut failed = Vec::from_iter(failed.map(|one| one["clusterName"].as_str().unwrap()));
+    failed.sort_unstable();
+    let message = match &*failed {
+        [] if !fails(job.before()) => return,
+        [] => job.before()["conditions"][0]["message"]
+            .as_str()
+            .unwrap_or_default()
+            .into(),
+        _ => format!(
+            "Job executed failed in member clusters {}",
+            failed.join(",")
+        ),
+    };
+    let mut conditions = vec![condition("FailureTarget", "JobFailed", &message)];
+    conditions.extend(
+        job.has_ended()
+            .then(|| condition("Failed", "JobFailed", &message)),
+    );
+    conditions.extend(
+        items(&wanted["conditions"])
+            .iter()
+            .find(|one| one["type"] == "Suspended")
+            .cloned(),
+    );
+    wanted["conditions"] = conditions.into();
+}
+
+fn job_success(request: &Value, wanted: &mut Value, _: &Value) {
+    if Unfinished::of(request).is_some()
+        && holds(wanted, "Complete")
+        && !holds(wanted, "SuccessCriteriaMet")
+    {
+        let message = "All member clusters have met success criteria";
+        let met = condition("SuccessCriteriaMet", "CompletionsReached", message);
+        wanted["conditions"].as_array_mut().unwrap().push(met);
+    }
+}
+
+fn job_counts(request: &Value, wanted: &mut Value, _: &Value) {
+    let Some(job) = Unfinished::of(request) else {
+        return;
+    };
+    for count in ["succeeded", "failed"] {
+        wanted[count] = number(&wanted[count])
+            .max(number(&job.before()[count]))
+            .into();
+    }
+    if job.has_ended() {
+        wanted["active"] = Value::Null;
+    }
+}
+
+fn job_times(request: &Value, wanted: &mut Value, ours: &Value) {
+    let Some(job) = Unfinished::of(request) else {
+        return;
+    };
+    // Where Karmada has no time, any will do, but there must be one.
+    let any = |key: &str| Value::from(ours[key].as_str().unwrap_or("a time"));
+    if job.has_ended() && wanted["startTime"].is_null() {
+        wanted["startTime"] = any("startTime");
+    }
+    let [start, end] = ["startTime", "completionTime"].map(|key| wanted[key].as_str());
+    wanted["completionTime"] = match (holds(wanted, "Complete"), end) {
+        (false, _) => Value::Null,
+        (true, None) => any("completionTime"),
+        (true, end) => end.max(start).into(),
+    };
+}
+
+#[test]
+fn the_manual_lists_each_difference() {
+    let manual = fs::read_to_string(path("docs/kubernetes.md")).unwrap();
+    for (name, _) in ALL {
+        assert!(manual.contains(&format!("\n| {name} |")), "{name}");
+    }
+}

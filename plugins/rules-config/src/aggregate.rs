@@ -1,6 +1,6 @@
 //! `aggregate`: how each field of the members' statuses becomes the template's.
 
-use wasmada_values::{Field, Json, Result};
+use wasmada_values::{Field, Json, Result, object};
 
 use crate::{Expression, Gives, Path, Step, leading_keys, strict};
 
@@ -15,6 +15,26 @@ pub struct Rule<E> {
     pub path: Path,
     /// How its values become one.
     pub combine: Combine<E>,
+}
+
+impl<E> Rule<E> {
+    /// Whether this is `"*": auto`, beside which the other rules are exceptions to conventions.
+    pub fn is_auto(&self) -> bool {
+        matches!(self.combine, Combine::Auto { .. }) && self.path.steps() == [Step::Keys]
+    }
+}
+
+/// The options of `conditions`.
+#[derive(Default)]
+pub struct Conditions {
+    /// The types that are trouble, whatever their words.
+    pub true_wins: Vec<String>,
+    /// The types that are good, whatever their words.
+    pub false_wins: Vec<String>,
+    /// Those of `message` and `reason` that stay as a member wrote them.
+    pub verbatim: Vec<String>,
+    /// The status that stands for `Unknown`, where a schema has none.
+    pub unknown: Option<String>,
 }
 
 /// A way to make one value of the members' values.
@@ -32,16 +52,27 @@ pub enum Combine<E> {
     Union,
     /// The known values, worst first. `"*"` stands for all others.
     Worst(Vec<Json>),
-    Conditions {
-        true_wins: Vec<String>,
-        false_wins: Vec<String>,
+    Phase {
+        unknown: Option<String>,
     },
-    Generation,
+    Conditions(Conditions),
+    Generation {
+        omit_zero: bool,
+    },
+    Auto {
+        max_items: Option<usize>,
+    },
     /// An expression over `values`, `members` and `self`.
     Cel(E),
 }
 
 pub(crate) fn read<E: Expression>(fields: Field) -> Result<Vec<Rule<E>>> {
+    let shorthand = object! { "*" => "auto" };
+    let fields = match fields == "auto" {
+        true => Field::new(&shorthand),
+        false => fields,
+    };
+    let has_auto = fields.key("*") == "auto";
     let mut rules = Vec::<Rule<E>>::new();
     for (key, field) in fields.entries()? {
         let (path, combine) = (Path::written_at(field, key)?, Combine::read(field)?);
@@ -53,8 +84,17 @@ pub(crate) fn read<E: Expression>(fields: Field) -> Result<Vec<Rule<E>>> {
         if rules.iter().any(|known| known.path == path) {
             return Err(field.error("is a second rule for one field"));
         }
-        if matches!(combine, Combine::Generation) {
-            check_generation(&path, field, fields)?;
+        match (&combine, path.fans_out()) {
+            (Combine::Generation { .. }, Some(way)) => {
+                return Err(field.error(format_args!(
+                    "goes through {way}, but the generation rule is for one field"
+                )));
+            }
+            (Combine::Generation { .. }, None) if !has_auto => check_generation(fields)?,
+            (Combine::Auto { .. }, _) if !has_auto => {
+                return Err(field.error(r#"is auto, which needs "*": auto beside it"#));
+            }
+            _ => {}
         }
         let key = key.into();
         rules.push(Rule { key, path, combine });
@@ -69,12 +109,7 @@ pub(crate) fn read<E: Expression>(fields: Field) -> Result<Vec<Rule<E>>> {
 }
 
 /// Refuses a `generation` rule that could not work beside the config's other `fields`.
-fn check_generation(path: &Path, rule: Field, fields: Field) -> Result<()> {
-    if let Some(way) = path.fans_out() {
-        return Err(rule.error(format_args!(
-            "goes through {way}, but the generation rule is for one field"
-        )));
-    }
+fn check_generation(fields: Field) -> Result<()> {
     for (text, field) in fields.entries()? {
         if let [first, ..] = leading_keys(Path::written_at(field, text)?.steps())[..]
             && GENERATIONS.contains(&first)
@@ -103,13 +138,24 @@ impl<E: Expression> Combine<E> {
             "agreed" => Self::Agreed,
             "union" => Self::Union,
             "conditions" => Self::read_conditions(no_options)?,
-            "generation" => Self::Generation,
+            "generation" => Self::read_generation(no_options)?,
+            "phase" => Self::read_phase(no_options)?,
+            "auto" => Self::read_auto(no_options)?,
             _ => return Err(unknown(rule)),
         })
     }
 
     fn read_map(rule: Field) -> Result<Self> {
-        let mut names = ["worst", "conditions", "sum", "cel"].into_iter();
+        let mut names = [
+            "worst",
+            "conditions",
+            "sum",
+            "phase",
+            "generation",
+            "auto",
+            "cel",
+        ]
+        .into_iter();
         let name = names.find(|name| rule.key(name).exists());
         let name = name.ok_or_else(|| unknown(rule))?;
         strict::only_keys(rule, &[name])?;
@@ -118,6 +164,9 @@ impl<E: Expression> Combine<E> {
             "worst" => Self::read_worst(options),
             "conditions" => Self::read_conditions(options),
             "sum" => Self::read_sum(options),
+            "phase" => Self::read_phase(options),
+            "generation" => Self::read_generation(options),
+            "auto" => Self::read_auto(options),
             _ => {
                 let variables = &["values", "members", "self"];
                 strict::expression(options, variables, Gives::Value).map(Self::Cel)
@@ -129,6 +178,24 @@ impl<E: Expression> Combine<E> {
         strict::only_keys(options, &["omitUnreported"])?;
         let omit_unreported = strict::flag(options, "omitUnreported")?;
         Ok(Self::Sum { omit_unreported })
+    }
+
+    fn read_phase(options: Field) -> Result<Self> {
+        strict::only_keys(options, &["unknown"])?;
+        let unknown = options.key("unknown").str()?.map(Into::into);
+        Ok(Self::Phase { unknown })
+    }
+
+    fn read_generation(options: Field) -> Result<Self> {
+        strict::only_keys(options, &["omitZero"])?;
+        let omit_zero = strict::flag(options, "omitZero")?;
+        Ok(Self::Generation { omit_zero })
+    }
+
+    fn read_auto(options: Field) -> Result<Self> {
+        strict::only_keys(options, &["maxItems"])?;
+        let max_items = options.key("maxItems").count()?.map(|most| most as usize);
+        Ok(Self::Auto { max_items })
     }
 
     fn read_worst(values: Field) -> Result<Self> {
@@ -153,7 +220,14 @@ impl<E: Expression> Combine<E> {
     }
 
     fn read_conditions(options: Field) -> Result<Self> {
-        strict::only_keys(options, &["trueWins", "falseWins"])?;
+        strict::only_keys(options, &["trueWins", "falseWins", "verbatim", "unknown"])?;
+        let verbatim = options
+            .key("verbatim")
+            .items()?
+            .map(|field| match field.str()? {
+                Some(name @ ("message" | "reason")) => Ok(name.into()),
+                _ => Err(field.error("is neither message nor reason")),
+            });
         let mut seen = Vec::new();
         let mut types = |key| {
             let types = options.key(key).items()?.map(|field| match field.name()? {
@@ -167,17 +241,19 @@ impl<E: Expression> Combine<E> {
             });
             types.collect::<Result<_>>()
         };
-        Ok(Self::Conditions {
+        Ok(Self::Conditions(Conditions {
             true_wins: types("trueWins")?,
             false_wins: types("falseWins")?,
-        })
+            verbatim: verbatim.collect::<Result<_>>()?,
+            unknown: options.key("unknown").str()?.map(Into::into),
+        }))
     }
 }
 
 fn unknown(rule: Field) -> wasmada_values::Error {
     rule.error(format_args!(
         "has an unknown rule, {:.80}; expected sum, min, max, all, any, first, agreed, union, \
-         conditions, generation, {{worst: [...]}} or {{cel: ...}}",
+         conditions, generation, phase, auto, {{worst: [...]}} or {{cel: ...}}",
         Json::from(rule).text()
     ))
 }

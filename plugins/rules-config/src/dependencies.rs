@@ -10,16 +10,62 @@ pub struct Rule<E> {
     pub each: Path,
     /// `if`, over `self` and `ref`.
     pub test: Option<E>,
-    /// What each refers to, unless it is a pod template.
-    pub target: Option<Target>,
+    /// Whether a place that names no object of the user's is skipped, where it would fail the call.
+    pub guess: bool,
+    /// What each place names.
+    pub named: Named,
 }
+
+/// What a rule's places name.
+pub enum Named {
+    /// All that this part of a pod refers to.
+    Pod(PodPart),
+    /// Objects of one kind.
+    Target(Target),
+}
+
+/// A part of a pod, as Kubernetes shapes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PodPart {
+    /// The map that has a pod's `spec`.
+    Template,
+    /// A pod's spec, or a map with some of its fields.
+    Spec,
+    /// A list of containers.
+    Containers,
+    /// A list of volumes.
+    Volumes,
+}
+
+impl PodPart {
+    /// The key of a rule for it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Template => "podTemplate",
+            Self::Spec => "podSpec",
+            Self::Containers => "containers",
+            Self::Volumes => "volumes",
+        }
+    }
+}
+
+/// The kinds that `kindFrom` follows. Those of other groups may be cluster-scoped, or be what an
+/// object acts on.
+pub const CORE_KINDS: [&str; 4] = [
+    "Secret",
+    "ConfigMap",
+    "ServiceAccount",
+    "PersistentVolumeClaim",
+];
 
 /// The objects that a reference stands for. Its paths begin at the reference.
 pub struct Target {
     /// Their `apiVersion`.
     pub api_version: String,
-    /// Their `kind`.
+    /// Their `kind`. It is empty if only the reference tells.
     pub kind: String,
+    /// Where a reference names its own kind.
+    pub kind_from: Option<Path>,
     /// Which of that kind.
     pub by: By,
     /// Where they are, if not beside the owner.
@@ -51,27 +97,55 @@ fn read_rule<E: Expression>(rule: Field) -> Result<Rule<E>> {
         "namespace",
         "clusterScoped",
         "if",
+        "kindFrom",
+        "guess",
+        "podSpec",
+        "containers",
+        "volumes",
     ];
     strict::only_keys(rule, &keys)?;
     let test = strict::test(rule.key("if"), &["self", "ref"])?;
-    let Some(each) = Path::read_optional(rule, "podTemplate")? else {
-        let target = Some(Target::read(rule)?);
-        let each = Path::read_optional(rule, "each")?.unwrap_or_default();
-        return Ok(Rule { each, test, target });
+    let guess = strict::flag(rule, "guess")?;
+    let parts = [
+        PodPart::Template,
+        PodPart::Spec,
+        PodPart::Containers,
+        PodPart::Volumes,
+    ];
+    let (named, each) = match parts.into_iter().find(|part| rule.key(part.key()).exists()) {
+        None => (
+            Named::Target(Target::read(rule)?),
+            Path::read_optional(rule, "each")?.unwrap_or_default(),
+        ),
+        Some(part) => {
+            let own = part.key();
+            let each = Path::read(rule, own)?;
+            let foreign = |(key, _): &(&str, Field)| ![own, "if", "guess"].contains(key);
+            if let Some((_, other)) = rule.entries()?.find(foreign) {
+                return Err(other.error(format_args!("cannot go with {own}; make two rules")));
+            }
+            (Named::Pod(part), each)
+        }
     };
-    let foreign = |(key, _): &(&str, Field)| !matches!(*key, "podTemplate" | "if");
-    if let Some((_, other)) = rule.entries()?.find(foreign) {
-        return Err(other.error("cannot go with podTemplate; make two rules"));
-    }
-    let target = None;
-    Ok(Rule { each, test, target })
+    Ok(Rule {
+        each,
+        test,
+        guess,
+        named,
+    })
 }
 
 impl Target {
     fn read(rule: Field) -> Result<Self> {
+        let kind_from = Path::read_single(rule, "kindFrom")?;
+        let read = |key, example, default: &str| match kind_from {
+            Some(_) if !rule.key(key).exists() => Ok(default.into()),
+            _ => type_name(rule, key, example),
+        };
         let target = Self {
-            api_version: type_name(rule, "apiVersion", "v1 or apps/v1")?,
-            kind: type_name(rule, "kind", "ConfigMap")?,
+            api_version: read("apiVersion", "v1 or apps/v1", "v1")?,
+            kind: read("kind", "ConfigMap", "")?,
+            kind_from,
             by: match Path::read_optional(rule, "labelSelector")? {
                 None => By::Name(Path::read(rule, "name")?),
                 Some(path) => By::Labels(path),
@@ -79,7 +153,11 @@ impl Target {
             namespace: Path::read_single(rule, "namespace")?,
             cluster_scoped: strict::flag(rule, "clusterScoped")?,
         };
+        let is_core = target.api_version == "v1" && !target.cluster_scoped;
         let fault = match target.by {
+            _ if target.kind_from.is_some() && !is_core => {
+                "has kindFrom, which is for namespaced kinds of the apiVersion v1"
+            }
             _ if target.cluster_scoped && target.namespace.is_some() => {
                 "has both namespace and clusterScoped; expected one at most"
             }

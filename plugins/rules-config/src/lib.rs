@@ -7,7 +7,9 @@
 #![warn(missing_docs)]
 
 pub mod aggregate;
+pub mod conventions;
 pub mod dependencies;
+mod health;
 mod mentions;
 mod path;
 pub mod replicas;
@@ -17,6 +19,7 @@ mod strict;
 
 use wasmada_values::{Json, Result, bail, object};
 
+pub use health::Health;
 pub use mentions::{Mention, Root, Shape};
 pub use path::{Path, Step, items, leading_keys};
 pub use selector::Selector;
@@ -37,7 +40,7 @@ pub struct Config<E = String> {
     /// InterpretComponent.
     pub components: Option<Vec<replicas::Component>>,
     /// InterpretHealth.
-    pub health: Option<E>,
+    pub health: Option<Health<E>>,
 }
 
 const SECTIONS: [&str; 7] = [
@@ -70,16 +73,18 @@ impl<E: Expression> Config<E> {
             dependencies: strict::optional(config.key("dependencies"), dependencies::read)?,
             replicas: strict::optional(config.key("replicas"), replicas::read)?,
             components: strict::optional(config.key("components"), replicas::read_components)?,
-            health: strict::test(config.key("health"), &["self"])?,
+            health: strict::optional(config.key("health"), health::read)?,
         })
     }
 }
 
 impl<E> Config<E> {
-    /// Whether a rule is `generation`, for which members report their generations too.
+    /// Whether a rule is `generation` or `auto`, for which members report their generations too.
     pub fn translates_generations(&self) -> bool {
         let mut rules = self.aggregate.iter().flatten();
-        rules.any(|rule| matches!(rule.combine, aggregate::Combine::Generation))
+        rules.any(|rule| {
+            rule.is_auto() || matches!(rule.combine, aggregate::Combine::Generation { .. })
+        })
     }
 
     /// Whether the plugin offers InterpretStatus, so that `aggregate` sees every field.

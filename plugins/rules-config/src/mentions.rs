@@ -3,7 +3,7 @@
 use wasmada_values::write_string;
 
 use crate::aggregate::Combine;
-use crate::dependencies::By;
+use crate::dependencies::{By, Named, PodPart};
 use crate::replicas::{Name, Pods};
 use crate::retain::Take;
 use crate::{Config, Path, Step};
@@ -87,24 +87,37 @@ impl<E> Config<E> {
                 root: Root::Status,
                 path: rule.path.clone(),
                 shape: rule.combine.shape(),
-                optional: matches!(rule.combine, Combine::Cel(_)),
+                optional: matches!(rule.combine, Combine::Cel(_) | Combine::Auto { .. }),
             });
         }
         for (position, rule) in self.dependencies.iter().flatten().enumerate() {
             let site = Site::new("dependencies", Some(position));
-            let Some(target) = &rule.target else {
-                found.push(site.at("podTemplate", &rule.each, Shape::PodTemplate));
-                continue;
+            let target = match &rule.named {
+                Named::Target(target) => target,
+                Named::Pod(part) => {
+                    let shape = match part {
+                        PodPart::Template => Shape::PodTemplate,
+                        PodPart::Spec => Shape::Map,
+                        PodPart::Containers | PodPart::Volumes => Shape::List,
+                    };
+                    found.push(site.at(part.key(), &rule.each, shape));
+                    continue;
+                }
             };
             let site = site.within(&rule.each, &mut found);
             found.push(match &target.by {
                 By::Name(path) => site.at("name", path, Shape::String),
                 By::Labels(path) => site.at("labelSelector", path, Shape::LabelSelector),
             });
-            found.extend(target.namespace.as_ref().map(|path| Mention {
-                optional: true,
-                ..site.at("namespace", path, Shape::String)
-            }));
+            for (key, path) in [
+                ("namespace", &target.namespace),
+                ("kindFrom", &target.kind_from),
+            ] {
+                found.extend(path.as_ref().map(|path| Mention {
+                    optional: true,
+                    ..site.at(key, path, Shape::String)
+                }));
+            }
         }
         if let Some(pods) = &self.replicas {
             Site::new("replicas", None).pods(pods, &mut found);
@@ -125,11 +138,12 @@ impl<E> Combine<E> {
         match self {
             Self::Sum { .. } | Self::Min | Self::Max => Shape::Amount,
             Self::All | Self::Any => Shape::Boolean,
-            Self::First | Self::Agreed | Self::Cel(_) => Shape::Any,
+            Self::First | Self::Agreed | Self::Auto { .. } | Self::Cel(_) => Shape::Any,
             Self::Union => Shape::List,
             Self::Worst(_) => Shape::Scalar,
-            Self::Conditions { .. } => Shape::Conditions,
-            Self::Generation => Shape::Integer,
+            Self::Phase { .. } => Shape::String,
+            Self::Conditions(_) => Shape::Conditions,
+            Self::Generation { .. } => Shape::Integer,
         }
     }
 }

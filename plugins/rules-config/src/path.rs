@@ -89,6 +89,9 @@ impl Path {
                     Step::Items(_) => next.extend(items(place)?.filter(|item| item.exists())),
                 }
             }
+            if next.is_empty() {
+                return Ok(next);
+            }
             places = next;
         }
         Ok(places)

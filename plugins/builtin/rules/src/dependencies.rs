@@ -1,7 +1,7 @@
 //! `dependencies`: the objects that an object names.
 
 use wasmada_rules_config::Selector;
-use wasmada_rules_config::dependencies::{By, Rule, Target};
+use wasmada_rules_config::dependencies::{By, CORE_KINDS, Named, PodPart, Rule, Target};
 use wasmada_sdk::LabelSelector;
 use wasmada_sdk::prelude::*;
 
@@ -11,11 +11,18 @@ use crate::replicas::pod_template;
 pub fn find(rules: &[Rule<Cel>], owner: &Json) -> Result<Vec<Dependency>> {
     let mut found = Vec::new();
     for (position, rule) in rules.iter().enumerate() {
-        for place in rule.each.matches(Field::new(owner))? {
-            let named = match &rule.target {
-                Some(target) => referred(target, owner, place),
-                None => pod_template(place).and_then(|template| pod::dependencies(owner, template)),
+        let places = match rule.each.matches(Field::new(owner)) {
+            Err(_) if rule.guess => continue,
+            places => places?,
+        };
+        for place in places {
+            let mut named = match &rule.named {
+                Named::Target(target) => referred(target, owner, place),
+                Named::Pod(part) => of_pod(*part, owner, place),
             };
+            if rule.guess {
+                named = Ok(named.into_iter().flatten().filter(is_plausible).collect());
+            }
             // `if` is not asked about a place that names nothing, and it can excuse a faulty one.
             if let (Some(test), Some(reference)) = (&rule.test, place.get())
                 && !named.as_ref().is_ok_and(Vec::is_empty)
@@ -32,13 +39,71 @@ pub fn find(rules: &[Rule<Cel>], owner: &Json) -> Result<Vec<Dependency>> {
     Ok(found)
 }
 
+fn of_pod(part: PodPart, owner: &Json, place: Field) -> Result<Vec<Dependency>> {
+    let mut found = References::default();
+    match part {
+        PodPart::Template => return pod::dependencies(owner, pod_template(place)?),
+        PodPart::Spec => found.pod(place)?,
+        PodPart::Containers => found.containers(place)?,
+        PodPart::Volumes => {
+            for volume in place.items()? {
+                let mut sources = volume.entries()?;
+                sources.try_for_each(|(kind, source)| found.volume(kind, source))?;
+            }
+        }
+    }
+    let found = found.beside(owner)?;
+    match found.iter().all(|one| one.namespace.is_some()) {
+        true => Ok(found),
+        false => Err(place.error("names objects, but the object has no namespace to find them in")),
+    }
+}
+
+/// Whether a guess came upon an object's name, and not a URL, an ARN or most passwords.
+/// Every namespace has its own default account and root CA, which must not be overwritten.
+fn is_plausible(dependency: &Dependency) -> bool {
+    let is_name = |name: &str| {
+        let is_label = |label: &str| {
+            let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+            !label.is_empty() && label.trim_matches('-') == label && label.bytes().all(allowed)
+        };
+        name.len() <= 253 && name.split('.').all(is_label)
+    };
+    let name = dependency.name.as_deref();
+    let is_local = matches!(
+        (&*dependency.kind, name),
+        ("ServiceAccount", Some("default")) | ("ConfigMap", Some("kube-root-ca.crt"))
+    );
+    !is_local && name.is_none_or(is_name) && dependency.namespace.as_deref().is_none_or(is_name)
+}
+
+/// The kind of a reference, unless it names one that is not followed.
+fn kind_of<'a>(target: &'a Target, reference: Field) -> Result<Option<&'a str>> {
+    let default = Some(&*target.kind).filter(|kind| !kind.is_empty());
+    let Some(path) = &target.kind_from else {
+        return Ok(default);
+    };
+    for key in ["group", "apiGroup", "apiVersion"] {
+        if !matches!(
+            reference.key(key).name()?,
+            None | Some("core" | "v1" | "core/v1")
+        ) {
+            return Ok(None);
+        }
+    }
+    Ok(match reference.at(path).name()? {
+        Some(own) => CORE_KINDS
+            .into_iter()
+            .find(|kind| kind.eq_ignore_ascii_case(own)),
+        None => default,
+    })
+}
+
 fn referred(target: &Target, owner: &Json, reference: Field) -> Result<Vec<Dependency>> {
-    let (
-        Target {
-            api_version, kind, ..
-        },
-        mut found,
-    ) = (target, Vec::new());
+    let (api_version, mut found) = (&target.api_version, Vec::new());
+    let Some(kind) = kind_of(target, reference)? else {
+        return Ok(found);
+    };
     let (By::Name(path) | By::Labels(path)) = &target.by;
     for field in path.matches(reference)? {
         let dependency = match target.by {

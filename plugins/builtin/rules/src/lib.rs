@@ -6,11 +6,16 @@
 mod aggregate;
 mod dependencies;
 mod expression;
+mod health;
 mod identity;
 mod replicas;
 mod retain;
+mod state;
+#[cfg(test)]
+mod tests;
 
 use wasmada_rules_config::Config;
+use wasmada_rules_config::aggregate::Rule;
 use wasmada_sdk::prelude::*;
 
 use expression::Cel;
@@ -21,11 +26,13 @@ fn configure(config: &Json) -> Result<Vec<Kind>> {
     let config = Config::<Cel>::read(config)?;
     let mut kind = Kind::untargeted();
     let translates = config.translates_generations();
-    if config.reports_status() {
+    if config.aggregate.iter().flatten().any(Rule::is_auto) {
+        kind = kind.status(aggregate::auto::report);
+    } else if config.reports_status() {
         kind = kind.status(move |object| aggregate::report(object, translates));
     }
     if let Some(rules) = config.aggregate {
-        kind = kind.aggregate(move |status| aggregate::aggregate(&rules, status));
+        kind = kind.aggregate(aggregate::hook(rules));
     }
     if let Some(rules) = config.retain {
         kind = kind.retain(move |desired, observed| retain::retain(&rules, desired, observed));
@@ -43,10 +50,7 @@ fn configure(config: &Json) -> Result<Vec<Kind>> {
         kind = kind.components(move |object| replicas::components(&rules, object));
     }
     if let Some(health) = config.health {
-        kind = kind.health(move |object| {
-            let verdict = health.holds(&[object]);
-            verdict.or_else(|why| bail!("the health expression {why}"))
-        });
+        kind = kind.health(move |object| health::judge(&health, object));
     }
     Ok(vec![kind])
 }

@@ -68,6 +68,11 @@ impl Polarity {
     /// }
     /// ```
     pub fn of(type_: &str) -> Self {
+        Self::known(type_).unwrap_or(Self::Good)
+    }
+
+    /// Like [`of`](Self::of), but nothing for a type that says nothing either way.
+    pub fn known(type_: &str) -> Option<Self> {
         // What precedes a slash is a domain.
         let words = words(type_.rsplit('/').next().unwrap_or_default());
         let words: Vec<_> = words.iter().map(String::as_str).collect();
@@ -79,7 +84,7 @@ impl Polarity {
         Self::of_clause(&words[..end.map_or(words.len(), |last| last + 1)])
     }
 
-    fn of_clause(words: &[&str]) -> Self {
+    fn of_clause(words: &[&str]) -> Option<Self> {
         let decides = |last: usize| {
             let first = last.saturating_sub(1);
             let pair = listed(&words[first..=last].concat()).map(|found| (first, found));
@@ -101,8 +106,8 @@ impl Polarity {
             _ => false,
         };
         match words.iter().enumerate().any(negates) {
-            true => polarity.reversed(),
-            false => polarity,
+            true => Some(polarity.reversed()),
+            false => found.map(|_| polarity),
         }
     }
 

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 
 use wasmada_rules_config::aggregate::Combine;
 use wasmada_sdk::prelude::*;
-use wasmada_sdk::status::Polarity;
 
-use super::{amounts, clear, generation};
+use super::{amounts, clear, conditions, generation, phase};
 use crate::expression::Cel;
 use crate::identity::Identity;
 
@@ -21,12 +20,8 @@ pub fn combine(
 ) -> Result<()> {
     let values = status.reported(path)?;
     let combined = match rule {
-        Combine::Conditions {
-            true_wins,
-            false_wins,
-        } => {
-            return conditions(status, path, true_wins, false_wins);
-        }
+        Combine::Conditions(options) => return conditions::merge(options, status, path),
+        Combine::Phase { unknown } => phase::worst(status, path, unknown.as_deref())?,
         Combine::Sum { omit_unreported } if !(*omit_unreported && values.is_empty()) => {
             amounts::sum(status, path)?
         }
@@ -37,10 +32,15 @@ pub fn combine(
         Combine::All => status.all(path)?.into(),
         Combine::Any => any(&values)?.into(),
         Combine::First => values.first().copied().into(),
-        Combine::Agreed => agreed(&values, status.members).into(),
+        Combine::Agreed | Combine::Auto { .. } => agreed(&values, status.members).into(),
         Combine::Union => union(&values)?,
         Combine::Worst(order) => worst(&values, order)?,
-        Combine::Generation => generation::observed(status, path)?,
+        Combine::Generation { omit_zero } => {
+            let observed = generation::observed(status, path)?;
+            (!omit_zero || observed != 0.into())
+                .then_some(observed)
+                .into()
+        }
         Combine::Cel(expression) => computed(expression, values, status.members, template)?,
     };
     match combined {
@@ -48,22 +48,6 @@ pub fn combine(
         value => status.set(path, value)?,
     }
     Ok(())
-}
-
-fn conditions(
-    status: &mut Aggregation,
-    path: &[&str],
-    true_wins: &[String],
-    false_wins: &[String],
-) -> Result<()> {
-    if status.has_reports() && status.first(path).is_none() {
-        clear(status, path);
-    }
-    status.merge_conditions_by(path, |type_| match type_ {
-        _ if true_wins.iter().any(|listed| listed == type_) => Polarity::Trouble,
-        _ if false_wins.iter().any(|listed| listed == type_) => Polarity::Good,
-        _ => Polarity::of(type_),
-    })
 }
 
 fn any(values: &[Field]) -> Result<Option<bool>> {

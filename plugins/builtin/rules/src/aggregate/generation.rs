@@ -6,7 +6,7 @@ use wasmada_sdk::prelude::*;
 /// The keys of the members' reports that are not from their statuses. Karmada's own
 /// InterpretStatus adds them too, for some kinds.
 pub fn added<E>(rules: &[Rule<E>], members: &[Member]) -> Vec<&'static str> {
-    let translates = |rule: &Rule<E>| matches!(rule.combine, Combine::Generation);
+    let translates = |rule: &Rule<E>| matches!(rule.combine, Combine::Generation { .. });
     let stamped = |member: &Member| member.at("resourceTemplateGeneration").exists();
     match rules.iter().any(translates) || members.iter().any(stamped) {
         true => GENERATIONS.into(),

@@ -2,13 +2,17 @@
 //!
 //! A [`Walk`] follows one rule's path. Each item of a [list](lists) and each key of a
 //! [map](maps) on the way is aggregated like a status of its own, and at the end the rule
-//! [combines](combine) the members' values.
+//! [combines](combine) the members' values. With `"*": auto`, [`auto`] follows what the members
+//! report instead, and comes to the same rules.
 
 mod amounts;
+pub mod auto;
 mod combine;
+mod conditions;
 mod generation;
 mod lists;
 mod maps;
+mod phase;
 
 use wasmada_rules_config::aggregate::{Combine, Rule};
 use wasmada_rules_config::{Step, leading_keys};
@@ -25,7 +29,18 @@ pub fn report(object: &Json, with_generations: bool) -> Result<Json> {
     }
 }
 
-pub fn aggregate(rules: &[Rule<Cel>], status: &mut Aggregation) -> Result<()> {
+pub fn hook(rules: Vec<Rule<Cel>>) -> impl Fn(&mut Aggregation) -> Result<()> {
+    let exceptions = rules
+        .iter()
+        .any(Rule::is_auto)
+        .then(|| auto::Exceptions::of(&rules));
+    move |status| match &exceptions {
+        Some(exceptions) => auto::aggregate(&rules, exceptions, status),
+        None => aggregate(&rules, status),
+    }
+}
+
+fn aggregate(rules: &[Rule<Cel>], status: &mut Aggregation) -> Result<()> {
     for (position, rule) in rules.iter().enumerate() {
         let steps = rule.path.steps();
         let mut walk = Walk {

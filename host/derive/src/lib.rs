@@ -1,0 +1,166 @@
+//! Guesses a config for `builtin:rules` from a CustomResourceDefinition. `docs/auto.md` says what
+//! is derived from what.
+//!
+//! It goes by the schema and Kubernetes' conventions, and knows no kind, group or vendor.
+//!
+//! ```
+//! # use serde_json::json;
+//! let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "spec": {
+//!     "group": "example.io", "names": {"kind": "Widget"}, "scope": "Namespaced",
+//!     "versions": [{"name": "v1", "served": true, "schema": {"openAPIV3Schema": {"properties": {
+//!         "status": {"properties": {"readyReplicas": {"type": "integer"}}},
+//!     }}}}],
+//! }});
+//! let versions = wasmada_derive::served_versions(&crd)?;
+//! let derived = versions[0].derive(wasmada_derive::Options::default())?;
+//! assert_eq!(derived.api_version, "example.io/v1");
+//! assert_eq!(derived.config()["aggregate"]["readyReplicas"], "sum");
+//! # Ok::<(), wasmada_derive::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod guesses;
+mod health;
+mod references;
+mod replicas;
+mod schema;
+mod status;
+mod yaml;
+
+use serde_json::{Map, Value};
+pub use wasmada_values::Error;
+use wasmada_values::{Result, bail};
+
+use guesses::Section;
+use schema::Schema;
+
+/// One version of a CRD that the API server serves.
+#[derive(Clone, Debug)]
+pub struct Version<'a> {
+    /// The group and the version, as in `example.io/v1`.
+    pub api_version: String,
+    /// The kind.
+    pub kind: &'a str,
+    namespaced: bool,
+    definition: &'a Value,
+}
+
+/// What to derive beside status, health and dependencies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether to derive `replicas`, which changes what runs in members. A kind without the scale
+    /// subresource has none even so.
+    pub replicas: bool,
+}
+
+/// The rules for one version of a kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Derived {
+    /// The group and the version, as in `example.io/v1`.
+    pub api_version: String,
+    /// The kind.
+    pub kind: String,
+    sections: Vec<(&'static str, Section)>,
+}
+
+/// The versions of a CRD that are served, in its order.
+pub fn served_versions(crd: &Value) -> Result<Vec<Version<'_>>> {
+    if crd["apiVersion"]
+        .as_str()
+        .is_some_and(|own| own != "apiextensions.k8s.io/v1")
+    {
+        bail!("the CRD's apiVersion is not apiextensions.k8s.io/v1");
+    }
+    let spec = &crd["spec"];
+    let group = name(&spec["group"], "spec.group")?;
+    let kind = name(&spec["names"]["kind"], "spec.names.kind")?;
+    let Some(versions) = spec["versions"].as_array() else {
+        bail!("the CRD has no list at spec.versions");
+    };
+    let served = versions.iter().filter(|version| version["served"] != false);
+    let served = served.map(|definition| {
+        Ok(Version {
+            api_version: format!(
+                "{group}/{}",
+                name(&definition["name"], "spec.versions[*].name")?
+            ),
+            kind,
+            namespaced: spec["scope"] != "Cluster",
+            definition,
+        })
+    });
+    served.collect()
+}
+
+/// These become a manifest's target, where `*` would stand for every kind.
+fn name<'a>(value: &'a Value, place: &str) -> Result<&'a str> {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.');
+    match value.as_str() {
+        Some(name) if (1..=253).contains(&name.len()) && name.bytes().all(allowed) => Ok(name),
+        _ => bail!("the CRD has no valid name at {place}"),
+    }
+}
+
+impl Version<'_> {
+    /// Guesses the rules. It fails only on a schema that is past the limits, since some of its
+    /// rules would pass for all of them.
+    pub fn derive(&self, options: Options) -> Result<Derived> {
+        let root = Schema(&self.definition["schema"]["openAPIV3Schema"]);
+        let subresources = &self.definition["subresources"];
+        let blame = |why| {
+            Error::new(format_args!(
+                "the schema of {} {} {why}",
+                self.api_version, self.kind
+            ))
+        };
+        let replicas = options
+            .replicas
+            .then(|| replicas::derive(root, &subresources["scale"]));
+        let sections = [
+            (
+                "aggregate",
+                status::derive(root.property("status")).map_err(blame)?,
+            ),
+            (
+                "health",
+                Some(health::derive(root, subresources["status"].is_object())),
+            ),
+            (
+                "dependencies",
+                Some(references::derive(root, self.namespaced).map_err(blame)?),
+            ),
+            ("replicas", replicas.flatten()),
+        ];
+        let sections = sections
+            .into_iter()
+            .filter_map(|(key, section)| Some((key, section?)));
+        Ok(Derived {
+            api_version: self.api_version.clone(),
+            kind: self.kind.into(),
+            sections: sections.collect(),
+        })
+    }
+}
+
+impl Derived {
+    /// The `spec.config` of a manifest whose module is `builtin:rules`.
+    pub fn config(&self) -> Value {
+        let sections = self.sections.iter();
+        sections
+            .map(|(key, section)| (*key, section.value()))
+            .collect()
+    }
+
+    /// A whole manifest as YAML, with a comment on each guess. Its config reads back as
+    /// [`config`](Self::config), and its `spec` has the fields of `more` too.
+    pub fn manifest(&self, name: &str, more: &Map<String, Value>) -> String {
+        yaml::manifest(self, name, more)
+    }
+
+    /// A name for the manifest, such as `widget.v1.example.io`.
+    pub fn name(&self) -> String {
+        let (group, version) = self.api_version.split_once('/').unwrap_or_default();
+        format!("{}.{version}.{group}", self.kind).to_ascii_lowercase()
+    }
+}

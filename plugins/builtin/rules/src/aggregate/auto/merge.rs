@@ -1,0 +1,277 @@
+//! The descent through several members' statuses.
+
+use std::collections::{BTreeSet, HashMap};
+
+use wasmada_rules_config::aggregate::{Combine, Rule};
+use wasmada_rules_config::conventions::list_key;
+use wasmada_sdk::prelude::*;
+
+use super::generations::Generations;
+use super::guess::{self, Guess};
+use super::{Exceptions, UNHEALTHY};
+use crate::aggregate::combine::combine;
+use crate::aggregate::narrowed;
+use crate::expression::Cel;
+use crate::identity::key_of;
+
+pub struct Merge<'a> {
+    pub rules: &'a [Rule<Cel>],
+    pub template: &'a Json,
+    pub generations: &'a Generations<'a>,
+}
+
+impl Merge<'_> {
+    /// Merges the members' maps, of which the template has `current`. The fields in `same` are
+    /// the key of a list's item. While no member has a status, the template's fields stay, less
+    /// their good news.
+    pub fn map(
+        &self,
+        exceptions: Option<&Exceptions>,
+        current: Field,
+        members: &[Member],
+        same: &[String],
+    ) -> Result<Json> {
+        let mut merged = Aggregation::new(&Json::Null, members);
+        let maps = match merged.has_reports() {
+            true => members.iter().map(|member| member.at("")).collect(),
+            false => {
+                *merged.edit() = current.get().cloned().unwrap_or(object! {});
+                vec![current]
+            }
+        };
+        let entries = maps
+            .iter()
+            .flat_map(|map| map.entries().into_iter().flatten());
+        let keys = entries
+            .filter(|(_, value)| value.exists())
+            .map(|(key, _)| key);
+        for key in BTreeSet::from_iter(keys) {
+            let values = Vec::from_iter(
+                maps.iter()
+                    .map(|map| map.key(key))
+                    .filter(|value| value.exists()),
+            );
+            let named = exceptions.and_then(|here| here.key(key));
+            let other = exceptions.and_then(|here| here.others.as_deref());
+            if same.iter().any(|field| field == key) {
+                merged.set([key], values[0])?;
+            } else if named.is_none() && other.is_some() && merged.has_reports() {
+                // As with a list's item, the members that lack an entry have no say in it.
+                let has_say = |member: &&Member| member.at([key]).exists() || is_in_doubt(member);
+                let entry = |member: &Member| match member.status {
+                    Json::Null => member.clone(),
+                    _ => narrowed(member, object! { key => member.at([key]) }),
+                };
+                let members = Vec::from_iter(members.iter().filter(has_say).map(entry));
+                let mut entry = Aggregation::new(&Json::Null, &members);
+                self.field(other, current.key(key), &mut entry, key, &values)?;
+                if let Some(value) = entry.edit().remove([key]) {
+                    merged.set([key], value)?;
+                }
+            } else {
+                self.field(named.or(other), current.key(key), &mut merged, key, &values)?;
+            }
+        }
+        Ok(std::mem::take(merged.edit()))
+    }
+
+    fn field(
+        &self,
+        exceptions: Option<&Exceptions>,
+        current: Field,
+        merged: &mut Aggregation,
+        key: &str,
+        values: &[Field],
+    ) -> Result<()> {
+        let members = merged.members;
+        let rule = exceptions
+            .and_then(|here| here.rule)
+            .map(|position| &self.rules[position]);
+        let is_keyed = exceptions.is_some_and(|here| here.items.is_some());
+        let (guess, max_items) = match rule.map(|rule| (rule, &rule.combine)) {
+            // These two come afterwards.
+            Some((_, Combine::Cel(_) | Combine::Generation { .. })) => {
+                (Guess::Rule(Combine::Agreed), None)
+            }
+            Some((_, Combine::Auto { max_items })) => (guess::guess(key, values), *max_items),
+            Some((rule, named)) => {
+                let done = self.apply(named, current, merged, key);
+                return done.or_else(|why| bail!("aggregating status.{}: {why}", rule.path));
+            }
+            None => (guess::guess(key, values), None),
+        };
+        let value = match guess {
+            Guess::Rule(Combine::Conditions(_)) if is_keyed => {
+                self.list(exceptions, current, members, key, values)?
+            }
+            Guess::Rule(rule) => {
+                // A guess that does not fit is no reason to lose the whole status.
+                self.apply(&rule, current, merged, key)
+                    .or_else(|_| self.apply(&Combine::Agreed, current, merged, key))?;
+                merged.edit().at([key]).into()
+            }
+            Guess::Map => {
+                let part = |member: &Member| match member.at([key]).get() {
+                    None if member.status != Json::Null => narrowed(member, object! {}),
+                    value => narrowed(member, value.into()),
+                };
+                self.map(
+                    exceptions,
+                    current,
+                    &Vec::from_iter(members.iter().map(part)),
+                    &[],
+                )?
+            }
+            Guess::List => self.list(exceptions, current, members, key, values)?,
+            Guess::End if values.len() < members.len() || members.iter().any(is_in_doubt) => {
+                Json::Null
+            }
+            Guess::End => return self.apply(&Combine::Max, current, merged, key),
+            Guess::Error => values
+                .iter()
+                .copied()
+                .find(|value| *value != "")
+                .unwrap_or(values[0])
+                .into(),
+            Guess::Message if members.is_empty() => return Ok(()),
+            Guess::Message => {
+                let is_worst =
+                    |member: &&Member| member.health == UNHEALTHY || members[0].health != UNHEALTHY;
+                let mut worst = members.iter().filter(is_worst);
+                worst.find_map(|member| member.at([key]).get()).into()
+            }
+        };
+        match (value, max_items) {
+            (Json::Null, _) => {
+                merged.remove([key]);
+                Ok(())
+            }
+            (Json::Array(items), Some(most)) => {
+                merged.set([key], items.iter().take(most).collect::<Json>())
+            }
+            (value, _) => merged.set([key], value),
+        }
+    }
+
+    fn apply(
+        &self,
+        rule: &Combine<Cel>,
+        current: Field,
+        merged: &mut Aggregation,
+        key: &str,
+    ) -> Result<()> {
+        let members = merged.members;
+        let is_odd = |member: &Member| !guess::items(&[member.at([key])]).all(guess::is_typed);
+        if matches!(rule, Combine::Conditions(_)) && members.iter().any(is_odd) {
+            // A condition without a type is left out, so that it cannot hold up the others.
+            let mut members = members.to_vec();
+            for member in &mut members {
+                if let Some(items) = member.status.get_mut([key]).and_then(Json::as_array_mut) {
+                    items.retain(|item| guess::is_typed(Field::new(item)));
+                }
+            }
+            let mut typed = Aggregation::new(&Json::Null, &members);
+            self.apply(rule, current, &mut typed, key)?;
+            return merged.set([key], typed.edit().remove([key]));
+        }
+        combine(rule, self.template, merged, &[key])?;
+        match rule {
+            Combine::All if !members.is_empty() && !merged.has_reports() => {
+                merged.set([key], false)
+            }
+            Combine::Conditions(_) if merged.has_reports() => {
+                let lists = Vec::from_iter(
+                    members
+                        .iter()
+                        .map(|member| (&*member.cluster, member.at([key]))),
+                );
+                match merged.edit().get_mut([key]) {
+                    Some(list) => self.generations.translate_conditions(list, &lists, current),
+                    // The members' lists are all empty, and a schema may require one.
+                    None => merged.set([key], Vec::<Json>::new()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Merges the items that share a key. Without a key that tells each member's items apart, it
+    /// gives each distinct item.
+    fn list(
+        &self,
+        exceptions: Option<&Exceptions>,
+        current: Field,
+        members: &[Member],
+        field: &str,
+        lists: &[Field],
+    ) -> Result<Json> {
+        let guessed;
+        let (key, within) = match exceptions.and_then(|here| here.items.as_ref()) {
+            Some((key, within)) => (key, Some(&**within)),
+            None => {
+                let has = |name: &str| guess::items(lists).any(|item| item.key(name).exists());
+                guessed = list_key(has).into_iter().map(String::from).collect();
+                (&guessed, None)
+            }
+        };
+        let mut distinct = Aggregation::new(&Json::Null, members);
+        if !distinct.has_reports() {
+            let item = |item: Field| match item.get() {
+                Some(Json::Object(_)) if !key.is_empty() => self.map(within, item, members, key),
+                _ => Ok(item.into()),
+            };
+            return guess::items(lists).map(item).collect();
+        }
+        let Some(groups) = grouped(members, field, key) else {
+            combine(&Combine::Union, self.template, &mut distinct, &[field])?;
+            return Ok(distinct.edit().remove([field]).into());
+        };
+        let key_of = |item| key_of(item, key).ok().flatten();
+        let known: HashMap<_, _> = guess::items(&[current])
+            .map(|item| (key_of(item), item))
+            .collect();
+        let merged = groups.iter().map(|group| {
+            let current = known.get(&key_of(group[0].1)).copied();
+            let mut items = group.iter().peekable();
+            let part = |(position, member)| match items.next_if(|(owner, _)| *owner == position) {
+                Some((_, item)) => Some(narrowed(member, Json::from(*item))),
+                None => is_in_doubt(member).then(|| narrowed(member, Json::Null)),
+            };
+            let members = Vec::from_iter(members.iter().enumerate().filter_map(part));
+            self.map(
+                within,
+                current.unwrap_or(Field::new(&Json::Null)),
+                &members,
+                key,
+            )
+        });
+        merged.collect()
+    }
+}
+
+/// Whether a member may have something that it does not report.
+fn is_in_doubt(member: &Member) -> bool {
+    member.status == Json::Null || member.failed_to_apply()
+}
+
+/// The items of each key with their members' positions, in first-seen order.
+fn grouped<'a>(
+    members: &'a [Member],
+    field: &str,
+    key: &[String],
+) -> Option<Vec<Vec<(usize, Field<'a>)>>> {
+    let (mut groups, mut places) = (Vec::<Vec<(usize, Field)>>::new(), HashMap::new());
+    for (owner, member) in members.iter().enumerate() {
+        for item in member.at([field]).items().ok()? {
+            let place = *places
+                .entry(key_of(item, key).ok()??)
+                .or_insert(groups.len());
+            match groups.get_mut(place) {
+                None => groups.push(vec![(owner, item)]),
+                Some(group) if group.last()?.0 == owner => return None,
+                Some(group) => group.push((owner, item)),
+            }
+        }
+    }
+    Some(groups)
+}

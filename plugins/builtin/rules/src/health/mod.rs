@@ -82,8 +82,8 @@ fn sign(status: Field, spec: Field, current: Option<i64>, depth: usize) -> Sign 
     for (key, field) in entries(status) {
         let Some(value) = field.get() else { continue };
         let name = Words::of(key);
-        let is_fault = conventions::is_error(&name)
-            && name.ends(&["error", "errors", "message", "msg", "reason"])
+        let is_fault = name.ends(&["error", "errors", "message", "msg", "reason"])
+            && conventions::is_error(&name)
             && !name.has(ELSEWHERE);
         own = own.max(match value {
             Json::Number(number) => {

@@ -45,6 +45,7 @@ impl Merge<'_> {
         let keys = entries
             .filter(|(_, value)| value.exists())
             .map(|(key, _)| key);
+        let is_settled = !members.is_empty() && !members.iter().any(is_in_doubt);
         for key in BTreeSet::from_iter(keys) {
             let values = Vec::from_iter(
                 maps.iter()
@@ -53,7 +54,11 @@ impl Merge<'_> {
             );
             let named = exceptions.and_then(|here| here.key(key));
             let other = exceptions.and_then(|here| here.others.as_deref());
-            if same.iter().any(|field| field == key) {
+            let is_plain = || {
+                let is_unruled = named.or(other).is_none();
+                is_unruled && is_settled && values.len() == members.len() && is_same_text(&values)
+            };
+            if same.iter().any(|field| field == key) || is_plain() {
                 merged.set([key], values[0])?;
             } else if named.is_none() && other.is_some() && merged.has_reports() {
                 // As with a list's item, the members that lack an entry have no say in it.
@@ -108,7 +113,7 @@ impl Merge<'_> {
                 // A guess that does not fit is no reason to lose the whole status.
                 self.apply(&rule, current, merged, key)
                     .or_else(|_| self.apply(&Combine::Agreed, current, merged, key))?;
-                merged.edit().at([key]).into()
+                return Ok(());
             }
             Guess::Map => {
                 let part = |member: &Member| match member.at([key]).get() {
@@ -247,6 +252,24 @@ impl Merge<'_> {
         });
         merged.collect()
     }
+}
+
+/// Whether all are the same text, or the same map or list with no number and no `status` in it.
+/// No guess changes those, and most of a large status is like that, so it is not even parsed.
+fn is_same_text(values: &[Field]) -> bool {
+    let Some(source) = values[0].get().and_then(Json::source) else {
+        let is_text = matches!(values[0].get(), Some(Json::String(_)));
+        return is_text && values.iter().all(|value| *value == values[0]);
+    };
+    let is_number = |rest: &str| {
+        rest.trim_start()
+            .starts_with(|next| matches!(next, '-' | '0'..='9'))
+    };
+    values
+        .iter()
+        .all(|value| value.get().and_then(Json::source) == Some(source))
+        && !source.contains("\"status\"")
+        && !source.split("\":").skip(1).any(is_number)
 }
 
 /// Whether a member may have something that it does not report.

@@ -232,6 +232,10 @@ impl Merge<'_> {
             return Ok(distinct.edit().remove([field]).into());
         };
         let key_of = |item| key_of(item, key).ok().flatten();
+        #[expect(
+            clippy::mutable_key_type,
+            reason = "parsing a value does not change its hash"
+        )]
         let known: HashMap<_, _> = guess::items(&[current])
             .map(|item| (key_of(item), item))
             .collect();

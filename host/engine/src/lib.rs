@@ -4,10 +4,12 @@
 //! publishes it for [`routing`]. A Lua [`customization`] is a plugin too. A call comes through the
 //! [`protocol`] to the [`interpreter`], which runs the plugins that routing names, checks their
 //! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
-//! under [`supervision`], and paces itself with [`retry`].
+//! under [`supervision`], and paces itself with [`retry`]. What is probably a mistake in a plugin gets
+//! [`advice`].
 
 #![warn(unreachable_pub)]
 
+pub mod advice;
 pub mod customization;
 mod failure;
 pub mod folder;

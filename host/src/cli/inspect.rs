@@ -8,11 +8,12 @@ use anyhow::{Context, Result};
 use clap::ValueHint;
 use serde_json::{Value, json};
 
-use super::screen::{self, BAD, HEADING};
+use super::plugins::Loaded;
+use super::screen::{self, BAD, HEADING, NOTE};
 use super::{logging, plugins, sandbox, verdict};
 use crate::operation::Operation;
 use crate::registration::{self, Address, Endpoint};
-use crate::routing::{Entry, Row, State, Table};
+use crate::routing::{Entry, Row, State};
 use crate::yaml;
 
 /// Show what a module or a folder offers, and which plugin answers what
@@ -71,9 +72,12 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     match (endpoint, args.output) {
         // Rules that left out a broken plugin's kinds would hand those to Karmada's defaults.
         (Some(_), _) if loaded.report_faults() > 0 => {}
-        (Some(endpoint), format) => print(&registration::configuration(&table, &endpoint), format)?,
-        (None, Format::Text) => describe(&table)?,
-        (None, format) => print(&report(&table), format)?,
+        (Some(endpoint), format) => {
+            loaded.report_warnings();
+            print(&registration::configuration(&table, &endpoint), format)?;
+        }
+        (None, Format::Text) => describe(&loaded)?,
+        (None, format) => print(&report(&loaded), format)?,
     }
     let mut entries = table.entries().iter();
     Ok(verdict(entries.all(|entry| entry.state == State::Loaded)))
@@ -106,7 +110,8 @@ fn print(document: &Value, format: Format) -> Result<()> {
     })
 }
 
-fn report(table: &Table) -> Value {
+fn report(loaded: &Loaded) -> Value {
+    let table = loaded.interpreter.registry.table();
     let plugin = |entry: &Entry| {
         let mut facts = json!({"name": entry.name, "origin": entry.origin});
         if let State::Failed(cause) = &entry.state {
@@ -118,6 +123,11 @@ fn report(table: &Table) -> Value {
             facts["sha256"] = json!(plugin.digest);
             facts["imports"] = json!(plugin.guest.imports);
             facts["snapshot"] = json!(plugin.guest.is_snapshotted());
+            let warnings = loaded.warnings(plugin).into_iter();
+            let warnings = warnings.map(|it| json!({"reason": it.reason, "message": it.message}));
+            if warnings.len() > 0 {
+                facts["warnings"] = warnings.collect();
+            }
         }
         facts
     };
@@ -141,7 +151,8 @@ fn report(table: &Table) -> Value {
 }
 
 /// Prints each plugin, and then the routing table.
-pub(super) fn describe(table: &Table) -> Result<()> {
+pub(super) fn describe(loaded: &Loaded) -> Result<()> {
+    let table = loaded.interpreter.registry.table();
     for entry in table.entries() {
         let (name, origin) = (screen::inert(&entry.name), screen::inert(&entry.origin));
         screen::say(format!("{HEADING}{name}{HEADING:#} ({origin})"))?;
@@ -164,6 +175,10 @@ pub(super) fn describe(table: &Table) -> Result<()> {
                 "module    {}\nsize      {} bytes\nsha256    {}\nimports   {imports}\nstarts    {start}",
                 plugin.spec.module, plugin.size, plugin.digest
             )))?;
+            for warning in loaded.warnings(plugin) {
+                let message = screen::inert(&warning.message);
+                screen::indented(&format!("{NOTE}warning:{NOTE:#}  {message}"))?;
+            }
         }
         screen::say("")?;
     }

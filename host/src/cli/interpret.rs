@@ -104,12 +104,13 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     let loaded = args.plugins.load(&args.sandbox.loader()?).await?;
     let all_loaded = loaded.report_faults() == 0;
     let Some(call) = call else {
-        inspect::describe(&loaded.interpreter.registry.table())?;
+        inspect::describe(&loaded)?;
         return Ok(verdict(all_loaded));
     };
     if loaded.is_empty() {
         return Ok(ExitCode::FAILURE);
     }
+    loaded.report_warnings();
     match loaded.interpreter.interpret(&call).await {
         Ok(answer) => print(&call, &answer, args.output).map(|()| verdict(all_loaded)),
         Err(failure) => {

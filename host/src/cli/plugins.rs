@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use futures::future::join_all;
+use wasmada_engine::advice::{self, Surroundings, Warning};
 
 use super::{input, screen};
 use crate::cases::read;
@@ -235,6 +236,22 @@ impl Loaded {
             }
         }
         failed
+    }
+
+    /// What is probably a mistake in one of them.
+    pub(crate) fn warnings(&self, plugin: &Plugin) -> Vec<Warning> {
+        let table = &self.interpreter.registry.table();
+        advice::warnings(plugin, Surroundings { table })
+    }
+
+    /// Reports that of them all.
+    pub(crate) fn report_warnings(&self) {
+        let table = self.interpreter.registry.table();
+        for plugin in table.entries().iter().flat_map(|entry| &entry.serving) {
+            for warning in self.warnings(plugin) {
+                screen::warning(format!("plugin {}: {}", plugin.name, warning.message));
+            }
+        }
     }
 
     /// Whether no plugin loaded at all.

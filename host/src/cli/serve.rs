@@ -13,6 +13,7 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
+use wasmada_engine::advice::{self, Surroundings};
 use wasmada_engine::supervision;
 
 use super::{cluster, logging, sandbox};
@@ -190,10 +191,10 @@ async fn bind_admin(address: Option<&str>) -> Result<TcpListener> {
     }
 }
 
-/// Logs readiness, and what only the whole table shows: ties, and names declared twice.
+/// Logs readiness, and what only the whole table shows: ties, names declared twice, and warnings.
 async fn report(registry: Arc<Registry>) {
     let (mut changes, mut readiness) = (registry.changes(), Readiness::Loading);
-    let mut told = BTreeSet::new();
+    let (mut told, mut warned) = (BTreeSet::new(), BTreeSet::new());
     loop {
         let table = registry.table();
         if readiness != *table.readiness() {
@@ -211,6 +212,13 @@ async fn report(registry: Arc<Registry>) {
                 tracing::warn!(plugin, cause, "in conflict with another plugin");
             }
             told = conflicts;
+            let warnings = advice::all(Surroundings { table: &table });
+            let warnings: BTreeSet<_> = warnings.map(|(name, it)| (name.to_owned(), it)).collect();
+            for (plugin, warning) in warnings.difference(&warned) {
+                let (reason, cause) = (warning.reason, &warning.message);
+                tracing::warn!(plugin, reason, cause, "probably a mistake");
+            }
+            warned = warnings;
         }
         drop(table);
         changes.changed().await.expect("the registry is held");

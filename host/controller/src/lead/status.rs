@@ -7,6 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use serde_json::{Value, json};
+use wasmada_engine::advice::{self, Surroundings};
 use wasmada_engine::plugin::manifest;
 use wasmada_engine::routing::State;
 
@@ -49,14 +50,16 @@ pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) ->
     }
     let pairs = subject.version().map(|it| it.pairs()).unwrap_or_default();
     let [ready, serving] = readiness(subject, &pairs, view, registered)?;
+    let mut conditions = vec![
+        condition("Ready", ready),
+        condition("Serving", serving),
+        condition("Shadowed", shadowed(&pairs, view)),
+        condition("Conflicted", conflicted(subject, view)),
+    ];
+    conditions.extend(warned(subject, view).map(|warned| condition("Warned", warned)));
     Some(Status {
         observed_generation: generation,
-        conditions: vec![
-            condition("Ready", ready),
-            condition("Serving", serving),
-            condition("Shadowed", shadowed(&pairs, view)),
-            condition("Conflicted", conflicted(subject, view)),
-        ],
+        conditions,
         ..subject.recorded(view)
     })
 }
@@ -146,6 +149,18 @@ fn conflicted(subject: &Subject, view: &View) -> Verdict {
             verdict("True", "LostTie", message)
         }
     }
+}
+
+/// Of the version that serves, if there is anything to say of it.
+fn warned(subject: &Subject, view: &View) -> Option<Verdict> {
+    let around = Surroundings { table: &view.table };
+    let warnings = advice::warnings(&subject.version()?.plugin, around);
+    let messages: Vec<_> = warnings.iter().map(|warning| &*warning.message).collect();
+    Some(verdict(
+        "True",
+        warnings.first()?.reason,
+        messages.join(". "),
+    ))
 }
 
 /// An Event for each condition that has something new to say.

@@ -21,3 +21,4 @@ mod registration;
 mod release;
 mod sources;
 mod succession;
+mod warnings;

@@ -10,6 +10,8 @@ mod examples;
 mod fixtures;
 mod mistakes;
 mod properties;
+mod reported;
 mod retain;
 mod scenarios;
+mod warnings;
 mod workload;

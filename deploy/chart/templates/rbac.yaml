@@ -7,8 +7,11 @@ so resourceNames narrows create, list and watch too.
 {{- define "wasmada.rules.cluster" }}
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
+  verbs: [get, list, watch]
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
   resourceNames: [interpreterplugins.wasmada.io]
-  verbs: [get, list, watch, create, patch]
+  verbs: [create, patch]
 - apiGroups: [wasmada.io]
   resources: [interpreterplugins]
   verbs: [list, watch]

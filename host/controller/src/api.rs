@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
+use kube::core::PartialObjectMeta;
 use kube::{Client, ResourceExt};
 use serde_json::Value;
 use wasmada_engine::plugin::manifest;
 
 pub(crate) type Api = kube::Api<DynamicObject>;
+/// Gives only the objects' metadata.
+pub(crate) type MetadataApi = kube::Api<PartialObjectMeta<DynamicObject>>;
 pub(crate) type Object = DynamicObject;
 /// By name.
 pub(crate) type Objects = BTreeMap<String, Arc<Object>>;
@@ -28,7 +31,11 @@ impl Cluster {
     }
 
     pub(crate) fn definitions(&self) -> Api {
-        self.global("apiextensions.k8s.io", "v1", "CustomResourceDefinition")
+        Api::all_with(self.client.clone(), &definitions())
+    }
+
+    pub(crate) fn definition_names(&self) -> MetadataApi {
+        MetadataApi::all_with(self.client.clone(), &definitions())
     }
 
     pub(crate) fn plugins(&self) -> Api {
@@ -67,6 +74,10 @@ impl Cluster {
     fn global(&self, group: &str, version: &str, kind: &str) -> Api {
         Api::all_with(self.client.clone(), &resource(group, version, kind))
     }
+}
+
+fn definitions() -> ApiResource {
+    resource("apiextensions.k8s.io", "v1", "CustomResourceDefinition")
 }
 
 fn resource(group: &str, version: &str, kind: &str) -> ApiResource {

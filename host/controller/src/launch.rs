@@ -9,6 +9,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use wasmada_engine::plugin::Loader;
 use wasmada_engine::routing::Registry;
+use wasmada_engine::schema::Schemas;
 use wasmada_engine::supervision;
 use wasmada_server::tls::Identity;
 
@@ -53,33 +54,50 @@ pub fn start(
     gauges: Gauges,
     stop: CancellationToken,
 ) -> JoinHandle<()> {
-    let cluster = Cluster::new(options.client, options.namespace);
-    let webhooks = Watch::all(cluster.webhooks());
-    let plugins = follow::start(&cluster, loader, &registry, &webhooks, options.unload_delay);
-    let trust = match options.trust {
-        Trust::Given(file) => Keeper::Given(file),
-        Trust::Own { identity, lifetime } => {
-            let serving = follow::identity::follow(&cluster, identity, gauges.clone());
-            Keeper::own(&cluster, &options.address, lifetime, serving)
-        }
-    };
+    options.start(loader, registry, &Schemas::default(), gauges, stop)
+}
 
-    let (leading, election) = election::start(cluster.clone(), gauges.clone(), stop);
-    let leader = Leader {
-        customizations: Watch::all(cluster.customizations()),
-        definition: Watch::one(cluster.definitions(), resource::DEFINITION),
-        address: options.address,
-        register_delay: options.register_delay,
-        memory: Default::default(),
-        cluster,
-        registry,
-        plugins,
-        webhooks,
-        trust,
-        gauges,
-    };
-    supervision::spawn("leader", leader.run(leading));
-    election
+impl Options {
+    /// As [`start`], with schemas that the controller shares with the rest of the host.
+    pub fn start(
+        self,
+        loader: Loader,
+        registry: Arc<Registry>,
+        schemas: &Schemas,
+        gauges: Gauges,
+        stop: CancellationToken,
+    ) -> JoinHandle<()> {
+        let cluster = Cluster::new(self.client, self.namespace);
+        let supply = follow::schemas::run(cluster.clone(), registry.clone(), schemas.add_source());
+        supervision::spawn("schemas", supply);
+        let webhooks = Watch::all(cluster.webhooks());
+        let plugins = follow::start(&cluster, loader, &registry, &webhooks, self.unload_delay);
+        let trust = match self.trust {
+            Trust::Given(file) => Keeper::Given(file),
+            Trust::Own { identity, lifetime } => {
+                let serving = follow::identity::follow(&cluster, identity, gauges.clone());
+                Keeper::own(&cluster, &self.address, lifetime, serving)
+            }
+        };
+
+        let (leading, election) = election::start(cluster.clone(), gauges.clone(), stop);
+        let leader = Leader {
+            customizations: Watch::all(cluster.customizations()),
+            definition: Watch::one(cluster.definitions(), resource::DEFINITION),
+            address: self.address,
+            register_delay: self.register_delay,
+            schemas: schemas.changes(),
+            memory: Default::default(),
+            cluster,
+            registry,
+            plugins,
+            webhooks,
+            trust,
+            gauges,
+        };
+        supervision::spawn("leader", leader.run(leading));
+        election
+    }
 }
 
 /// Removes the webhook configuration, so that the running replicas do not put it back.

@@ -5,19 +5,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use futures::StreamExt;
+use futures::{Stream, StreamExt, TryStreamExt};
 use kube::ResourceExt;
+use kube::core::{ObjectMeta, PartialObjectMeta};
 use kube::runtime::watcher::{self, Config, Event};
 use tokio::sync::watch::{Receiver, Sender, channel};
 use wasmada_engine::retry::Pace;
 use wasmada_engine::supervision;
 
-use crate::api::{self, Api, Object, Objects};
+use crate::api::{self, Api, MetadataApi, Object, Objects};
 
 const RETRY: Pace = Pace::new(Duration::from_millis(100), Duration::from_secs(2));
 /// The API server is asked to end each request after this. kube gives up on one that outlasts
 /// it by 5 s, which is how a connection that was silently dropped is noticed.
 const REQUEST_SECONDS: u32 = 10;
+
+/// How often a permission that the host can do without is tried again.
+const ASK_AGAIN: Duration = Duration::from_secs(300);
 
 /// The watch ends with the last clone of this.
 #[derive(Clone)]
@@ -44,12 +48,32 @@ impl Watch {
         )
     }
 
+    /// Only the name, UID and generation of each. Without the permission, there are none.
+    pub(crate) fn names_if_allowed(api: MetadataApi) -> Self {
+        let what = resource_of(api.resource_url());
+        let events = watcher::watcher(api, Config::default().timeout(REQUEST_SECONDS));
+        let events = events.map_ok(|event| match event {
+            Event::Init => Event::Init,
+            Event::InitApply(object) => Event::InitApply(name_only(object)),
+            Event::InitDone => Event::InitDone,
+            Event::Apply(object) => Event::Apply(name_only(object)),
+            Event::Delete(object) => Event::Delete(name_only(object)),
+        });
+        Self::spawn(what, events, true)
+    }
+
     fn start(api: Api, config: Config) -> Self {
+        let what = resource_of(api.resource_url());
+        let events = watcher::watcher(api, config.timeout(REQUEST_SECONDS));
+        Self::spawn(what, events, false)
+    }
+
+    fn spawn(what: String, events: impl Events, is_optional: bool) -> Self {
         let (sender, receiver) = channel(View::default());
         supervision::spawn("watch", async move {
             tokio::select! {
                 () = sender.closed() => {}
-                () = follow(api, config.timeout(REQUEST_SECONDS), &sender) => {}
+                () = follow(what, events, is_optional, &sender) => {}
             }
         });
         Self(receiver)
@@ -80,14 +104,29 @@ impl Watch {
     }
 }
 
-async fn follow(api: Api, config: Config, view: &Sender<View>) {
-    let what = api
-        .resource_url()
-        .rsplit('/')
-        .next()
-        .unwrap_or_default()
-        .to_owned();
-    let mut events = pin!(watcher::watcher(api, config));
+trait Events: Stream<Item = watcher::Result<Event<Object>>> + Send + 'static {}
+impl<S: Stream<Item = watcher::Result<Event<Object>>> + Send + 'static> Events for S {}
+
+fn resource_of(url: &str) -> String {
+    url.rsplit('/').next().unwrap_or_default().to_owned()
+}
+
+/// An annotation can hold a copy of the whole object.
+fn name_only(PartialObjectMeta { metadata, .. }: PartialObjectMeta<Object>) -> Object {
+    Object {
+        types: None,
+        metadata: ObjectMeta {
+            name: metadata.name,
+            uid: metadata.uid,
+            generation: metadata.generation,
+            ..ObjectMeta::default()
+        },
+        data: Default::default(),
+    }
+}
+
+async fn follow(what: String, events: impl Events, is_optional: bool, view: &Sender<View>) {
+    let mut events = pin!(events);
     let (mut listed, mut failures, mut told) = (Objects::new(), 0, None);
     let change = |change: &dyn Fn(&mut Objects)| {
         view.send_modify(|view| change(Arc::make_mut(view.objects.get_or_insert_default())));
@@ -109,6 +148,16 @@ async fn follow(api: Api, config: Config, view: &Sender<View>) {
                 change(&|objects| _ = objects.insert(object.name_any(), object.clone()));
             }
             Ok(Event::Delete(object)) => change(&|objects| _ = objects.remove(&object.name_any())),
+            Err(
+                watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error),
+            ) if is_optional && api::code(&error) == Some(403) => {
+                tracing::debug!(resource = what, "may not watch; going on without");
+                change(&|_| {});
+                tokio::time::sleep(ASK_AGAIN).await;
+            }
+            Err(watcher::Error::WatchError(status)) if is_optional && status.code == 403 => {
+                tokio::time::sleep(ASK_AGAIN).await;
+            }
             Err(error) => {
                 let cause = match error {
                     watcher::Error::InitialListFailed(error)

@@ -5,7 +5,7 @@
 //! [`protocol`] to the [`interpreter`], which runs the plugins that routing names, checks their
 //! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
 //! under [`supervision`], and paces itself with [`retry`]. What is probably a mistake in a plugin gets
-//! [`advice`].
+//! [`advice`], for which sources also publish the kinds' [`schema`]s.
 
 #![warn(unreachable_pub)]
 
@@ -20,5 +20,6 @@ pub mod plugin;
 pub mod protocol;
 pub mod retry;
 pub mod routing;
+pub mod schema;
 pub mod spans;
 pub mod supervision;

@@ -111,6 +111,7 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     loaded.report_warnings();
+    loaded.report_unmatched(&call);
     match loaded.interpreter.interpret(&call).await {
         Ok(answer) => print(&call, &answer, args.output).map(|()| verdict(all_loaded)),
         Err(failure) => {

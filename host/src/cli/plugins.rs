@@ -6,11 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use futures::future::join_all;
 use wasmada_engine::advice::{self, Surroundings, Warning};
+use wasmada_engine::schema::{self, Known, Schemas};
 
 use super::{input, screen};
 use crate::cases::read;
 use crate::folder::reading::{Declared, Key, Reading};
-use crate::interpreter::Interpreter;
+use crate::interpreter::{Call, Interpreter};
 use crate::plugin::{Claims, Loader, Manifest, Plugin};
 use crate::routing::{Entry, Registry, State};
 use crate::target::Target;
@@ -19,8 +20,8 @@ use crate::target::Target;
 #[command(next_help_heading = "Plugins")]
 #[group(id = "plugin-flags")]
 pub(super) struct Args {
-    /// A module, a manifest, a Lua customization, a folder of those, builtin:NAME, oci://…,
-    /// https://…, or - for standard input; may be repeated
+    /// A module, a manifest, a Lua customization, a CRD to check rules against, a folder of those,
+    /// builtin:NAME, oci://…, https://…, or - for standard input; may be repeated
     #[arg(
         short = 'f',
         short_alias = 'p',
@@ -70,6 +71,7 @@ pub(super) struct Named {
 /// Plugins that have each loaded or failed to.
 pub(super) struct Loaded {
     pub interpreter: Interpreter,
+    schemas: Known,
 }
 
 /// Whether an argument can only be meant as a module.
@@ -137,7 +139,8 @@ impl Options {
     }
 
     pub(crate) async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
-        let declared = Reading::of(&named.files, &named.texts).plugins;
+        let mut reading = Reading::of(&named.files, &named.texts);
+        let declared = std::mem::take(&mut reading.plugins);
         let declared = declared.into_iter().map(|(key, one)| (key, one, false));
         let bare = named.modules.into_iter().map(|manifest| {
             let key = Key {
@@ -157,7 +160,11 @@ impl Options {
         ensure!(!entries.is_empty(), "the given files declare no plugin");
         let registry = Registry::new();
         registry.add_source().publish(entries, true);
+        let (schemas, wanted) = (Schemas::default(), schema::wanted(&registry.table()));
+        let kinds = reading.schemas(&wanted, &named.texts);
+        schemas.add_source().publish(wanted, kinds);
         Ok(Loaded {
+            schemas: schemas.known(),
             interpreter: Interpreter::new(registry),
         })
     }
@@ -240,23 +247,36 @@ impl Loaded {
 
     /// What is probably a mistake in one of them.
     pub(crate) fn warnings(&self, plugin: &Plugin) -> Vec<Warning> {
-        let table = &self.interpreter.registry.table();
-        advice::warnings(plugin, Surroundings { table })
+        let (table, schemas) = (&self.interpreter.registry.table(), &self.schemas);
+        advice::warnings(plugin, Surroundings { table, schemas })
     }
 
     /// Reports that of them all.
     pub(crate) fn report_warnings(&self) {
         let table = self.interpreter.registry.table();
         for plugin in table.entries().iter().flat_map(|entry| &entry.serving) {
-            for warning in self.warnings(plugin) {
-                screen::warning(format!("plugin {}: {}", plugin.name, warning.message));
-            }
+            report(plugin, self.warnings(plugin));
+        }
+    }
+
+    /// Reports the rules that had nothing to work on in a call.
+    pub(crate) fn report_unmatched(&self, call: &Call) {
+        let table = self.interpreter.registry.table();
+        let rows = table.route(&call.kind, call.question.operation());
+        for row in rows.unwrap_or_default() {
+            report(&row.plugin, advice::unmatched(&row.plugin, call));
         }
     }
 
     /// Whether no plugin loaded at all.
     pub(crate) fn is_empty(&self) -> bool {
         self.interpreter.registry.table().rows().next().is_none()
+    }
+}
+
+fn report(plugin: &Plugin, warnings: Vec<Warning>) {
+    for warning in warnings {
+        screen::warning(format!("plugin {}: {}", plugin.name, warning.message));
     }
 }
 

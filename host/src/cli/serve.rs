@@ -14,6 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 use wasmada_engine::advice::{self, Surroundings};
+use wasmada_engine::schema::Schemas;
 use wasmada_engine::supervision;
 
 use super::{cluster, logging, sandbox};
@@ -86,9 +87,10 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     );
 
     let loader = args.sandbox.loader()?;
-    let registry = Registry::new();
+    let (registry, schemas) = (Registry::new(), Schemas::default());
     for path in &args.plugins {
-        supervision::spawn("folder", Folder::open(path, &loader, &registry)?.watch());
+        let folder = Folder::open(path, &loader, &registry)?.supplying(&schemas);
+        supervision::spawn("folder", folder.watch());
     }
     let mut interpreter = Interpreter::new(registry.clone());
 
@@ -103,13 +105,8 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         let options = args.cluster.options(own, args.tls_cert).await?;
         let gauges = Gauges::register(interpreter.metrics.series());
         interpreter.grace = controller::NEWS_LAG;
-        controller = Some(controller::start(
-            options,
-            loader,
-            registry.clone(),
-            gauges,
-            stopping.clone(),
-        ));
+        controller =
+            Some(options.start(loader, registry.clone(), &schemas, gauges, stopping.clone()));
     }
     let interpreter = Arc::new(interpreter);
     let scheme = if identity.is_some() { "https" } else { "http" };
@@ -135,7 +132,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let answer = move |request| admin.clone().handle(request);
     let never = CancellationToken::new();
     supervision::spawn("admin", server::serve(admin_listener, None, never, answer));
-    supervision::spawn("report", report(registry));
+    supervision::spawn("report", report(registry, schemas));
 
     let delay = tokio::select! {
         _ = terminate.recv() => args.shutdown_delay,
@@ -192,7 +189,8 @@ async fn bind_admin(address: Option<&str>) -> Result<TcpListener> {
 }
 
 /// Logs readiness, and what only the whole table shows: ties, names declared twice, and warnings.
-async fn report(registry: Arc<Registry>) {
+async fn report(registry: Arc<Registry>, schemas: Schemas) {
+    let mut known = schemas.changes();
     let (mut changes, mut readiness) = (registry.changes(), Readiness::Loading);
     let (mut told, mut warned) = (BTreeSet::new(), BTreeSet::new());
     loop {
@@ -212,7 +210,8 @@ async fn report(registry: Arc<Registry>) {
                 tracing::warn!(plugin, cause, "in conflict with another plugin");
             }
             told = conflicts;
-            let warnings = advice::all(Surroundings { table: &table });
+            let (table, schemas) = (&table, &known.borrow_and_update().clone());
+            let warnings = advice::all(Surroundings { table, schemas });
             let warnings: BTreeSet<_> = warnings.map(|(name, it)| (name.to_owned(), it)).collect();
             for (plugin, warning) in warnings.difference(&warned) {
                 let (reason, cause) = (warning.reason, &warning.message);
@@ -221,6 +220,9 @@ async fn report(registry: Arc<Registry>) {
             warned = warnings;
         }
         drop(table);
-        changes.changed().await.expect("the registry is held");
+        tokio::select! {
+            _ = changes.changed() => {}
+            _ = known.changed() => {}
+        }
     }
 }

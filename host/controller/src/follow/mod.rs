@@ -5,6 +5,7 @@ mod fitness;
 pub(crate) mod identity;
 pub(crate) mod progress;
 mod retirement;
+pub(crate) mod schemas;
 mod worker;
 
 use std::collections::BTreeMap;

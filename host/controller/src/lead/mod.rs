@@ -25,6 +25,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use wasmada_core::operation::Operation;
 use wasmada_engine::retry::Pace;
 use wasmada_engine::routing::Registry;
+use wasmada_engine::schema::Known;
 
 use self::alarm::Alarm;
 use self::rotation::Keeper;
@@ -50,6 +51,7 @@ pub(crate) struct Leader {
     pub cluster: Cluster,
     pub registry: Arc<Registry>,
     pub plugins: watch::Receiver<Plugins>,
+    pub schemas: watch::Receiver<Known>,
     pub webhooks: Watch,
     pub customizations: Watch,
     pub definition: Watch,
@@ -104,6 +106,7 @@ impl Leader {
             tokio::select! {
                 _ = tables.changed() => {}
                 _ = self.plugins.changed() => {}
+                Ok(()) = self.schemas.changed() => {}
                 () = self.webhooks.changed() => {}
                 () = self.customizations.changed() => {}
                 () = self.definition.changed() => {}
@@ -180,6 +183,7 @@ impl Leader {
             webhooks: webhooks.unwrap_or_default(),
             customizations: self.customizations.objects().unwrap_or_default(),
             copies: copies.unwrap_or_default(),
+            schemas: self.schemas.borrow_and_update().clone(),
             early: BTreeSet::new(),
             unsupported: refused.keys().copied().collect(),
             uncopied: BTreeMap::new(),

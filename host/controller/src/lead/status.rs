@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use wasmada_engine::advice::{self, Surroundings};
 use wasmada_engine::plugin::manifest;
 use wasmada_engine::routing::State;
+use wasmada_engine::schema;
 
 use super::shadows;
 use super::view::{Subject, View};
@@ -153,13 +154,21 @@ fn conflicted(subject: &Subject, view: &View) -> Verdict {
 
 /// Of the version that serves, if there is anything to say of it.
 fn warned(subject: &Subject, view: &View) -> Option<Verdict> {
-    let around = Surroundings { table: &view.table };
-    let warnings = advice::warnings(&subject.version()?.plugin, around);
+    let (plugin, table, schemas) = (&subject.version()?.plugin, &view.table, &view.schemas);
+    // A new leader takes nothing back only because it has yet to read a schema.
+    let is_settled = (schema::wanted_by(plugin).iter()).all(|kind| schemas.is_settled(kind));
+    let old = subject.status.conditions.iter().find(|old| {
+        old.type_ == "Warned" && old.observed_generation == subject.object.metadata.generation
+    });
+    if let Some(old) = old.filter(|_| !is_settled) {
+        return Some(verdict("True", &old.reason, &old.message));
+    }
+    let warnings = advice::warnings(plugin, Surroundings { table, schemas });
     let messages: Vec<_> = warnings.iter().map(|warning| &*warning.message).collect();
     Some(verdict(
         "True",
         warnings.first()?.reason,
-        messages.join(". "),
+        messages.join("\n"),
     ))
 }
 

@@ -8,6 +8,7 @@ use kube::ResourceExt;
 use tokio::time::Instant;
 use wasmada_core::operation::Operation;
 use wasmada_engine::routing::{Entry, Table};
+use wasmada_engine::schema::Known;
 
 use crate::api::{Object, Objects};
 use crate::copies;
@@ -27,6 +28,7 @@ pub(super) struct View {
 
     pub table: Arc<Table>,
     pub progress: Plugins,
+    pub schemas: Known,
     /// The pairs that the other replicas may not have had time to load.
     pub early: BTreeSet<Pair>,
 

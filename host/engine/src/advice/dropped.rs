@@ -3,6 +3,7 @@
 use wasmada_core::operation::Operation::{AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
 use wasmada_rules_config::{Root, Step};
+use wasmada_sandbox::records::Offer;
 
 use super::{Surroundings, Warning, rules};
 use crate::plugin::Plugin;
@@ -23,15 +24,25 @@ pub(super) fn check(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {
     mentions.retain(|mention| mention.root == Root::Status && !mention.optional);
     let mut warnings = Vec::new();
     for (kind, kept) in reported() {
-        let is_aggregated = plugin.routes.iter().any(|route| {
-            let target = &route.target;
-            route.operation == AggregateStatus && target.covers(&kind) && !target.is_any_kind()
-        });
-        if !is_aggregated || is_reported(&kind, around) {
+        let routes = plugin
+            .routes
+            .iter()
+            .filter(|it| it.operation == AggregateStatus);
+        let covering = routes.map(|it| &it.target).filter(|it| it.covers(&kind));
+        let Some(target) = covering.max_by_key(|target| target.exactness()) else {
+            continue;
+        };
+        if mentions.is_empty() || is_reported(&kind, around) {
             continue;
         }
+        // Rules for a family of kinds name many fields that this one does not have.
+        let schema = around.schemas.of(&kind).remove(&kind);
+        let exists = |field| match &schema {
+            Some(root) => root.key("status").and_then(|it| it.key(field)).is_some(),
+            None => !target.is_any_kind(),
+        };
         let dropped = mentions.iter().filter(|it| match it.path.steps().first() {
-            Some(Step::Key(field)) => !kept.split(' ').any(|kept| kept == field),
+            Some(Step::Key(field)) => !kept.split(' ').any(|kept| kept == field) && exists(field),
             _ => false,
         });
         let dropped: Vec<_> = dropped.map(|it| format!("status.{}", it.path)).collect();
@@ -56,7 +67,7 @@ fn is_reported(kind: &Target, around: Surroundings) -> bool {
 }
 
 fn remedy(plugin: &Plugin) -> &'static str {
-    let offers = |it: &wasmada_sandbox::records::Offer| it.hooks.contains(&InterpretStatus);
+    let offers = |it: &Offer| it.hooks.contains(&InterpretStatus);
     match (
         plugin.guest.offers.iter().any(offers),
         &plugin.spec.operations,

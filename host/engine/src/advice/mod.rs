@@ -4,10 +4,17 @@
 //! surroundings each time that it is asked for, so it goes away with its cause.
 
 mod dropped;
+mod fit;
+mod nearest;
+mod paths;
 mod rules;
+mod unmatched;
+
+pub use unmatched::unmatched;
 
 use crate::plugin::Plugin;
 use crate::routing::Table;
+use crate::schema::Known;
 
 /// One thing that its author should know of a plugin.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,11 +29,12 @@ pub struct Warning {
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub table: &'a Table,
+    pub schemas: &'a Known,
 }
 
 type Check = fn(&Plugin, Surroundings) -> Vec<Warning>;
 
-const CHECKS: &[Check] = &[dropped::check];
+const CHECKS: &[Check] = &[paths::check, dropped::check];
 
 /// A plugin's warnings, in the order of the checks.
 pub fn warnings(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {

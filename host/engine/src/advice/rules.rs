@@ -32,3 +32,12 @@ pub(super) fn is_for(mention: &Mention, operation: Operation) -> bool {
         ),
     }
 }
+
+/// The place of the rule that has a path: `config.dependencies[0]`.
+pub(super) fn rule_of(mention: &Mention) -> &str {
+    let place = mention.place.as_str();
+    match place.rsplit_once('.') {
+        Some((rule, _)) if mention.section != "aggregate" => rule,
+        _ => place,
+    }
+}

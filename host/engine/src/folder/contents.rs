@@ -5,9 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
+use wasmada_core::target::Target;
 
+use super::crds::{self, Sifted};
 use super::listing::{Listing, Stamp, is_module};
 use super::reading::{self, Reading};
+use crate::schema::{Kinds, crd};
 
 /// For how many looks a file that is changing holds up the others, which may belong with it.
 const HELD_UP: u32 = 5;
@@ -19,9 +22,16 @@ pub(super) struct Contents {
     /// How many looks in a row have differed from the one before.
     restless: u32,
     /// The manifests that could be read.
-    texts: BTreeMap<PathBuf, (Option<Stamp>, String)>,
+    read: BTreeMap<PathBuf, File>,
     /// The modules that each file named when it last declared anything.
     named: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
+}
+
+struct File {
+    stamp: Option<Stamp>,
+    sifted: Sifted,
+    /// Those of its CRDs that are wanted, and their schemas.
+    schemas: (BTreeSet<Target>, Kinds),
 }
 
 impl Contents {
@@ -32,7 +42,7 @@ impl Contents {
             latest: still.clone(),
             still,
             restless: 0,
-            texts: BTreeMap::new(),
+            read: BTreeMap::new(),
             named: BTreeMap::new(),
         })
     }
@@ -45,7 +55,7 @@ impl Contents {
             true => 0,
             false => self.restless.saturating_add(1),
         };
-        if (1..=HELD_UP).contains(&self.restless) {
+        if (1..=HELD_UP).contains(&self.restless) || self.still == self.latest {
             return Ok(false);
         }
         let still = self.still.updated(&before, &self.latest);
@@ -54,18 +64,25 @@ impl Contents {
 
     /// What the files declare.
     pub(crate) fn read(&mut self) -> Reading {
-        let (mut found, mut before) = (Reading::default(), std::mem::take(&mut self.texts));
+        let (mut found, mut before) = (Reading::default(), std::mem::take(&mut self.read));
         let manifests = self.still.files.iter().filter(|(file, _)| !is_module(file));
         for (file, stamp) in manifests {
-            let text = match before.remove(file) {
-                Some((read, text)) if read == *stamp => Ok(text),
+            let read = match before.remove(file) {
+                Some(read) if read.stamp == *stamp => Ok(read),
                 _ if Stamp::of(file) != *stamp => Err(anyhow!("the file is being written")),
-                _ => reading::read_text(file),
+                _ => reading::read_text(file).map(|text| File {
+                    stamp: *stamp,
+                    sifted: Sifted::new(&text),
+                    schemas: Default::default(),
+                }),
             };
-            if let Ok(text) = &text {
-                self.texts.insert(file.clone(), (*stamp, text.clone()));
+            match read {
+                Ok(read) => {
+                    found.add_file(file, &read.sifted);
+                    self.read.insert(file.clone(), read);
+                }
+                Err(error) => found.doubt(file, error),
             }
-            found.add_file(file, text);
         }
         // A file that has never stood still declares nothing yet, but may be a module's manifest.
         let is_new = |file: &&PathBuf| !is_module(file) && !self.still.files.contains_key(*file);
@@ -81,6 +98,24 @@ impl Contents {
         found.modules.extend(self.named.values().flatten().cloned());
         found.conclude(self.still.files.keys().filter(|file| is_module(file)));
         found
+    }
+
+    /// The schemas that the files have for some kinds. It lets go of all others.
+    pub(crate) fn schemas(&mut self, wanted: &BTreeSet<Target>) -> Kinds {
+        let mut all = Kinds::new();
+        for (file, read) in &mut self.read {
+            let defined = read.sifted.defined.iter();
+            let own: BTreeSet<_> =
+                (defined.filter(|it| crd::is_wanted(it, wanted)).cloned()).collect();
+            if own.is_empty() {
+                read.schemas = Default::default();
+            } else if own != read.schemas.0 {
+                let kinds = crds::schemas(file, reading::read_text(file), &own);
+                read.schemas = (own, kinds);
+            }
+            all.extend(read.schemas.1.clone());
+        }
+        all
     }
 
     pub(crate) fn stamp(&self, module: &Path) -> Option<Stamp> {

@@ -5,11 +5,12 @@
 //! on once two looks in a row agree, so that a file is not read while it is being written.
 
 mod contents;
+mod crds;
 pub mod declarations;
 mod listing;
 pub mod reading;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::time::{MissedTickBehavior, interval};
 use tracing::Instrument;
 use wasmada_core::definition::Definition;
+use wasmada_core::target::Target;
 
 use self::contents::Contents;
 use self::listing::Stamp;
@@ -28,6 +30,7 @@ use self::reading::{Declared, Key};
 use crate::lifecycle::{Failure, Life, Reason};
 use crate::plugin::{Claims, Loader, Plugin, Source};
 use crate::routing::{Publisher, Readiness, Registry};
+use crate::schema::{self, Schemas};
 use crate::spans;
 
 const POLL: Duration = Duration::from_millis(200);
@@ -36,7 +39,12 @@ const POLL: Duration = Duration::from_millis(200);
 pub struct Folder {
     contents: Contents,
     loader: Loader,
+    registry: Arc<Registry>,
     publisher: Publisher,
+    /// Where the schemas of its CRDs go.
+    schemas: Option<schema::Publisher>,
+    /// The kinds whose schemas were last published, unless a file has changed since.
+    supplied: Option<BTreeSet<Target>>,
     plugins: BTreeMap<Key, Tracked>,
     /// The files that have not been understood since the start, and so could declare anything.
     unknown: Vec<PathBuf>,
@@ -61,13 +69,22 @@ impl Folder {
         let mut folder = Self {
             contents: contents.with_context(|| format!("cannot read {}", path.display()))?,
             loader: loader.clone(),
+            registry: registry.clone(),
             publisher: registry.add_source(),
+            schemas: None,
+            supplied: None,
             plugins: BTreeMap::new(),
             unknown: Vec::new(),
             loads: FuturesUnordered::new(),
         };
         folder.reconcile(true);
         Ok(folder)
+    }
+
+    /// While it is watched, its CRDs give the schemas that any source's plugins need.
+    pub fn supplying(mut self, schemas: &Schemas) -> Self {
+        self.schemas = Some(schemas.add_source());
+        self
     }
 
     /// Waits until each plugin has loaded or failed.
@@ -93,6 +110,7 @@ impl Folder {
                         tracing::error!(?folder, %error, "cannot list; keeping its plugins");
                     }
                     listed = polled.is_ok();
+                    tokio::task::block_in_place(|| self.supply());
                 }
             }
         }
@@ -109,8 +127,18 @@ impl Folder {
         }
         if stale {
             self.reconcile(false);
+            self.supplied = None;
         }
         Ok(())
+    }
+
+    fn supply(&mut self) {
+        let Some(schemas) = &self.schemas else { return };
+        let wanted = schema::wanted(&self.registry.table());
+        if self.supplied.as_ref() != Some(&wanted) {
+            schemas.publish(wanted.clone(), self.contents.schemas(&wanted));
+            self.supplied = Some(wanted);
+        }
     }
 
     fn reconcile(&mut self, first: bool) {

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use wasmada_core::definition::Definition;
+use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
+use super::crds::{self, Sifted};
 use super::listing::is_module;
 use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest};
+use crate::schema::{Kinds, crd};
 
 /// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +45,8 @@ pub struct Reading {
     pub modules: Vec<PathBuf>,
     /// Those of the doubtful files of which not even the kinds are known.
     opaque: BTreeSet<PathBuf>,
+    /// The kinds that each file has CRDs for.
+    defined: Vec<(PathBuf, Vec<Target>)>,
     /// The files without any document.
     blank: BTreeSet<PathBuf>,
     /// Texts that may name a module, although no manifest could be read from them.
@@ -60,33 +65,46 @@ impl Reading {
         let (modules, files): (Vec<_>, Vec<_>) =
             (files.into_iter()).partition(|file| is_module(file));
         for file in files {
-            found.add_file(file, read_text(file));
+            match read_text(file) {
+                Ok(text) => found.add_file(file, &Sifted::new(&text)),
+                Err(error) => found.doubt(file, error),
+            }
         }
         for (file, text) in texts {
-            found.add_file(file, Ok(text.clone()));
+            found.add_file(file, &Sifted::new(text));
         }
         found.conclude(modules);
         found.withhold_modules(|_| false);
         found
     }
 
-    pub(super) fn add_file(&mut self, file: &Path, text: Result<String>) {
-        let text = match text {
-            Ok(text) => text,
-            Err(error) => return self.doubt(file, error),
-        };
-        let documents = yaml::documents(&text);
-        if documents.is_empty() {
+    /// The schemas that its CRDs have for some kinds. `texts` are those that it was made of.
+    pub fn schemas(&self, wanted: &BTreeSet<Target>, texts: &[(PathBuf, String)]) -> Kinds {
+        let mut kinds = Kinds::new();
+        for (file, defined) in &self.defined {
+            if defined.iter().any(|kind| crd::is_wanted(kind, wanted)) {
+                let given = texts.iter().find(|(name, _)| name == file);
+                let text = given.map_or_else(|| read_text(file), |(_, text)| Ok(text.clone()));
+                kinds.extend(crds::schemas(file, text, wanted));
+            }
+        }
+        kinds
+    }
+
+    pub(super) fn add_file(&mut self, file: &Path, sifted: &Sifted) {
+        if !sifted.defined.is_empty() {
+            self.defined.push((file.to_owned(), sifted.defined.clone()));
+        } else if sifted.documents.is_empty() {
             self.blank.insert(file.to_owned());
         }
-        for document in documents {
+        for document in &sifted.documents {
             match document {
-                Ok(document) => self.add_document(file, &document),
-                Err(error) => self.doubt(file, error),
+                Ok(document) => self.add_document(file, document),
+                Err(error) => self.doubt(file, anyhow!("{error}")),
             }
         }
         if self.may_name_more(file) {
-            self.add_hearsay(file, text);
+            self.add_hearsay(file, sifted.text.clone());
         }
     }
 
@@ -262,7 +280,7 @@ impl Reading {
         self.plugins.insert(key, declared);
     }
 
-    fn doubt(&mut self, file: &Path, error: anyhow::Error) {
+    pub(super) fn doubt(&mut self, file: &Path, error: anyhow::Error) {
         self.doubtful.insert(file.to_owned());
         self.opaque.insert(file.to_owned());
         let declared = Declared {

@@ -98,6 +98,7 @@ impl World {
             copies: self.copies.clone(),
             table: registry.table(),
             progress,
+            schemas: Default::default(),
             early: BTreeSet::new(),
             endpoint: Ok(Endpoint {
                 address: Address::service("a/b").unwrap(),

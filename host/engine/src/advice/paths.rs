@@ -1,0 +1,106 @@
+//! A path of a rule that the kind's schema does not have.
+
+use std::collections::BTreeSet;
+
+use wasmada_core::target::Target;
+use wasmada_rules_config::{Mention, Path, Root, Shape, Step};
+
+use super::fit::{self, Misfit, Problem};
+use super::{Surroundings, Warning, nearest, rules};
+use crate::plugin::Plugin;
+use crate::schema::{self, Kinds, Schema};
+
+/// How many fields a message offers, where none is near.
+const MOST_FIELDS: usize = 8;
+
+pub(super) fn check(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {
+    let settled = schema::wanted_by(plugin).into_iter();
+    let settled = settled.filter(|target| around.schemas.is_settled(target));
+    let targets: Vec<Kinds> = settled.map(|target| around.schemas.of(target)).collect();
+    if targets.iter().all(Kinds::is_empty) {
+        return Vec::new();
+    }
+    let (mut warnings, mut told) = (Vec::new(), BTreeSet::new());
+    for mention in rules::mentions(plugin) {
+        let status = (mention.root == Root::Status).then(|| Step::Key("status".into()));
+        let steps = [status.as_slice(), mention.path.steps()].concat();
+        let known = targets.iter().filter(|kinds| !kinds.is_empty());
+        let misfits: Vec<_> = (known.map(|it| in_all(it, &steps, mention.shape))).collect();
+        // One config may serve several kinds, with rules for each.
+        let is_for_another = misfits.iter().any(Option::is_none) && !is_needed(&mention);
+        for (kind, root, misfit) in misfits.into_iter().flatten() {
+            let is_missing = matches!(misfit.problem, Problem::Field(_));
+            let problem = problem(&steps, mention.shape, &misfit);
+            // A mistake in `each` is in every path of its rule.
+            let rule = rules::rule_of(&mention).to_owned();
+            if is_missing && is_for_another || !told.insert((rule, problem.clone())) {
+                continue;
+            }
+            let remedy = remedy(root, &steps, &mention, &misfit);
+            warnings.push(Warning {
+                reason: match misfit.problem {
+                    Problem::Field(_) | Problem::ItemKey(..) => "UnknownField",
+                    Problem::Step | Problem::Shape => "WrongType",
+                },
+                message: format!("{}: in {kind}, {problem}{remedy}", mention.place),
+            });
+        }
+    }
+    warnings
+}
+
+/// If a path fits none of a target's kinds and versions, the one in which it gets furthest.
+fn in_all<'a>(
+    kinds: &'a Kinds,
+    steps: &'a [Step],
+    shape: Shape,
+) -> Option<(&'a Target, &'a Schema, Misfit<'a>)> {
+    let each = kinds.iter();
+    let each = each.map(|(kind, root)| Some((kind, &**root, fit::misfit(root, steps, shape)?)));
+    let all = each.collect::<Option<Vec<_>>>()?.into_iter();
+    all.rev().max_by_key(|(.., misfit)| misfit.taken)
+}
+
+/// Whether calls fail for a kind that lacks it.
+fn is_needed(mention: &Mention) -> bool {
+    mention.section == "replicas" && mention.shape == Shape::Integer && !mention.optional
+}
+
+fn problem(steps: &[Step], shape: Shape, misfit: &Misfit) -> String {
+    let place = match &steps[..misfit.taken] {
+        [] => "the object".into(),
+        taken => Path::from_iter(taken.iter().cloned()).to_string(),
+    };
+    let is = misfit.reached.noun();
+    match (&misfit.problem, steps.get(misfit.taken)) {
+        (Problem::Field(name), _) => format!("{place} has no field {name:?}"),
+        (Problem::ItemKey(name, _), _) => format!("the items of {place} have no field {name:?}"),
+        (Problem::Step, Some(Step::Items(_))) => format!("{place} is {is}, not a list"),
+        (Problem::Step, _) => format!("{place} is {is}, not a map"),
+        (Problem::Shape, _) => match misfit.reached {
+            Schema::Map { .. } | Schema::List(_) => format!("{place} is not {}", fit::noun(shape)),
+            _ => format!("{place} is {is}, not {}", fit::noun(shape)),
+        },
+    }
+}
+
+fn remedy(root: &Schema, steps: &[Step], mention: &Mention, misfit: &Misfit) -> String {
+    if let Some(meant) = nearest::path(root, steps, mention.shape) {
+        // As it would be written, which under `aggregate` is without `status`.
+        let (above, own) = meant
+            .steps()
+            .split_at(steps.len() - mention.path.steps().len());
+        if steps.starts_with(above) && !own.is_empty() {
+            return format!("; did you mean {}?", Path::from_iter(own.iter().cloned()));
+        }
+    }
+    let fields = match misfit.problem {
+        Problem::Field(name) => nearest::fields(misfit.reached, name),
+        Problem::ItemKey(name, item) => nearest::fields(item, name),
+        Problem::Step | Problem::Shape => Vec::new(),
+    };
+    match &fields[..fields.len().min(MOST_FIELDS)] {
+        [] => String::new(),
+        nearest => format!("; the nearest are {}", nearest.join(", ")),
+    }
+}

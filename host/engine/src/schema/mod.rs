@@ -1,0 +1,34 @@
+//! The kinds' schemas, for checking a plugin's paths.
+//!
+//! There may be thousands of CRDs, so a source keeps only a list of those that it has. It looks
+//! in the routing table for what is [`wanted`], reads those, and publishes them to [`Schemas`].
+
+pub mod crd;
+mod native;
+pub mod openapi;
+mod sources;
+mod tree;
+
+use std::collections::BTreeSet;
+
+pub use sources::{Known, Publisher, Schemas};
+pub use tree::{Kinds, Schema};
+use wasmada_core::target::Target;
+
+use crate::plugin::Plugin;
+use crate::routing::Table;
+
+/// The kinds whose schemas some plugin needs. Each names its group.
+pub fn wanted(table: &Table) -> BTreeSet<Target> {
+    let serving = table.entries().iter().flat_map(|entry| &entry.serving);
+    serving.flat_map(|it| wanted_by(it)).cloned().collect()
+}
+
+/// Those that one needs. Rules for every group are meant to miss in most kinds.
+pub fn wanted_by(plugin: &Plugin) -> BTreeSet<&Target> {
+    let mut sections = plugin.spec.config.iter().flat_map(|config| config.keys());
+    let has_paths = plugin.spec.module == "builtin:rules"
+        && sections.any(|section| section != "health" && section != "status");
+    let targets = plugin.routes.iter().map(|route| &route.target);
+    (targets.filter(|target| has_paths && target.group_and_version().0 != "*")).collect()
+}

@@ -1,15 +1,12 @@
 //! The host's table of what Karmada's own InterpretStatus keeps, against Karmada.
 
-#[path = "../catalog/peer.rs"]
-mod peer;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use serde_json::{Value, json};
 
-use self::peer::Peer;
 use crate::fixtures::yaml;
+use crate::support::peer::Peer;
 use crate::support::{self, calls};
 
 /// The fields for each kind, by `APIVERSION KIND`.

@@ -77,7 +77,12 @@ fn folder(manifests: &[Value]) -> TempDir {
 
 /// The output and the errors of a command that must succeed.
 fn run(folder: impl AsRef<Path>, line: &str) -> (String, String) {
-    support::run(support::wasmada().current_dir(folder).args(line.split(' '))).unwrap()
+    support::run(
+        support::wasmada()
+            .current_dir(&folder)
+            .args(line.split(' ')),
+    )
+    .unwrap()
 }
 
 /// The messages for one plugin in the report of `inspect`.

@@ -7,8 +7,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use serde_json::{Value, json};
+use wasmada_engine::advice::{self, Surroundings};
 use wasmada_engine::plugin::manifest;
 use wasmada_engine::routing::State;
+use wasmada_engine::schema;
 
 use super::shadows;
 use super::view::{Subject, View};
@@ -49,14 +51,16 @@ pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) ->
     }
     let pairs = subject.version().map(|it| it.pairs()).unwrap_or_default();
     let [ready, serving] = readiness(subject, &pairs, view, registered)?;
+    let mut conditions = vec![
+        condition("Ready", ready),
+        condition("Serving", serving),
+        condition("Shadowed", shadowed(&pairs, view)),
+        condition("Conflicted", conflicted(subject, view)),
+    ];
+    conditions.extend(warned(subject, view).map(|warned| condition("Warned", warned)));
     Some(Status {
         observed_generation: generation,
-        conditions: vec![
-            condition("Ready", ready),
-            condition("Serving", serving),
-            condition("Shadowed", shadowed(&pairs, view)),
-            condition("Conflicted", conflicted(subject, view)),
-        ],
+        conditions,
         ..subject.recorded(view)
     })
 }
@@ -146,6 +150,26 @@ fn conflicted(subject: &Subject, view: &View) -> Verdict {
             verdict("True", "LostTie", message)
         }
     }
+}
+
+/// Of the version that serves, if there is anything to say of it.
+fn warned(subject: &Subject, view: &View) -> Option<Verdict> {
+    let (plugin, table, schemas) = (&subject.version()?.plugin, &view.table, &view.schemas);
+    // A new leader takes nothing back only because it has yet to read a schema.
+    let is_settled = (schema::wanted_by(plugin).iter()).all(|kind| schemas.is_settled(kind));
+    let old = subject.status.conditions.iter().find(|old| {
+        old.type_ == "Warned" && old.observed_generation == subject.object.metadata.generation
+    });
+    if let Some(old) = old.filter(|_| !is_settled) {
+        return Some(verdict("True", &old.reason, &old.message));
+    }
+    let warnings = advice::warnings(plugin, Surroundings { table, schemas });
+    let messages: Vec<_> = warnings.iter().map(|warning| &*warning.message).collect();
+    Some(verdict(
+        "True",
+        warnings.first()?.reason,
+        messages.join("\n"),
+    ))
 }
 
 /// An Event for each condition that has something new to say.

@@ -14,9 +14,12 @@ pub(super) enum Format {
 const VARIABLE: &str = "WASMADA_LOG";
 
 pub(super) fn start(format: Format, default_level: LevelFilter) {
+    // The host tells of a watch that fails in its own words, where that matters.
+    let usual = |_| format!("{default_level},kube_runtime::watcher=error");
+    let wanted = std::env::var(VARIABLE).unwrap_or_else(usual);
     let filter = EnvFilter::builder().with_default_directive(default_level.into());
     let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter.with_env_var(VARIABLE).from_env_lossy())
+        .with_env_filter(filter.parse_lossy(wanted))
         .log_internal_errors(false)
         .with_writer(stderr);
     match format {

@@ -18,7 +18,7 @@ pub struct Builtin {
 pub const ALL: &[Builtin] = &[
     Builtin {
         name: "kubernetes",
-        wasm: include_bytes!("../../builtin/kubernetes.wasm"),
+        wasm: include_bytes!("../../../builtin/kubernetes.wasm"),
         turns_on: |_, _| false,
         always: &[
             AggregateStatus,

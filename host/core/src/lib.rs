@@ -4,12 +4,14 @@
 //! Its answer is made of [`records`], and goes back in a [`response`], as a [`patch`] if it
 //! changes the object. A [`manifest`], with the later fields of its [`definition`], declares a
 //! plugin and its [`limits`], in [`yaml`]. [`eviction`] bounds the folders in which code and modules are cached.
+//! [`karmada`] lists what Karmada interprets without a webhook.
 
 #![warn(unreachable_pub)]
 
 pub mod call;
 pub mod definition;
 pub mod eviction;
+pub mod karmada;
 pub mod limits;
 pub mod manifest;
 pub mod operation;

@@ -10,7 +10,7 @@ use wasmada::operation::Operation;
 use wasmada::yaml;
 
 use crate::mutation::mutate;
-use crate::peer::Peer;
+use crate::support::peer::Peer;
 use crate::support::{self, Host};
 use crate::{cases, catalog, differences, files, modules};
 

@@ -17,6 +17,7 @@ LABEL org.opencontainers.image.title="wasmada" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /out/wasmada /usr/local/bin/wasmada
 COPY --from=build /out/plugins /usr/share/wasmada/catalog
+ENV WASMADA_CATALOG=/usr/share/wasmada/catalog
 COPY LICENSE /usr/share/doc/wasmada/LICENSE
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   name: interpreterplugins.wasmada.io
   annotations:
-    wasmada.io/schema-revision: "2"
+    wasmada.io/schema-revision: "3"
 spec:
   group: wasmada.io
   names:
@@ -50,10 +50,10 @@ spec:
                 type: object
               module:
                 description: |-
-                  Where the module is: `builtin:NAME`, `oci://…`, `https://…`, `configmap://NS/NAME/KEY`,
-                  or, in a plugin folder only, a file path.
+                  Where the module is: `builtin:NAME`, `catalog:NAME`, `oci://…`, `https://…`,
+                  `configmap://NS/NAME/KEY`, or, in a plugin folder only, a file path.
                 type: string
-                pattern: "^(builtin:|oci://|https://|configmap://).+$"
+                pattern: "^(builtin:|catalog:|oci://|https://|configmap://).+$"
               operations:
                 description: Serve only these of the operations that the module offers.
                 items:
@@ -72,7 +72,7 @@ spec:
                 type: array
                 minItems: 1
               pullSecret:
-                description: "A dockerconfigjson Secret in the host's namespace, for an `oci://` module."
+                description: "A dockerconfigjson Secret in the host's namespace, for an `oci://` module or base."
                 nullable: true
                 type: string
               sha256:
@@ -98,6 +98,14 @@ spec:
                 nullable: true
                 type: array
                 minItems: 1
+              extends:
+                description: |-
+                  A module that answers first, and to whose answers this plugin adds: `builtin:kubernetes`,
+                  `catalog:NAME`, or any other that `module` could name. `none` says that the plugin is meant
+                  to displace Karmada's own interpreter.
+                type: string
+                nullable: true
+                pattern: "^(none|(builtin:|catalog:|oci://|https://|configmap://).+)$"
             required:
             - module
             type: object
@@ -157,7 +165,9 @@ spec:
                     description: The SHA-256 of its module, in hexadecimal.
                     type: string
                   spec:
-                    description: That generation's spec, as JSON text, which no later schema prunes or defaults.
+                    description: |-
+                      That generation's spec, as JSON text, which no later schema prunes or defaults.
+                      Its `pinnedBase` has the digest of the module that it extends.
                     type: string
                 required:
                 - generation

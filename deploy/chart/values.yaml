@@ -28,6 +28,11 @@ webhook:
   # writes it. Without one, the host makes and rotates its own certificate.
   tlsSecret: ""
 
+# An admission webhook for InterpreterPlugins: `kubectl apply` then prints warnings, and refuses a
+# built-in plugin's bad config. The API server calls the same address as Karmada does.
+admission:
+  enabled: false
+
 service:
   type: ClusterIP
   port: 443

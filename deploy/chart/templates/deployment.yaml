@@ -49,6 +49,9 @@ spec:
             - --guest-memory={{ .Values.guestMemory }}
             - --cache-dir=/var/cache/wasmada
             - --cache-size={{ .Values.cache.size }}
+            {{- if (.Values.admission).enabled }}
+            - --admission
+            {{- end }}
             {{- if .Values.webhook.tlsSecret }}
             - --tls-cert=/etc/wasmada/tls/tls.crt
             - --tls-key=/etc/wasmada/tls/tls.key

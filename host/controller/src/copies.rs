@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::ResourceExt;
 use kube::api::ListParams;
 use serde_json::json;
-use wasmada_engine::plugin::{Module, Spec, manifest};
+use wasmada_engine::plugin::{Definition, Module, Parts, manifest, source};
 
 use crate::api::{self, Api, Cluster, Object};
 
@@ -16,11 +16,17 @@ const KEY: &str = "module.wasm";
 /// All that a ConfigMap holds.
 const MAX_SIZE: usize = 1 << 20;
 
-/// A module behind a pull secret is not put where more people can read it.
-pub(crate) fn wanted(spec: &Spec, module: &Module) -> bool {
-    module.bytes.len() <= MAX_SIZE
-        && spec.pull_secret.is_none()
-        && !spec.module.starts_with("builtin:")
+/// The modules to copy. One behind a pull secret is not put where more people can read it.
+pub(crate) fn wanted(definition: &Definition, modules: &Parts<Module>) -> Vec<Module> {
+    let spec = &definition.manifest.spec;
+    let references = std::iter::once(&*spec.module).chain(definition.additions.base());
+    let wanted = references
+        .zip(modules.iter())
+        .filter(|(reference, module)| {
+            let is_private = spec.pull_secret.is_some() && reference.starts_with("oci://");
+            module.bytes.len() <= MAX_SIZE && !is_private && !source::is_shipped(reference)
+        });
+    wanted.map(|(_, module)| module.clone()).collect()
 }
 
 pub(crate) fn name(plugin: &Object, sha256: &str) -> String {

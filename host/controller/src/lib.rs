@@ -8,11 +8,13 @@
 //! it, a replica that is behind makes the call wait, and a pair that is withdrawn is answered
 //! until a while after it has left the configuration.
 //!
-//! Both halves go through `api` and `watch`, and share the stored forms: the [`resource`], the
-//! [`registration`], the `copies` of modules and the `certificate`.
+//! Both halves go through `api` and `watch`, and share the stored forms: the [`resource`] and its
+//! `record` of a good version, the [`registration`], that for `admission`, the `copies` of modules
+//! and the `certificate`.
 
 #![warn(unreachable_pub)]
 
+mod admission;
 mod api;
 mod certificate;
 mod copies;
@@ -20,10 +22,11 @@ mod follow;
 mod gauges;
 mod launch;
 mod lead;
+mod record;
 pub mod registration;
 pub mod resource;
 mod watch;
 mod webhooks;
 
 pub use gauges::Gauges;
-pub use launch::{NEWS_LAG, Options, Trust, start, unregister};
+pub use launch::{NEWS_LAG, Options, Trust, start, start_admitting, unregister};

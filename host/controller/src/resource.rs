@@ -21,7 +21,9 @@ use crate::webhooks::items;
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "interpreterplugins.wasmada.io";
 /// Raised with each change of the schema. A host never replaces a later one, which could prune fields.
-pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 2);
+pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 3);
+/// The modules that a cluster's plugin may name.
+const REFERENCE: &str = "(builtin:|catalog:|oci://|https://|configmap://).+";
 
 #[derive(Clone, Debug, CustomResource, Serialize, Deserialize, JsonSchema)]
 #[kube(
@@ -71,6 +73,7 @@ pub struct Served {
 pub struct LastGood {
     pub generation: i64,
     /// That generation's spec, as JSON text, which no later schema prunes or defaults.
+    /// Its `pinnedBase` has the digest of the module that it extends.
     pub spec: String,
     /// The SHA-256 of its module, in hexadecimal.
     pub sha256: String,
@@ -184,7 +187,8 @@ pub fn definition() -> Value {
     for (field, schema) in added["properties"].as_object().into_iter().flatten() {
         spec[field] = schema.clone();
     }
-    spec["module"]["pattern"] = "^(builtin:|oci://|https://|configmap://).+$".into();
+    spec["module"]["pattern"] = format!("^{REFERENCE}$").into();
+    spec["extends"]["pattern"] = format!("^({}|{REFERENCE})$", Additions::NO_BASE).into();
     spec["sha256"]["pattern"] = "^(sha256:)?[0-9a-fA-F]{64}$".into();
     spec["targets"]["minItems"] = 1.into();
     spec["operations"]["minItems"] = 1.into();

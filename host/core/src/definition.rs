@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use schemars::{JsonSchema, schema_for};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -25,9 +25,36 @@ pub struct Definition {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Additions {}
+pub struct Additions {
+    /// A module that answers first, and to whose answers this plugin adds: `builtin:kubernetes`,
+    /// `catalog:NAME`, or any other that `module` could name. `none` says that the plugin is meant
+    /// to displace Karmada's own interpreter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extends: Option<String>,
+}
 
 impl Additions {
+    /// The `extends` of a plugin that is meant to stand alone.
+    pub const NO_BASE: &str = "none";
+
+    /// Those of a plugin that is meant to displace whatever Karmada knows of its kinds.
+    pub fn replacing() -> Self {
+        Self {
+            extends: Some(Self::NO_BASE.into()),
+            ..Self::default()
+        }
+    }
+
+    /// Whether it says so.
+    pub fn replaces(&self) -> bool {
+        self.extends.as_deref() == Some(Self::NO_BASE)
+    }
+
+    /// The module that the plugin extends.
+    pub fn base(&self) -> Option<&str> {
+        self.extends.as_deref().filter(|_| !self.replaces())
+    }
+
     /// Takes its fields out of a `spec`.
     fn take_from(spec: &mut Value) -> Result<Self> {
         static SCHEMA: LazyLock<Value> = LazyLock::new(|| schema_for!(Additions).to_value());
@@ -36,7 +63,12 @@ impl Additions {
             .into_iter()
             .flat_map(Map::keys);
         let own = keys.filter_map(|key| spec.as_object_mut()?.shift_remove_entry(key));
-        yaml::convert(&own.collect()).context("spec")
+        let additions: Self = yaml::convert(&own.collect()).context("spec")?;
+        ensure!(
+            additions.base() != Some(""),
+            "spec.extends is empty; name a module, or write `none`"
+        );
+        Ok(additions)
     }
 }
 

@@ -50,13 +50,13 @@ pub struct Manifest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Spec {
-    /// Where the module is: `builtin:NAME`, `oci://…`, `https://…`, `configmap://NS/NAME/KEY`,
-    /// or, in a plugin folder only, a file path.
+    /// Where the module is: `builtin:NAME`, `catalog:NAME`, `oci://…`, `https://…`,
+    /// `configmap://NS/NAME/KEY`, or, in a plugin folder only, a file path.
     pub module: String,
     /// The SHA-256 that the module must have, in hexadecimal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
-    /// A dockerconfigjson Secret in the host's namespace, for an `oci://` module.
+    /// A dockerconfigjson Secret in the host's namespace, for an `oci://` module or base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_secret: Option<String>,
     /// The kinds to serve. The default is the module's own.

@@ -9,6 +9,14 @@ use wasmada_core::manifest::is_object_name;
 
 pub use crate::module::{MAX_MODULE, Module, PinMismatch, verify};
 
+/// What comes before the name of a plugin in the host's catalog.
+pub const CATALOG: &str = "catalog:";
+
+/// Whether a reference is to a module that comes with the host, and changes with its release.
+pub fn is_shipped(reference: &str) -> bool {
+    reference.starts_with("builtin:") || reference.starts_with(CATALOG)
+}
+
 /// A manifest's `spec.module`, understood.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -26,10 +34,16 @@ pub enum Source {
 impl Source {
     /// Reads `spec.module`. `folder` is where the manifest is, if it is a file.
     pub fn parse(module: &str, folder: Option<&Path>) -> Result<Self> {
+        Self::read(module, folder).context("spec.module")
+    }
+
+    /// Reads a reference in any field. Only a loader knows where its catalog is.
+    pub fn read(module: &str, folder: Option<&Path>) -> Result<Self> {
+        ensure!(!module.starts_with(CATALOG), "there is no catalog here");
         if let Some(name) = module.strip_prefix("builtin:") {
             return Ok(Self::Builtin(name.into()));
         }
-        let source = match module.split_once("://") {
+        match module.split_once("://") {
             Some(("https", _)) => (module.parse().map(Self::Https)).context("the URL is not valid"),
             Some(("oci", rest)) => reference(rest).map(Self::Oci),
             Some(("configmap", rest)) => config_map(rest),
@@ -39,8 +53,7 @@ impl Source {
             None => folder
                 .map(|folder| Self::File(folder.join(module).components().collect()))
                 .context("a file path is allowed only in a plugin folder"),
-        };
-        source.context("spec.module")
+        }
     }
 
     /// Whether it is on a server, which may answer differently when it is asked again.

@@ -1,4 +1,4 @@
-//! `POST /interpret`.
+//! `POST /interpret`, and the way to [`admission`].
 
 use std::sync::Arc;
 
@@ -7,9 +7,11 @@ use hyper::body::Incoming;
 use hyper::header::{ALLOW, HeaderValue, RETRY_AFTER};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
+use wasmada_engine::admission::Examiner;
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::protocol::{self, Refusal};
 
+use crate::admission;
 use crate::body::{self, Bodies};
 use crate::http::{Request, Response, plain, respond};
 
@@ -19,14 +21,21 @@ pub const PATH: &str = "/interpret";
 /// The handler of the webhook's listener.
 pub struct Webhook {
     interpreter: Arc<Interpreter>,
+    examiner: Option<Arc<Examiner>>,
     bodies: Bodies,
 }
 
 impl Webhook {
     pub fn new(interpreter: Arc<Interpreter>) -> Arc<Self> {
+        Self::admitting(interpreter, None)
+    }
+
+    /// One that, given an examiner, is an admission webhook too.
+    pub fn admitting(interpreter: Arc<Interpreter>, examiner: Option<Arc<Examiner>>) -> Arc<Self> {
         let bodies = Bodies::new();
         Arc::new(Self {
             interpreter,
+            examiner,
             bodies,
         })
     }
@@ -59,13 +68,19 @@ impl Webhook {
         body: &mut Incoming,
     ) -> Result<Bytes, (StatusCode, String)> {
         let misdirected = |status| Err((status, format!("calls go to POST {PATH}")));
-        if head.uri.path() != PATH {
+        let examiner = (self.examiner.as_ref()).filter(|_| head.uri.path() == admission::PATH);
+        if head.uri.path() != PATH && examiner.is_none() {
             return misdirected(StatusCode::NOT_FOUND);
         } else if head.method != Method::POST {
             return misdirected(StatusCode::METHOD_NOT_ALLOWED);
         }
         let read = self.bodies.read(body).await;
         let (body, room) = read.map_err(|unread| (unread.status(), unread.to_string()))?;
+        if let Some(examiner) = examiner {
+            let review = Box::pin(admission::review(examiner.clone(), &body)).await;
+            let review = review.map_err(|error| (StatusCode::BAD_REQUEST, format!("{error:#}")))?;
+            return Ok(room.hold_for(review));
+        }
         match protocol::exchange(&self.interpreter, body).await {
             Ok(answer) => Ok(room.hold_for(answer)),
             Err(Refusal::Overloaded(message)) => Err((StatusCode::TOO_MANY_REQUESTS, message)),

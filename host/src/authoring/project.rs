@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::{Language, component, sdk, toolchain};
-use crate::plugin::{Loader, Manifest, Module, Plugin, Source, manifest};
+use crate::plugin::{Definition, Loader, Manifest, Module, Parts, Plugin, Source, manifest};
 use crate::yaml;
 
 const MANIFEST: &str = "plugin.yaml";
@@ -17,7 +17,7 @@ pub struct Project {
     folder: PathBuf,
     language: Language,
     /// What the module is checked against. There is at least one.
-    manifests: Vec<Manifest>,
+    definitions: Vec<Definition>,
     /// Where the module goes: the file that the manifest names, or else `NAME.wasm`.
     pub output: PathBuf,
 }
@@ -30,15 +30,16 @@ impl Project {
         let language = language.map_or_else(|| Language::of(&absolute), Ok)?;
 
         let file = folder.join(MANIFEST);
-        let manifests = if file.exists() {
+        let definitions = if file.exists() {
             read_manifests(&file).with_context(|| format!("cannot use {}", file.display()))?
         } else {
             let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-            vec![Manifest::bare(&name, &format!("./{name}.wasm"))]
+            vec![Manifest::bare(&name, &format!("./{name}.wasm")).into()]
         };
-        let output = match Source::parse(&manifests[0].spec.module, Some(folder)) {
+        let first = &definitions[0].manifest;
+        let output = match Source::parse(&first.spec.module, Some(folder)) {
             Ok(Source::File(path)) => path,
-            _ => folder.join(format!("{}.wasm", manifests[0].name)),
+            _ => folder.join(format!("{}.wasm", first.name)),
         };
         ensure!(
             output.extension().is_some_and(|end| end == "wasm"),
@@ -48,7 +49,7 @@ impl Project {
         Ok(Self {
             folder: absolute,
             language,
-            manifests,
+            definitions,
             output,
         })
     }
@@ -69,13 +70,19 @@ impl Project {
     /// Loads the module as a server would, with each of the project's manifests.
     pub async fn check(&self, loader: &Loader, module: &Module) -> Result<Vec<Arc<Plugin>>> {
         let mut plugins = Vec::new();
-        for mut manifest in self.manifests.iter().cloned() {
+        for mut definition in self.definitions.iter().cloned() {
             // A pin is of an earlier build.
-            manifest.spec.sha256 = None;
-            let plugin = loader.load(&manifest, module.clone()).await;
-            plugins.push(plugin.with_context(|| {
-                format!("{} compiled, but a host would not load it", manifest.name)
-            })?);
+            definition.manifest.spec.sha256 = None;
+            let load = async {
+                let base = loader.fetch_base(&definition, Some(&self.folder)).await?;
+                let own = module.clone();
+                loader
+                    .load_definition(&definition, Parts { own, base })
+                    .await
+            };
+            let name = &definition.manifest.name;
+            let refusal = || format!("{name} compiled, but a host would not load it");
+            plugins.push(load.await.with_context(refusal)?);
         }
         Ok(plugins)
     }
@@ -96,10 +103,10 @@ impl Project {
     }
 }
 
-fn read_manifests(file: &Path) -> Result<Vec<Manifest>> {
+fn read_manifests(file: &Path) -> Result<Vec<Definition>> {
     let documents = yaml::documents(&yaml::read_file(file)?).into_iter();
     let manifests = documents
-        .map(|document| Manifest::from_document(&document?))
+        .map(|document| Definition::from_document(&document?))
         .collect::<Result<Vec<_>>>()?;
     ensure!(!manifests.is_empty(), "it holds no {}", manifest::KIND);
     Ok(manifests)

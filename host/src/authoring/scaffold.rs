@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Language, embedded, sdk};
 use crate::plugin::manifest::is_object_name;
+use crate::plugin::{base, source};
 use crate::target::Target;
 
 /// Reads `GROUP/VERSION/KIND`, or `VERSION/KIND` for the core group.
@@ -44,7 +45,9 @@ pub fn scaffold(folder: &Path, language: Language, target: &Target) -> Result<()
         "{shown} exists and is not empty; choose another name"
     );
 
+    let extends = extends(target);
     let values = [
+        ("{{extends}}\n", &*extends),
         ("{{name}}", &*name),
         ("{{apiVersion}}", &target.api_version),
         ("{{kind}}", &target.kind),
@@ -65,6 +68,20 @@ pub fn scaffold(folder: &Path, language: Language, target: &Target) -> Result<()
         }
     }
     sdk::install(folder, language)
+}
+
+/// The manifest's lines that keep what Karmada knows of the kind, if it knows anything.
+fn extends(target: &Target) -> String {
+    let why =
+        "  # The base answers first, as Karmada would have, and the hooks add to its answers.";
+    match base::standing_for_karmada(target) {
+        Some(base) if base.starts_with(source::CATALOG) => format!(
+            "{why}\n  # With this line, give each command the catalog's folder as --catalog.\n  \
+             # extends: {base}\n"
+        ),
+        Some(base) => format!("{why}\n  extends: {base}\n"),
+        None => String::new(),
+    }
 }
 
 #[cfg(test)]

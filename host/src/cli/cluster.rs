@@ -55,7 +55,12 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_duration)]
     unload_delay: Duration,
 
-    /// Remove the webhook configuration, keep running replicas from putting it back, and exit
+    /// Also be an admission webhook for InterpreterPlugins, which warns of mistakes and refuses
+    /// a built-in plugin's bad config
+    #[arg(long, requires = "api")]
+    admission: bool,
+
+    /// Remove the webhook configurations, keep running replicas from putting them back, and exit
     #[arg(long, requires = "api")]
     pub unregister: bool,
 }
@@ -63,6 +68,22 @@ pub(super) struct Args {
 impl Args {
     pub(crate) fn is_controller(&self) -> bool {
         self.kubeconfig.is_some() || self.in_cluster
+    }
+
+    /// Where the API server is to find the admission webhook, if there is to be one.
+    pub(crate) fn admission(&self) -> Result<Option<Address>> {
+        let address = self.url.clone().or(self.service.clone());
+        match address.filter(|_| self.admission) {
+            // The API server would look for a Service among its own, but ours is in another cluster.
+            Some(Address::Service {
+                namespace,
+                name,
+                port,
+            }) if !self.in_cluster => {
+                Address::url(&format!("https://{name}.{namespace}.svc:{port}")).map(Some)
+            }
+            address => Ok(address),
+        }
     }
 
     pub(crate) async fn unregister(self) -> Result<()> {

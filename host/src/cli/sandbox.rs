@@ -18,6 +18,10 @@ const REMOTE: &str = "Remote modules";
 #[command(next_help_heading = "Sandbox")]
 #[group(id = "sandbox")]
 pub(super) struct Args {
+    /// The folder of modules that catalog:NAME refers to
+    #[arg(long, value_name = "DIR", env = "WASMADA_CATALOG", value_hint = clap::ValueHint::DirPath)]
+    catalog: Option<PathBuf>,
+
     /// Where to keep compiled code and downloaded modules
     /// [default: $XDG_CACHE_HOME/wasmada, or ~/.cache/wasmada]
     #[arg(long, value_name = "DIR", env = "WASMADA_CACHE_DIR")]
@@ -62,7 +66,8 @@ impl Args {
     }
 
     pub(crate) fn loader(&self) -> Result<Loader> {
-        Ok(Loader::new(self.sandbox()?).with_remote(self.remote()?))
+        let loader = Loader::new(self.sandbox()?).with_remote(self.remote()?);
+        Ok(loader.with_catalog(self.catalog.clone()))
     }
 
     pub(crate) fn sandbox(&self) -> Result<Arc<Sandbox>> {

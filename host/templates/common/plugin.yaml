@@ -6,3 +6,4 @@ spec:
   # `wasmada build` writes this file. For a cluster, `wasmada push` prints a manifest that
   # names the module in a registry.
   module: ./{{name}}.wasm
+{{extends}}

@@ -7,7 +7,7 @@ use std::time::Duration;
 use kube::ResourceExt;
 use tokio::time::Instant;
 use wasmada_engine::lifecycle::{self, Life};
-use wasmada_engine::plugin::{Claims, Module, Plugin};
+use wasmada_engine::plugin::{Claims, Module, Plugin, source};
 use wasmada_engine::routing::{Entry, State};
 
 use crate::api::Object;
@@ -32,8 +32,8 @@ pub(crate) struct Progress {
 pub(crate) struct Version {
     pub plugin: Arc<Plugin>,
     pub record: Arc<LastGood>,
-    /// The module, if it is to be kept in a ConfigMap.
-    pub copy: Option<Module>,
+    /// The modules that are to be kept in ConfigMaps.
+    pub copies: Vec<Module>,
     pub load_time: Duration,
 }
 
@@ -54,10 +54,12 @@ impl Version {
         let rank = |record: &LastGood| {
             Some(record.generation).filter(|own| Some(*own) <= object.metadata.generation)
         };
-        // A built-in plugin is whatever this release has.
-        let is_builtin = self.plugin.spec.module.starts_with("builtin:");
+        // A module that comes with the host is whatever this release has.
+        let is_shipped = source::is_shipped(&self.plugin.spec.module);
         *self.record == *recorded
-            || is_builtin && self.record.generation == recorded.generation
+            || is_shipped
+                && self.record.generation == recorded.generation
+                && self.record.pins().base == recorded.pins().base
             || rank(&self.record) > rank(recorded)
     }
 }

@@ -1,32 +1,31 @@
-//! Loads one InterpreterPlugin: again when it or its ConfigMap changes, and after a failure.
+//! Loads one InterpreterPlugin: again when it or a ConfigMap of its changes, and after a failure.
 
 use std::future::pending;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use kube::ResourceExt;
 use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
 use tracing::Instrument;
-use wasmada_core::definition::Definition;
 use wasmada_engine::lifecycle::{Failure, Reason};
-use wasmada_engine::plugin::{Claims, Loader, Module, Source, Spec, builtin, source};
+use wasmada_engine::plugin::{Claims, Definition, Loader, Module, Parts, Source};
 use wasmada_engine::spans;
 
 use super::progress::{ORIGIN, Progress, Version};
-use crate::api::{self, Cluster, Object};
+use super::supply::Supply;
+use crate::api::{Cluster, Object};
 use crate::copies;
 use crate::resource::{LastGood, Status};
-use crate::watch::Watch;
 
 pub(super) struct Worker {
     cluster: Cluster,
     loader: Loader,
     progress: watch::Sender<Progress>,
     news: Arc<Notify>,
-    /// The ConfigMap or the pull secret that the latest spec names.
-    input: Option<Watch>,
+    /// Of the modules that the latest spec names.
+    supplies: Option<Parts<Supply>>,
 }
 
 impl Worker {
@@ -42,7 +41,7 @@ impl Worker {
             loader: loader.clone(),
             progress,
             news: news.clone(),
-            input: None,
+            supplies: None,
         };
         (worker, receiver)
     }
@@ -55,7 +54,7 @@ impl Worker {
                 (object.metadata.generation, Status::of(&object).last_good);
             let is_new = std::mem::replace(&mut attempted, generation) != generation;
             if is_new {
-                self.input = None;
+                self.supplies = None;
             }
             if std::mem::take(&mut input_changed) || is_new {
                 let claims = Claims::salvage(&object.data["spec"]);
@@ -75,7 +74,7 @@ impl Worker {
             let retry = self.progress.borrow().life.retry_at();
             tokio::select! {
                 _ = async { objects.wait_for(differs).await.map(drop) } => {}
-                () = or_never(self.input.as_mut().map(Watch::changed)) => input_changed = true,
+                () = or_never(self.supplies.as_mut().map(changed)) => input_changed = true,
                 () = or_never(retry.map(sleep_until)) => {}
             }
         }
@@ -117,24 +116,24 @@ impl Worker {
         recorded: Option<&LastGood>,
     ) -> Result<Version, Failure> {
         let generation = object.metadata.generation.unwrap_or_default();
-        let (definition, source) = read(object, object.data["spec"].clone())
+        let (definition, fresh) = (self.read(object, object.data["spec"].clone()))
             .map_err(|error| Reason::InvalidSpec.because(error))?;
-        let spec = &definition.manifest.spec;
-        if self.input.is_none() {
-            self.input = self.watch_input(spec, &source);
-        }
         // A tag or a URL is resolved once for a generation, so that all replicas serve the same bytes.
-        if source.is_remote() {
-            let own = self.serving().map(|version| version.record);
-            let mut records = recorded.into_iter().chain(own.as_deref());
-            if let Some(record) = records.find(|record| record.generation == generation) {
-                return self.restore(object, record).await;
-            }
+        let own = self.serving().map(|version| version.record);
+        let mut records = recorded.into_iter().chain(own.as_deref());
+        let settled = records.find(|record| record.generation == generation);
+        let has = |is: fn(&Source) -> bool| fresh.iter().any(|supply| is(&supply.source));
+        let is_fixed = has(Source::is_remote) && !has(|it| matches!(it, Source::ConfigMap { .. }));
+
+        let supplies = self.supplies.get_or_insert(fresh);
+        supplies.own.watch();
+        supplies.base.iter_mut().for_each(Supply::watch);
+        if let Some(record) = settled.filter(|_| is_fixed) {
+            return self.restore(object, record).await;
         }
         let started = Instant::now();
-        let module = fetch(&self.loader, &source, spec.pin(), self.input.as_mut()).await;
-        let module = module.map_err(|error| Reason::FetchFailed.because(error))?;
-        self.load(generation, definition, module, started).await
+        let modules = gather(supplies, &definition, object, settled, Source::is_remote).await?;
+        self.load(generation, definition, modules, started).await
     }
 
     async fn restore(&self, object: &Object, record: &LastGood) -> Result<Version, Failure> {
@@ -142,28 +141,11 @@ impl Worker {
             return Ok(version);
         }
         let started = Instant::now();
-        let found = async {
-            let (definition, source) = read(object, record.spec.parse()?)?;
-            let spec = &definition.manifest.spec;
-            // A built-in plugin is whatever this release has.
-            let pin = Some(&*record.sha256).filter(|_| !matches!(source, Source::Builtin(_)));
-            let mut module = match copies::read(&self.cluster, object, &record.sha256).await {
-                Some(module) => module,
-                None => {
-                    let pinned = record.pinned.as_deref();
-                    let exact = pinned.map_or(Ok(source), |pinned| Source::parse(pinned, None))?;
-                    let mut input = self.watch_input(spec, &exact);
-                    fetch(&self.loader, &exact, pin, input.as_mut()).await?
-                }
-            };
-            source::verify(&module.digest, pin)
-                .map_err(|_| anyhow!("{} has changed since", spec.module))?;
-            module.pinned = record.pinned.clone();
-            anyhow::Ok((definition, module))
-        };
-        let (definition, module) =
-            (found.await).map_err(|error| Reason::FetchFailed.because(error))?;
-        self.load(record.generation, definition, module, started)
+        let read = record.declared().and_then(|spec| self.read(object, spec));
+        let (definition, mut supplies) =
+            read.map_err(|error| Reason::FetchFailed.because(error))?;
+        let modules = gather(&mut supplies, &definition, object, Some(record), |_| true).await?;
+        self.load(record.generation, definition, modules, started)
             .await
     }
 
@@ -171,92 +153,77 @@ impl Worker {
         &self,
         generation: i64,
         definition: Definition,
-        module: Module,
+        modules: Parts<Module>,
         started: Instant,
     ) -> Result<Version, Failure> {
-        let record = Arc::new(LastGood {
-            generation,
-            spec: definition.spec().to_string(),
-            sha256: module.digest.clone(),
-            pinned: module.pinned.clone(),
-        });
-        let copy = copies::wanted(&definition.manifest.spec, &module).then(|| module.clone());
+        let record = Arc::new(LastGood::of(generation, &definition, &modules));
+        let copies = copies::wanted(&definition, &modules);
         let is_same = |held: &Version| {
             (&held.record.spec, &held.record.sha256) == (&record.spec, &record.sha256)
         };
         let plugin = match self.serving().filter(is_same) {
             Some(held) => held.plugin,
             None => {
-                let plugin = self.loader.load_definition(&definition, module).await;
+                let plugin = self.loader.load_definition(&definition, modules).await;
                 plugin.map_err(|error| Reason::LoadFailed.because(error))?
             }
         };
         Ok(Version {
             plugin,
             record,
-            copy,
+            copies,
             load_time: started.elapsed(),
         })
     }
 
-    fn watch_input(&self, spec: &Spec, source: &Source) -> Option<Watch> {
-        match source {
-            Source::ConfigMap {
-                namespace, name, ..
-            } => Some(Watch::one(self.cluster.core(namespace, "ConfigMap"), name)),
-            Source::Oci(_) => Some(Watch::one(
-                self.cluster.secrets(),
-                spec.pull_secret.as_ref()?,
-            )),
-            _ => None,
-        }
+    fn read(&self, object: &Object, spec: Value) -> Result<(Definition, Parts<Supply>)> {
+        let definition = Definition::from_spec(object.name_any(), spec)?;
+        let (spec, sources) = (
+            &definition.manifest.spec,
+            self.loader.locate(&definition, None)?,
+        );
+        let supply = |(reference, source)| {
+            Supply::new((&self.cluster, &self.loader), spec, reference, source)
+        };
+        let supplies = Parts {
+            own: supply((&spec.module, sources.own)),
+            base: definition.additions.base().zip(sources.base).map(supply),
+        };
+        Ok((definition, supplies))
     }
 }
 
-fn read(object: &Object, spec: Value) -> Result<(Definition, Source)> {
-    let definition = Definition::from_spec(object.name_any(), spec)?;
-    let source = Source::parse(&definition.manifest.spec.module, None)?;
-    if let Source::Builtin(name) = &source {
-        builtin::find(name).context("spec.module")?;
-    }
-    Ok((definition, source))
+/// Gets the modules: as in `record` those whose source `is_settled` by it, and the others anew.
+async fn gather(
+    supplies: &mut Parts<Supply>,
+    definition: &Definition,
+    object: &Object,
+    record: Option<&LastGood>,
+    is_settled: fn(&Source) -> bool,
+) -> Result<Parts<Module>, Failure> {
+    let pins = record.map(LastGood::pins);
+    let modules = async {
+        let own = match pins.as_ref().filter(|_| is_settled(&supplies.own.source)) {
+            Some(pins) => supplies.own.recall(object, Some(&pins.own)).await?,
+            None => supplies.own.fetch(definition.manifest.spec.pin()).await?,
+        };
+        let Some(supply) = &mut supplies.base else {
+            return Ok(Parts { own, base: None });
+        };
+        let base = match pins.as_ref().filter(|_| is_settled(&supply.source)) {
+            Some(pins) => supply.recall(object, pins.base.as_ref()).await,
+            None => supply.fetch(None).await,
+        };
+        let base = Some(base.context("spec.extends")?);
+        Ok(Parts { own, base })
+    };
+    (modules.await).map_err(|error| Reason::FetchFailed.because(error))
 }
 
-async fn fetch(
-    loader: &Loader,
-    source: &Source,
-    pin: Option<&str>,
-    input: Option<&mut Watch>,
-) -> Result<Module> {
-    match (source, input) {
-        (
-            Source::ConfigMap {
-                namespace,
-                name,
-                key,
-            },
-            Some(watch),
-        ) => {
-            let what = format!("the ConfigMap {namespace}/{name}");
-            let map = watch
-                .only()
-                .await
-                .with_context(|| format!("cannot read {what}"))?;
-            let map = map.with_context(|| format!("{what} does not exist"))?;
-            let bytes = api::bytes(&map, "binaryData", key).with_context(|| {
-                format!("{what} has no binaryData key {key}; make it with `kubectl create configmap --from-file`")
-            })?;
-            Ok(Module::new(bytes))
-        }
-        (_, Some(watch)) => {
-            let secret = watch.only().await.context("cannot read the pull secret")?;
-            let secret =
-                secret.context("the pull secret does not exist in the host's namespace")?;
-            let login = api::bytes(&secret, "data", ".dockerconfigjson");
-            let login = login.context("the pull secret has no .dockerconfigjson")?;
-            loader.download(source, pin, Some(&login)).await
-        }
-        (_, None) => loader.download(source, pin, None).await,
+async fn changed(supplies: &mut Parts<Supply>) {
+    tokio::select! {
+        () = supplies.own.changed() => {}
+        () = or_never(supplies.base.as_mut().map(Supply::changed)) => {}
     }
 }
 

@@ -33,10 +33,9 @@ pub(super) const STAGES: [fn(&View) -> Vec<Write>; 5] =
     [copy, record, register, report, delete_copies];
 
 fn copy(view: &View) -> Vec<Write> {
-    let missing = view.subjects().filter_map(|subject| {
-        subject.copy().filter(|name| !view.copies.contains(name))?;
-        let module = subject.version()?.copy.clone()?;
-        Some(Write::Copy(object_of(view, subject.object), module))
+    let missing = view.subjects().flat_map(|subject| {
+        let write = |module: &Module| Write::Copy(object_of(view, subject.object), module.clone());
+        Vec::from_iter(subject.uncopied(view).map(write))
     });
     missing.collect()
 }
@@ -102,7 +101,9 @@ fn delete_copies(view: &View) -> Vec<Write> {
     for subject in view.subjects() {
         let own = subject.progress.and_then(|it| it.life.serving());
         for good in (subject.status.last_good.iter()).chain(own.map(|own| &*own.record)) {
-            unused.remove(&copies::name(subject.object, &good.sha256));
+            for pin in good.pins().iter() {
+                unused.remove(&copies::name(subject.object, &pin.sha256));
+            }
         }
     }
     unused.into_iter().map(Write::DeleteCopy).collect()

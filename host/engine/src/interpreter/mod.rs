@@ -3,6 +3,7 @@
 
 mod check;
 mod dependencies;
+mod join;
 mod scope;
 mod selector;
 
@@ -11,12 +12,14 @@ use std::time::{Duration, Instant};
 
 use tracing::Instrument;
 pub use wasmada_core::call::{Answer, Call};
+use wasmada_core::operation::Operation;
 pub use wasmada_core::patch;
 use wasmada_sandbox::records::Member;
-use wasmada_sandbox::{Question, Reply};
+use wasmada_sandbox::{Guest, Question};
 
 pub use crate::failure::{Cause, Failure};
 use crate::metrics::{Metrics, Outcome};
+use crate::plugin::{Base, Plugin, Route};
 use crate::routing::{Registry, Row, Table, Unrouted};
 use crate::spans;
 
@@ -66,18 +69,19 @@ impl Interpreter {
         })?;
 
         let mut answer = None;
-        for row in rows {
+        for (index, row) in rows.iter().enumerate() {
+            let base = base_of(row, call, &rows[..index]);
             let started = Instant::now();
             let result = (self
-                .run(row, call, answer)
+                .run(row, base, call, answer)
                 .instrument(spans::run(&row.plugin.name)))
             .await;
             let outcome = result
                 .as_ref()
-                .map_or_else(Outcome::of, |_| Outcome::Success);
+                .map_or_else(|(_, cause)| Outcome::of(cause), |_| Outcome::Success);
             self.metrics
                 .count_call(&row.plugin.name, operation, outcome, started.elapsed());
-            answer = Some(result.map_err(|cause| failure(Some(row.plugin.name.clone()), cause))?);
+            answer = Some(result.map_err(|(culprit, cause)| failure(Some(culprit), cause))?);
         }
         Ok(answer.expect("a route has a plugin"))
     }
@@ -99,45 +103,65 @@ impl Interpreter {
         }
     }
 
-    /// Runs one plugin, and joins its answer to that of the plugins before it.
-    async fn run(&self, row: &Row, call: &Call, so_far: Option<Answer>) -> Result<Answer, Cause> {
-        let plugin = &row.plugin;
+    /// Runs one plugin after its base. A failure comes with the name of the one that failed.
+    async fn run(
+        &self,
+        row: &Row,
+        base: Option<(&Base, u32)>,
+        call: &Call,
+        mut so_far: Option<Answer>,
+    ) -> Result<Answer, (Arc<str>, Cause)> {
+        let (plugin, name) = (&row.plugin, &row.plugin.name);
         if let Question::AggregateStatus { members } = &call.question
             && plugin.spec.hold_status_while_unapplied
             && members.iter().any(is_unapplied)
         {
             return Ok(Answer::Object(None));
         }
-        let (changed, mut found) = match so_far {
-            Some(Answer::Object(changed)) => (changed, Vec::new()),
-            Some(Answer::Dependencies(found)) => (None, found),
-            _ => (None, Vec::new()),
-        };
-        let object = changed.as_ref().unwrap_or(&call.object);
-        let reply = plugin
-            .guest
-            .call(row.route.offer, object.clone(), call.question.clone());
-        let answer = match reply.await? {
-            Reply::NewStatus(None) | Reply::NewObject(None) => Ok(Answer::Object(changed)),
-            Reply::NewStatus(Some(text)) => check::with_status(object, text).map(Answer::Object),
-            Reply::NewObject(Some(text)) => {
-                check::successor(object, text).map(Some).map(Answer::Object)
+        if let Some((base, offer)) = base {
+            let answer = self.ask(plugin, &base.guest, offer, call, so_far).await;
+            let culprit = || format!("{name} (in its base {})", base.reference).into();
+            let answer = answer.map_err(|cause| (culprit(), cause))?;
+            if row.route.offer == Route::INHERITED {
+                return Ok(answer);
             }
-            Reply::Healthy(healthy) => Ok(Answer::Healthy(healthy)),
-            Reply::Status(text) => check::map("status", text).map(Answer::Status),
-            Reply::Replicas(replicas) => {
-                check::replicas(&replicas).map(|()| Answer::Replicas(replicas))
-            }
-            Reply::Components(all) => check::components(&all).map(|()| Answer::Components(all)),
-            Reply::Dependencies(more) => dependencies::admit(more, call, plugin, &self.metrics)
-                .and_then(|more| {
-                    found.extend(more);
-                    let all = dependencies::each_once(found);
-                    dependencies::fit_annotation(&all).map(|()| Answer::Dependencies(all))
-                }),
-        };
+            so_far = Some(answer);
+        }
+        let answer = self.ask(plugin, &plugin.guest, row.route.offer, call, so_far);
+        answer.await.map_err(|cause| (name.clone(), cause))
+    }
+
+    /// Asks one guest, and joins its answer to that of those before it.
+    async fn ask(
+        &self,
+        plugin: &Plugin,
+        guest: &Arc<Guest>,
+        offer: u32,
+        call: &Call,
+        so_far: Option<Answer>,
+    ) -> Result<Answer, Cause> {
+        let object = join::object(call, so_far.as_ref()).clone();
+        let reply = guest.call(offer, object, call.question.clone()).await?;
+        let answer = join::answer(so_far, reply, call, plugin, &self.metrics);
         answer.map_err(|error| Cause::Rejected(format!("{error:#}")))
     }
+}
+
+/// The base that answers before a row's plugin, and with which offer.
+fn base_of<'a>(row: &'a Row, call: &Call, earlier: &[&Row]) -> Option<(&'a Base, u32)> {
+    let (base, operation) = (row.plugin.base()?, row.route.operation);
+    let takes_part = match operation {
+        // A second turn could undo what an earlier plugin has made of its first.
+        Operation::Retain => !(earlier.iter().filter_map(|row| row.plugin.base())).any(|other| {
+            other.digest == base.digest && other.offer(&call.kind, operation).is_some()
+        }),
+        Operation::InterpretReplica | Operation::InterpretComponent | Operation::ReviseReplica => {
+            false
+        }
+        _ => true,
+    };
+    let offer = base.offer(&call.kind, operation).filter(|_| takes_part)?;
+    Some((base, offer))
 }
 
 fn is_unapplied(member: &Member) -> bool {

@@ -5,7 +5,8 @@
 //! alone, and leniently, since it may be broken.
 
 use serde_json::Value;
-use wasmada_core::operation::Operation;
+use wasmada_core::definition::Additions;
+use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
 
 use super::{Plugin, Spec, builtin};
@@ -31,7 +32,17 @@ impl Claims {
         let builtin = (spec["module"].as_str())
             .and_then(|module| builtin::find(module.strip_prefix("builtin:")?).ok());
         let mut operations = listed.unwrap_or_else(|| Operation::ALL.into());
-        operations.retain(|&one| builtin.is_none_or(|it| it.may_offer(&spec["config"], one)));
+        // A base adds what the plugin's own operations need.
+        let has_base = !spec["extends"].is_null() && spec["extends"] != Additions::NO_BASE;
+        let holds = has_base && spec["holdStatusWhileUnapplied"] == true;
+        operations.retain(|&one| {
+            builtin.is_none_or(|it| it.may_offer(&spec["config"], one))
+                || holds && one == AggregateStatus
+        });
+        let reports = operations.contains(&InterpretStatus);
+        if has_base && operations.contains(&AggregateStatus) && !reports {
+            operations.push(InterpretStatus);
+        }
         // Under any key, since `targets` may be what is misspelt.
         let fields = spec.as_object().into_iter().flatten();
         let fields = fields.filter(|(key, _)| *key != "config");

@@ -1,21 +1,22 @@
 //! A plugin: a [`Manifest`]'s module, loaded, with the routes that the two agree on.
+//! It may extend a [`base`].
 
+pub mod base;
 pub mod builtin;
 mod claims;
+mod loader;
 mod routes;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use anyhow::{Context, Result, bail};
+pub use base::Base;
 pub use claims::Claims;
+pub use loader::{Loader, Parts};
 pub use routes::Route;
-use tokio::task::spawn_blocking;
-use wasmada_core::definition::Definition;
+pub use wasmada_core::definition::{Additions, Definition};
 pub use wasmada_core::manifest::{self, Manifest, Spec};
 pub use wasmada_fetch::source::{self, Module, Source};
-use wasmada_fetch::{Login, Remote};
-use wasmada_sandbox::{Guest, Sandbox};
+use wasmada_sandbox::Guest;
 
 /// A plugin that is ready for calls.
 pub struct Plugin {
@@ -29,88 +30,27 @@ pub struct Plugin {
     pub guest: Arc<Guest>,
 }
 
-/// Turns manifests into plugins.
-#[derive(Clone)]
-pub struct Loader {
-    sandbox: Arc<Sandbox>,
-    remote: Arc<Remote>,
+/// What a [`Plugin`] has besides its fields, to which none can be added. Its guest holds this.
+#[derive(Default)]
+struct Extras {
+    additions: Additions,
+    base: Option<Base>,
 }
 
-impl Loader {
-    /// A loader that trusts the system's authorities, and caches no download.
-    pub fn new(sandbox: Arc<Sandbox>) -> Self {
-        let remote = Arc::default();
-        Self { sandbox, remote }
+impl Plugin {
+    /// The fields of its `spec` beyond [`Spec`]'s.
+    pub fn additions(&self) -> &Additions {
+        &self.extras().additions
     }
 
-    pub fn with_remote(self, remote: Remote) -> Self {
-        let remote = Arc::new(remote);
-        Self { remote, ..self }
+    /// The module that it extends.
+    pub fn base(&self) -> Option<&Base> {
+        self.extras().base.as_ref()
     }
 
-    /// Gets the module of a manifest that the host's own user gave it, and so with Docker's
-    /// credentials. `folder` is where the manifest is, if it is a file.
-    pub async fn fetch(&self, spec: &Spec, folder: Option<&Path>) -> Result<Module> {
-        let source = Source::parse(&spec.module, folder)?;
-        self.obtain(&source, spec.pin(), Login::Docker).await
-    }
-
-    /// Gets the module of a cluster's resource, with no credentials but its pull secret's.
-    pub async fn download(
-        &self,
-        source: &Source,
-        pin: Option<&str>,
-        docker_config: Option<&[u8]>,
-    ) -> Result<Module> {
-        let login = docker_config.map_or(Login::Anonymous, Login::Secret);
-        self.obtain(source, pin, login).await
-    }
-
-    async fn obtain(&self, source: &Source, pin: Option<&str>, login: Login<'_>) -> Result<Module> {
-        match source.clone() {
-            Source::Https(url) => self.remote.get(&url, pin).await,
-            Source::Oci(reference) => self.remote.pull(&reference, pin, login).await,
-            Source::Builtin(name) => {
-                spawn_blocking(move || Ok(Module::new(builtin::find(&name)?.wasm))).await?
-            }
-            Source::File(path) => {
-                let what = format!("cannot read {}", path.display());
-                spawn_blocking(move || Module::read(&path).context(what)).await?
-            }
-            Source::ConfigMap { .. } => bail!(
-                "spec.module: configmap:// works only in an InterpreterPlugin that is applied \
-                 to a cluster; here, name a file, https:// or oci://"
-            ),
-        }
-    }
-
-    /// Verifies, compiles and configures a module as its manifest says.
-    pub async fn load(&self, manifest: &Manifest, module: Module) -> Result<Arc<Plugin>> {
-        self.load_definition(&manifest.clone().into(), module).await
-    }
-
-    /// The same, for a manifest with additions.
-    pub async fn load_definition(
-        &self,
-        definition: &Definition,
-        module: Module,
-    ) -> Result<Arc<Plugin>> {
-        let Manifest { name, spec } = &definition.manifest;
-        spec.validate()?;
-        let (digest, size) = (module.digest, module.bytes.len());
-        source::verify(&digest, spec.pin())?;
-        let limits = spec.limits()?;
-        let guest = self
-            .sandbox
-            .load(name, module.bytes, spec.config_text(), limits)
-            .await?;
-        Ok(Arc::new(Plugin {
-            name: name.as_str().into(),
-            routes: routes::resolve(spec, &guest.offers)?,
-            spec: spec.clone(),
-            digest,
-            size,
-            guest,
-        }))
+    fn extras(&self) -> &Extras {
+        static NONE: LazyLock<Extras> = LazyLock::new(Extras::default);
+        let attached = self.guest.attachment.get();
+        (attached.and_then(|it| it.downcast_ref::<Extras>())).unwrap_or_else(|| &NONE)
     }
 }

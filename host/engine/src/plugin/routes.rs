@@ -1,5 +1,7 @@
 //! Reconciles what a module offers with what its manifest asks for.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, bail, ensure};
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
@@ -15,12 +17,17 @@ const MAX_ROUTES: usize = 4096;
 pub struct Route {
     pub target: Target,
     pub operation: Operation,
-    /// Which of the module's offers answers.
+    /// Which of the module's offers answers, or [`Route::INHERITED`].
     pub offer: u32,
 }
 
-/// The routes, sorted, each pair once.
-pub(super) fn resolve(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
+impl Route {
+    /// The `offer` of a route on which the plugin's base answers alone.
+    pub const INHERITED: u32 = u32::MAX;
+}
+
+/// Each target that the module names, with its offer.
+pub(super) fn targets_of(offers: &[Offer]) -> Result<Vec<(Target, usize)>> {
     let mut own = Vec::new();
     for (index, offer) in offers.iter().enumerate() {
         for target in &offer.targets {
@@ -31,6 +38,12 @@ pub(super) fn resolve(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
             own.push((target, index));
         }
     }
+    Ok(own)
+}
+
+/// All that the module offers for the manifest's targets.
+pub(super) fn offered(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
+    let own = targets_of(offers)?;
     let served = match &spec.targets {
         None => own,
         Some(targets) => {
@@ -61,20 +74,33 @@ pub(super) fn resolve(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
             });
         }
     }
-    if let Some(wanted) = &spec.operations {
-        for operation in wanted {
-            let offered = routes.iter().any(|route| route.operation == *operation);
-            ensure!(
-                offered,
-                "spec.operations: the module does not offer {operation} for these targets"
-            );
-        }
-        routes.retain(|route| wanted.contains(&route.operation));
-    }
     ensure!(
         !routes.is_empty(),
         "the module offers no hook for these targets"
     );
+    Ok(routes)
+}
+
+/// The targets of some routes, each once.
+pub(super) fn kinds(routes: &[Route]) -> Vec<Target> {
+    let kinds = BTreeSet::from_iter(routes.iter().map(|route| &route.target));
+    kinds.into_iter().cloned().collect()
+}
+
+/// The routes that the manifest wants, with those that `complete` adds: sorted, each pair once.
+pub(super) fn choose(
+    spec: &Spec,
+    mut routes: Vec<Route>,
+    complete: impl FnOnce(&mut Vec<Route>),
+) -> Result<Vec<Route>> {
+    routes.retain(|route| is_wanted(spec, route.operation));
+    complete(&mut routes);
+    for operation in spec.operations.iter().flatten() {
+        ensure!(
+            routes.iter().any(|route| route.operation == *operation),
+            "spec.operations: the module does not offer {operation} for these targets"
+        );
+    }
     routes.sort();
     routes.dedup();
     for [a, b] in routes.array_windows() {
@@ -89,6 +115,35 @@ pub(super) fn resolve(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
     Ok(routes)
 }
 
+pub(super) fn is_wanted(spec: &Spec, operation: Operation) -> bool {
+    (spec.operations.as_ref()).is_none_or(|wanted| wanted.contains(&operation))
+}
+
+/// The offers that name some of a target's kinds, or name none, each with its part of the target.
+pub(super) fn matching(
+    wanted: &Target,
+    own: &[(Target, usize)],
+    offers: &[Offer],
+) -> Vec<(Target, usize)> {
+    let untargeted = (0..offers.len()).filter(|&offer| offers[offer].targets.is_empty());
+    let shared = own
+        .iter()
+        .filter_map(|(own, offer)| Some((own.intersection(wanted)?, *offer)));
+    let untargeted = untargeted.map(|offer| (wanted.clone(), offer));
+    shared.chain(untargeted).collect()
+}
+
+/// A new version of a kind is served by the hooks of the old, if it is clear which those are.
+pub(super) fn namesake<'a>(
+    wanted: &Target,
+    own: impl Iterator<Item = &'a (Target, usize)>,
+) -> Option<usize> {
+    let namesakes = own.filter(|(own, _)| own.kind == wanted.kind);
+    let mut offers = namesakes.map(|(_, offer)| *offer);
+    let first = offers.next()?;
+    offers.all(|other| other == first).then_some(first)
+}
+
 /// The offers that serve one of a manifest's targets, each with the part that it serves.
 fn serving(
     wanted: &Target,
@@ -99,22 +154,13 @@ fn serving(
     if offers.len() <= 1 {
         return Ok((0..offers.len()).map(whole).collect());
     }
-    let untargeted = (0..offers.len()).filter(|&offer| offers[offer].targets.is_empty());
-    let shared = own
-        .iter()
-        .filter_map(|(own, offer)| Some((own.intersection(wanted)?, *offer)));
-    let found: Vec<_> = shared.chain(untargeted.map(whole)).collect();
+    let found = matching(wanted, own, offers);
     if !found.is_empty() {
         return Ok(found);
     }
-    // A new version of a kind is served by the hooks of the old, if it is clear which those are.
-    let mut namesakes = own
-        .iter()
-        .filter(|(own, _)| own.kind == wanted.kind)
-        .map(|(_, offer)| *offer);
-    match namesakes.next() {
-        Some(offer) if namesakes.all(|other| other == offer) => Ok(vec![whole(offer)]),
-        _ => {
+    match namesake(wanted, own.iter()) {
+        Some(offer) => Ok(vec![whole(offer)]),
+        None => {
             let own: Vec<_> = own.iter().map(|(own, _)| own.to_string()).collect();
             bail!(
                 "spec.targets: the module has no hooks for {wanted}, only for {}",
@@ -145,7 +191,8 @@ mod tests {
             offer("Two", Operation::InterpretHealth),
         ];
         spec["module"] = "m".into();
-        let routes = resolve(&serde_json::from_value(spec).unwrap(), &offers);
+        let spec = serde_json::from_value(spec).unwrap();
+        let routes = offered(&spec, &offers).and_then(|routes| choose(&spec, routes, |_| {}));
         let shown = |route: Route| format!("{} {} {}", route.target, route.operation, route.offer);
         Ok(routes
             .map_err(|error| error.to_string())?

@@ -1,0 +1,62 @@
+//! What a [`LastGood`] says of the module that its version extends.
+//!
+//! That struct gains no field, so the base is pinned inside the JSON text of its `spec`.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use wasmada_core::definition::Definition;
+use wasmada_engine::plugin::{Module, Parts, source};
+
+use crate::resource::LastGood;
+
+const KEY: &str = "pinnedBase";
+
+/// How to get the same bytes again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub sha256: String,
+    /// For a module from a registry, the reference that gives it again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<String>,
+}
+
+impl LastGood {
+    pub(crate) fn of(generation: i64, definition: &Definition, modules: &Parts<Module>) -> Self {
+        let mut spec = definition.spec();
+        // One that comes with the host is whatever each release has.
+        let is_pinned = (definition.additions.base()).is_some_and(|it| !source::is_shipped(it));
+        if let Some(base) = modules.base.as_ref().filter(|_| is_pinned) {
+            spec[KEY] = json!(Pin {
+                sha256: base.digest.clone(),
+                pinned: base.pinned.clone(),
+            });
+        }
+        Self {
+            generation,
+            spec: spec.to_string(),
+            sha256: modules.own.digest.clone(),
+            pinned: modules.own.pinned.clone(),
+        }
+    }
+
+    /// The spec as it was declared.
+    pub(crate) fn declared(&self) -> Result<Value> {
+        let mut spec: Value = self.spec.parse()?;
+        if let Some(fields) = spec.as_object_mut() {
+            fields.shift_remove(KEY);
+        }
+        Ok(spec)
+    }
+
+    pub(crate) fn pins(&self) -> Parts<Pin> {
+        let spec = self.spec.parse::<Value>().unwrap_or_default();
+        Parts {
+            own: Pin {
+                sha256: self.sha256.clone(),
+                pinned: self.pinned.clone(),
+            },
+            base: Pin::deserialize(&spec[KEY]).ok(),
+        }
+    }
+}

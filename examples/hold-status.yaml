@@ -1,19 +1,11 @@
 # Keeps a Deployment's status while an apply fails in one member.
-# The hold belongs to the plugin that aggregates, so these rules stand in for Karmada's own.
+# The hold belongs to the plugin that aggregates, so this one answers in Karmada's place.
 apiVersion: wasmada.io/v1alpha1
 kind: InterpreterPlugin
 metadata:
   name: hold-status
 spec:
-  module: builtin:rules
+  module: builtin:kubernetes
   targets:
     - {apiVersion: apps/v1, kind: Deployment}
   holdStatusWhileUnapplied: true
-  config:
-    aggregate:
-      replicas: sum
-      readyReplicas: sum
-      updatedReplicas: sum
-      availableReplicas: sum
-      unavailableReplicas: sum
-      observedGeneration: generation

@@ -6,5 +6,6 @@ metadata:
   name: keep-status
 spec:
   module: builtin:noop
+  extends: none
   targets:
     - {apiVersion: "*", kind: "*"}

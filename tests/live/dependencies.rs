@@ -81,3 +81,51 @@ fn a_dependency_arrives_and_one_in_another_namespace_never_does() {
         || members_with("driver"),
     );
 }
+
+const LICENSED: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, annotations: {example.io/licence: licence}}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers: [{name: web, image: web}]
+      volumes: [{name: settings, configMap: {name: settings}}]
+";
+
+#[test]
+fn a_plugin_that_extends_ships_its_secret_and_keeps_the_mounted_config_map() {
+    let Some(live) = Live::take("licensed") else {
+        return;
+    };
+    let held = || {
+        let of = |object| live.members.iter().map(move |member| member.get(object));
+        let uids = |object| of(object).map(|it| it["metadata"]["uid"].clone());
+        [uids("configmap/settings"), uids("secret/licence")].map(Value::from_iter)
+    };
+    live.propagate("apps/v1", "Deployment", json!({}));
+    live.karmada.run(&["create", "configmap", "settings"]);
+    live.karmada
+        .run(&["create", "secret", "generic", "licence"]);
+    live.karmada.apply(LICENSED);
+    for member in &live.members {
+        member.receive("configmap/settings");
+    }
+    stays("the members' Secrets", json!([null, null]), || {
+        held()[1].take()
+    });
+    let mounted = held()[0].take();
+
+    live.install_example("extra-dependency", "Deployment");
+    live.karmada
+        .run(&["annotate", "deployment/web", "example.io/touched=1"]);
+    for member in &live.members {
+        member.receive("secret/licence");
+    }
+    println!("  both members have the Secret");
+    stays("the UIDs of the members' ConfigMaps", mounted, || {
+        held()[0].take()
+    });
+}

@@ -49,6 +49,46 @@ spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}
     });
 }
 
+#[test]
+fn a_claim_shows_the_capacity_that_its_members_have() {
+    let Some(live) = Live::take("capacity") else {
+        return;
+    };
+    live.propagate("v1", "PersistentVolumeClaim", json!({}));
+    let bind = |name: &str| {
+        let claim = format!("persistentvolumeclaim/{name}");
+        live.karmada.apply(&format!(
+            "apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {{name: {name}}}
+spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}}"
+        ));
+        for (member, size) in live.members.iter().zip(["2Gi", "1Gi"]) {
+            member.receive(&claim);
+            let status = json!({"phase": "Bound", "accessModes": ["ReadWriteOnce"], "capacity": {"storage": size}});
+            member.report(&claim, status);
+        }
+        becomes(
+            "the members' phases in the binding",
+            json!(["Bound", "Bound"]),
+            || live.reported(&claim, "/status/phase"),
+        );
+        claim
+    };
+    let status = |claim: &str| live.karmada.get(claim)["status"].take();
+
+    let claim = bind("before");
+    becomes("the template's status", json!({"phase": "Bound"}), || {
+        status(&claim)
+    });
+
+    live.install_example("claim-capacity", "PersistentVolumeClaim");
+    let claim = bind("after");
+    let least =
+        json!({"phase": "Bound", "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}});
+    becomes("the template's status", least, || status(&claim));
+}
+
 const WEB: &str = "deployment/web";
 const DEPLOYMENT: &str = "
 apiVersion: apps/v1

@@ -5,14 +5,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use wasmada_core::definition::Definition;
 
 use crate::advice::{self, Surroundings, displaced};
-use crate::plugin::{Loader, Source, source};
+use crate::plugin::{Loader, Source, builtin, source};
 use crate::routing::Registry;
 
 /// How long the API server is told to wait.
@@ -60,11 +60,8 @@ impl Examiner {
             ("spec.extends", base.as_ref()),
         ] {
             if let Some(reference) = reference.filter(|it| !it.starts_with(source::CATALOG)) {
-                let read = Source::read(reference, None).and_then(|source| match source {
-                    Source::Builtin(name) => crate::plugin::builtin::find(&name).map(drop),
-                    _ => Ok(()),
-                });
-                read.map_err(|error| error.context(field))?;
+                let read = Source::read(reference, None);
+                read.and_then(|it| builtin::check(&it)).context(field)?;
             }
         }
         if !source::is_shipped(&module) {

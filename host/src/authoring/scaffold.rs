@@ -53,7 +53,11 @@ pub fn scaffold(folder: &Path, language: Language, target: &Target) -> Result<()
         ("{{kind}}", &target.kind),
         ("{{source}}", language.source()),
     ];
-    for part in ["common", language.name()] {
+    // A later part's files replace an earlier one's.
+    let has_base =
+        base::standing_for_karmada(target).is_some_and(|it| !it.starts_with(source::CATALOG));
+    let parts = ["common", language.name()].into_iter();
+    for part in parts.chain(has_base.then_some("extending")) {
         for (path, template) in embedded::below(&format!("host/templates/{part}")) {
             let mut text = String::from_utf8(template.into())?;
             for (placeholder, value) in values {

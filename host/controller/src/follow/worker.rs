@@ -10,7 +10,7 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
 use tracing::Instrument;
 use wasmada_engine::lifecycle::{Failure, Reason};
-use wasmada_engine::plugin::{Claims, Definition, Loader, Module, Parts, Source};
+use wasmada_engine::plugin::{Claims, Definition, Loader, Module, Parts, Source, builtin};
 use wasmada_engine::spans;
 
 use super::progress::{ORIGIN, Progress, Version};
@@ -182,6 +182,8 @@ impl Worker {
             &definition.manifest.spec,
             self.loader.locate(&definition, None)?,
         );
+        builtin::check(&sources.own).context("spec.module")?;
+        (sources.base.iter().try_for_each(builtin::check)).context("spec.extends")?;
         let supply = |(reference, source)| {
             Supply::new((&self.cluster, &self.loader), spec, reference, source)
         };

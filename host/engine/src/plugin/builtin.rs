@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 use wasmada_core::operation::Operation::{self, *};
+use wasmada_fetch::source::Source;
 
 /// A module that `builtin:NAME` refers to.
 pub struct Builtin {
@@ -69,6 +70,14 @@ impl Builtin {
                 Some(config) => config.keys().any(|key| turns_on(key)),
                 None => turns_on(""),
             }
+    }
+}
+
+/// Refuses a source that is a built-in plugin which this release lacks.
+pub fn check(source: &Source) -> Result<()> {
+    match source {
+        Source::Builtin(name) => find(name).map(drop),
+        _ => Ok(()),
     }
 }
 

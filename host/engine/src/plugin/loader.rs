@@ -65,11 +65,7 @@ impl Loader {
 
     fn source(&self, reference: &str, folder: Option<&Path>) -> Result<Source> {
         let Some(name) = reference.strip_prefix(source::CATALOG) else {
-            let source = Source::read(reference, folder)?;
-            if let Source::Builtin(name) = &source {
-                builtin::find(name)?;
-            }
-            return Ok(source);
+            return Source::read(reference, folder);
         };
         ensure!(
             is_object_name(name),

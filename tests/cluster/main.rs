@@ -6,6 +6,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod admission;
+mod bases;
 mod caller;
 mod certificates;
 mod chart;

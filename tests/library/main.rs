@@ -4,4 +4,5 @@
 mod support;
 
 mod borders;
+mod karmada;
 mod released;

@@ -8,6 +8,7 @@ mod answers;
 mod cache;
 mod components;
 mod dependencies;
+mod extending;
 mod fixtures;
 mod hostile;
 mod karmada;

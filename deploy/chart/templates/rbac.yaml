@@ -25,6 +25,11 @@ so resourceNames narrows create, list and watch too.
   resources: [resourceinterpreterwebhookconfigurations]
   resourceNames: [wasmada]
   verbs: [create, patch, delete]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [validatingwebhookconfigurations]
+  resourceNames: [wasmada]
+  {{- /* When it is turned off, the host removes what is left. */}}
+  verbs: [get, delete{{ if (.Values.admission).enabled }}, create, patch{{ end }}]
 {{- end }}
 
 {{- define "wasmada.rules.own" }}

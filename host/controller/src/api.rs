@@ -50,6 +50,11 @@ impl Cluster {
         )
     }
 
+    pub(crate) fn validators(&self) -> Api {
+        let group = "admissionregistration.k8s.io";
+        self.global(group, "v1", "ValidatingWebhookConfiguration")
+    }
+
     pub(crate) fn customizations(&self) -> Api {
         self.global(
             "config.karmada.io",

@@ -13,6 +13,7 @@ use wasmada_engine::schema::Schemas;
 use wasmada_engine::supervision;
 use wasmada_server::tls::Identity;
 
+use crate::admission::{self, Admission};
 use crate::api::{self, Cluster};
 use crate::gauges::Gauges;
 use crate::lead::rotation::Keeper;
@@ -54,16 +55,18 @@ pub fn start(
     gauges: Gauges,
     stop: CancellationToken,
 ) -> JoinHandle<()> {
-    options.start(loader, registry, &Schemas::default(), gauges, stop)
+    options.start(loader, registry, &Schemas::default(), None, gauges, stop)
 }
 
 impl Options {
-    /// As [`start`], with schemas that the controller shares with the rest of the host.
+    /// As [`start`], with schemas that the controller shares with the rest of the host. Given
+    /// where the API server finds the host, it registers the admission webhook too.
     pub fn start(
         self,
         loader: Loader,
         registry: Arc<Registry>,
         schemas: &Schemas,
+        admission: Option<Address>,
         gauges: Gauges,
         stop: CancellationToken,
     ) -> JoinHandle<()> {
@@ -85,6 +88,7 @@ impl Options {
             customizations: Watch::all(cluster.customizations()),
             definition: Watch::one(cluster.definitions(), resource::DEFINITION),
             address: self.address,
+            admission: admission.map_or(Admission::Off, Admission::On),
             register_delay: self.register_delay,
             schemas: schemas.changes(),
             memory: Default::default(),
@@ -112,6 +116,8 @@ pub async fn unregister(
         .context("cannot take the Lease from the leader")?;
     let removal = api::delete(&cluster.webhooks(), registration::NAME).await;
     removal.context("cannot delete the webhook configuration")?;
+    let removal = admission::remove(&cluster).await;
+    removal.context("cannot delete the admission webhook's configuration")?;
     tracing::info!("unregistered");
     // The replicas are stopped when this returns, and Karmada must have noticed by then.
     tokio::time::sleep(unload_delay).await;

@@ -29,4 +29,4 @@ mod watch;
 mod webhooks;
 
 pub use gauges::Gauges;
-pub use launch::{NEWS_LAG, Options, Trust, start, start_admitting, unregister};
+pub use launch::{NEWS_LAG, Options, Trust, start, unregister};

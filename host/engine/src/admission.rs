@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 use wasmada_core::definition::Definition;
 
 use crate::advice::{self, Surroundings, displaced};
 use crate::plugin::{Loader, Source, builtin, source};
 use crate::routing::Registry;
+use crate::schema::{Known, Schemas};
 
 /// How long the API server is told to wait.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
@@ -24,15 +25,17 @@ const PATIENCE: Duration = Duration::from_secs(8);
 pub struct Examiner {
     loader: Loader,
     registry: Arc<Registry>,
+    schemas: watch::Receiver<Known>,
     turns: Arc<Semaphore>,
 }
 
 impl Examiner {
-    pub fn new(loader: Loader, registry: Arc<Registry>) -> Arc<Self> {
+    pub fn new(loader: Loader, registry: Arc<Registry>, schemas: &Schemas) -> Arc<Self> {
         let turns = Arc::new(Semaphore::new(1));
         Arc::new(Self {
             loader,
             registry,
+            schemas: schemas.changes(),
             turns,
         })
     }
@@ -83,8 +86,8 @@ impl Examiner {
         };
         let plugin = self.loader.load_definition(&definition, modules).await?;
         if is_whole {
-            let registry = self.registry.table();
-            let found = advice::warnings(&plugin, Surroundings { table: &registry });
+            let (table, schemas) = (&self.registry.table(), &self.schemas.borrow().clone());
+            let found = advice::warnings(&plugin, Surroundings { table, schemas });
             warnings = found.into_iter().map(|warning| warning.message).collect();
         }
         Ok(warnings)

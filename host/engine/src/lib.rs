@@ -9,6 +9,7 @@
 
 #![warn(unreachable_pub)]
 
+pub mod admission;
 pub mod advice;
 pub mod customization;
 mod failure;

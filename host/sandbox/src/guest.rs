@@ -20,6 +20,8 @@ pub struct Guest {
     pub offers: Vec<Offer>,
     /// The interfaces that the component imports.
     pub imports: Vec<String>,
+    /// Whatever its loader keeps with it.
+    pub attachment: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) queue: Queue,

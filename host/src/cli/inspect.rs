@@ -121,6 +121,9 @@ fn report(loaded: &Loaded) -> Value {
             facts["module"] = json!(plugin.spec.module);
             facts["size"] = json!(plugin.size);
             facts["sha256"] = json!(plugin.digest);
+            if let Some(base) = plugin.base() {
+                facts["extends"] = json!({"module": base.reference, "sha256": base.digest});
+            }
             facts["imports"] = json!(plugin.guest.imports);
             facts["snapshot"] = json!(plugin.guest.is_snapshotted());
             let warnings = loaded.warnings(plugin).into_iter();
@@ -175,6 +178,10 @@ pub(super) fn describe(loaded: &Loaded) -> Result<()> {
                 "module    {}\nsize      {} bytes\nsha256    {}\nimports   {imports}\nstarts    {start}",
                 plugin.spec.module, plugin.size, plugin.digest
             )))?;
+            if let Some(base) = plugin.base() {
+                let line = format!("extends   {} (sha256 {})", base.reference, base.digest);
+                screen::indented(&screen::inert(&line))?;
+            }
             for warning in loaded.warnings(plugin) {
                 let message = screen::inert(&warning.message);
                 screen::indented(&format!("{NOTE}warning:{NOTE:#}  {message}"))?;

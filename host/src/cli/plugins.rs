@@ -12,7 +12,7 @@ use super::{input, screen};
 use crate::cases::read;
 use crate::folder::reading::{Declared, Key, Reading};
 use crate::interpreter::{Call, Interpreter};
-use crate::plugin::{Claims, Loader, Manifest, Plugin};
+use crate::plugin::{Claims, Loader, Manifest, Plugin, source};
 use crate::routing::{Entry, Registry, State};
 use crate::target::Target;
 
@@ -21,7 +21,7 @@ use crate::target::Target;
 #[group(id = "plugin-flags")]
 pub(super) struct Args {
     /// A module, a manifest, a Lua customization, a CRD to check rules against, a folder of those,
-    /// builtin:NAME, oci://…, https://…, or - for standard input; may be repeated
+    /// builtin:NAME, catalog:NAME, oci://…, https://…, or - for standard input; may be repeated
     #[arg(
         short = 'f',
         short_alias = 'p',
@@ -79,7 +79,7 @@ pub(super) fn is_module(place: &str) -> bool {
     let path = Path::new(place);
     let has = |end: &&str| (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(end));
     let is_remote = place.contains("://") && !read::TEXT.iter().any(has);
-    place.starts_with("builtin:") || is_remote || has(&"wasm") && !path.is_dir()
+    source::is_shipped(place) || is_remote || has(&"wasm") && !path.is_dir()
 }
 
 impl Args {
@@ -118,7 +118,7 @@ impl Options {
         let mut named = Named::default();
         for place in places {
             if is_module(place) {
-                if !place.starts_with("builtin:") && !place.contains("://") {
+                if !source::is_shipped(place) && !place.contains("://") {
                     (Path::new(place).metadata())
                         .with_context(|| format!("cannot read {place}"))?;
                 }
@@ -179,8 +179,8 @@ impl Options {
             match bare {
                 true => load_bare(definition.manifest, loader).await,
                 false => {
-                    let module = loader.fetch(&manifest.spec, key.file.parent()).await?;
-                    loader.load_definition(&definition, module).await
+                    let modules = loader.fetch_all(&definition, key.file.parent()).await?;
+                    loader.load_definition(&definition, modules).await
                 }
             }
         };
@@ -283,6 +283,7 @@ fn report(plugin: &Plugin, warnings: Vec<Warning>) {
 /// `rollout`, of `./rollout.wasm`, `builtin:rollout` or `oci://registry/rollout:1.2`.
 fn name_of(module: &str) -> &str {
     let path = module.strip_prefix("builtin:").unwrap_or(module);
+    let path = path.strip_prefix(source::CATALOG).unwrap_or(path);
     let path = path.split(['?', '#']).next().unwrap_or(path);
     let last = path.rsplit('/').next().unwrap_or(path);
     let last = last.split([':', '@']).next().unwrap_or(last);

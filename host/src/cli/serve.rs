@@ -13,6 +13,7 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
+use wasmada_engine::admission::Examiner;
 use wasmada_engine::advice::{self, Surroundings};
 use wasmada_engine::schema::Schemas;
 use wasmada_engine::supervision;
@@ -99,14 +100,23 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let (address, admin_address) = (listener.local_addr()?, admin_listener.local_addr()?);
     let identity = args.identity(address)?;
     let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
+    let admission = args.cluster.admission()?;
+    let examiner =
+        (admission.is_some()).then(|| Examiner::new(loader.clone(), registry.clone(), &schemas));
     let mut controller = None;
     if args.cluster.is_controller() {
         let own = identity.clone().filter(|_| args.tls_cert.is_none());
         let options = args.cluster.options(own, args.tls_cert).await?;
         let gauges = Gauges::register(interpreter.metrics.series());
         interpreter.grace = controller::NEWS_LAG;
-        controller =
-            Some(options.start(loader, registry.clone(), &schemas, gauges, stopping.clone()));
+        controller = Some(options.start(
+            loader,
+            registry.clone(),
+            &schemas,
+            admission,
+            gauges,
+            stopping.clone(),
+        ));
     }
     let interpreter = Arc::new(interpreter);
     let scheme = if identity.is_some() { "https" } else { "http" };
@@ -117,7 +127,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     );
 
     let tls = identity.clone().map(Identity::acceptor).transpose()?;
-    let webhook = Webhook::new(interpreter.clone());
+    let webhook = Webhook::admitting(interpreter.clone(), examiner);
     let leaving = stopping.clone();
     let answer = move |request| server::closing(leaving.clone(), webhook.clone().handle(request));
     let calls = supervision::spawn(

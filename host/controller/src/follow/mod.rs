@@ -6,6 +6,7 @@ pub(crate) mod identity;
 pub(crate) mod progress;
 mod retirement;
 pub(crate) mod schemas;
+mod supply;
 mod worker;
 
 use std::collections::BTreeMap;

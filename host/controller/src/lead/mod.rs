@@ -30,6 +30,7 @@ use wasmada_engine::schema::Known;
 use self::alarm::Alarm;
 use self::rotation::Keeper;
 use self::view::View;
+use crate::admission::Admission;
 use crate::api::{self, Cluster};
 use crate::follow::Plugins;
 use crate::gauges::Gauges;
@@ -57,6 +58,7 @@ pub(crate) struct Leader {
     pub definition: Watch,
     pub trust: Keeper,
     pub address: Address,
+    pub admission: Admission,
     pub register_delay: Duration,
     pub gauges: Gauges,
     pub memory: Memory,
@@ -138,6 +140,10 @@ impl Leader {
             self.memory.refused.entry(*operation).or_insert(view.now.0);
         }
         self.measure(&view);
+        if let Ok(Endpoint { ca_bundle, .. }) = &view.endpoint {
+            let tended = self.admission.tend(&self.cluster, ca_bundle.as_deref());
+            result = result.and((tended.await).context("cannot keep the admission webhook"));
+        }
         result
     }
 

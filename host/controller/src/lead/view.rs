@@ -7,6 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::time::Instant;
 use wasmada_core::operation::Operation;
+use wasmada_engine::plugin::Module;
 use wasmada_engine::routing::{Entry, Table};
 use wasmada_engine::schema::Known;
 
@@ -74,16 +75,16 @@ impl<'a> Subject<'a> {
         self.settled()?.answering(self.object, &self.status)
     }
 
-    /// The name of the copy that this version should have.
-    pub(crate) fn copy(&self) -> Option<String> {
-        let module = self.version()?.copy.as_ref()?;
-        Some(copies::name(self.object, &module.digest))
+    /// The modules of this version that should have a copy, and have none.
+    pub(crate) fn uncopied(&self, view: &View) -> impl Iterator<Item = &Module> {
+        let modules = self.version().into_iter().flat_map(|it| &it.copies);
+        modules.filter(|it| !view.copies.contains(&copies::name(self.object, &it.digest)))
     }
 
     /// The status with this version as the last good one, if any replica could then load it.
     /// Otherwise what is recorded stands: others may serve it, and later ones will need it.
     pub(crate) fn recorded(&self, view: &View) -> Status {
-        let is_copied = self.copy().is_none_or(|name| view.copies.contains(&name));
+        let is_copied = self.uncopied(view).next().is_none();
         match self.version().filter(|_| is_copied) {
             Some(version) => Status {
                 digest: Some(format!("sha256:{}", version.record.sha256)),

@@ -3,6 +3,7 @@
 //! A warning changes no answer and no readiness. It is worked out from the plugin and its
 //! surroundings each time that it is asked for, so it goes away with its cause.
 
+pub(crate) mod displaced;
 mod dropped;
 mod fit;
 mod nearest;
@@ -34,7 +35,7 @@ pub struct Surroundings<'a> {
 
 type Check = fn(&Plugin, Surroundings) -> Vec<Warning>;
 
-const CHECKS: &[Check] = &[paths::check, dropped::check];
+const CHECKS: &[Check] = &[displaced::check, paths::check, dropped::check];
 
 /// A plugin's warnings, in the order of the checks.
 pub fn warnings(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {

@@ -94,6 +94,7 @@ impl Contents {
         for (key, declared) in &found.plugins {
             let named = self.named.entry(key.file.clone()).or_default();
             named.extend(declared.module.clone());
+            named.extend(found.bases.get(key).cloned());
         }
         found.modules.extend(self.named.values().flatten().cloned());
         found.conclude(self.still.files.keys().filter(|file| is_module(file)));

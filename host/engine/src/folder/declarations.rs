@@ -45,7 +45,7 @@ impl Declarations {
 fn declaration(declared: Declared) -> Declaration {
     let whole = |definition: Definition| {
         ensure!(
-            definition.additions == Additions::default(),
+            [Additions::default(), Additions::replacing()].contains(&definition.additions),
             "its spec has fields that a Manifest cannot hold"
         );
         Ok(definition.manifest)

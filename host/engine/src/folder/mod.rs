@@ -28,7 +28,7 @@ use self::contents::Contents;
 use self::listing::Stamp;
 use self::reading::{Declared, Key};
 use crate::lifecycle::{Failure, Life, Reason};
-use crate::plugin::{Claims, Loader, Plugin, Source};
+use crate::plugin::{Claims, Loader, Plugin};
 use crate::routing::{Publisher, Readiness, Registry};
 use crate::schema::{self, Schemas};
 use crate::spans;
@@ -59,7 +59,7 @@ struct Tracked {
     leaving: bool,
 }
 
-type Version = (Definition, Option<Stamp>);
+type Version = (Definition, [Option<Stamp>; 2]);
 type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
 
 impl Folder {
@@ -155,12 +155,13 @@ impl Folder {
             tracked.leaving = !held && !found.plugins.contains_key(key);
         }
         for (key, declared) in found.plugins {
-            self.declare(key, declared);
+            let base = found.bases.remove(&key);
+            self.declare(key, declared, base);
         }
         self.publish();
     }
 
-    fn declare(&mut self, key: Key, declared: Declared) {
+    fn declare(&mut self, key: Key, declared: Declared, base: Option<PathBuf>) {
         let moved = self.take_moved(&key);
         let tracked = self.plugins.entry(key.clone()).or_insert_with(|| {
             let life = Life::new(key.name.clone(), key.file.display().to_string());
@@ -188,8 +189,8 @@ impl Folder {
                 return tracked.life.finish(Err(reason.because(error)));
             }
         };
-        let stamp = declared.module.and_then(|path| self.contents.stamp(&path));
-        let version = (definition, stamp);
+        let stamps = [declared.module, base].map(|path| self.contents.stamp(&path?));
+        let version = (definition, stamps);
         if tracked.version.as_ref() != Some(&version) {
             tracked.life.declare(declared.claims);
             self.loads.push(load(&self.loader, &key, &version));
@@ -239,13 +240,13 @@ impl Folder {
 fn load(loader: &Loader, key: &Key, version: &Version) -> BoxFuture<'static, Loaded> {
     let (loader, key, version) = (loader.clone(), key.clone(), version.clone());
     Box::pin(async move {
-        let (manifest, folder) = (&version.0.manifest, key.file.parent());
+        let (definition, folder) = (&version.0, key.file.parent());
         let result = async {
-            let source = Source::parse(&manifest.spec.module, folder);
-            source.map_err(|error| Reason::InvalidSpec.because(error))?;
-            let module = loader.fetch(&manifest.spec, folder).await;
-            let module = module.map_err(|error| Reason::FetchFailed.because(error))?;
-            let plugin = loader.load_definition(&version.0, module).await;
+            let sources = loader.locate(definition, folder);
+            sources.map_err(|error| Reason::InvalidSpec.because(error))?;
+            let modules = loader.fetch_all(definition, folder).await;
+            let modules = modules.map_err(|error| Reason::FetchFailed.because(error))?;
+            let plugin = loader.load_definition(definition, modules).await;
             plugin.map_err(|error| Reason::LoadFailed.because(error))
         };
         let span = spans::load(&key.name, &key.file.to_string_lossy());

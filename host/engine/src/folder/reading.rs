@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
-use wasmada_core::definition::Definition;
+use wasmada_core::definition::{Additions, Definition};
 use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
 use super::crds::{self, Sifted};
 use super::listing::is_module;
 use crate::customization::{self, Customization};
-use crate::plugin::{Claims, Manifest, Source, manifest};
+use crate::plugin::{Claims, Manifest, Source, manifest, source};
 use crate::schema::{Kinds, crd};
 
 /// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
@@ -43,6 +43,8 @@ pub struct Reading {
     pub doubtful: BTreeSet<PathBuf>,
     /// The module files that manifests name.
     pub modules: Vec<PathBuf>,
+    /// For each plugin that extends a file, that file.
+    pub(super) bases: BTreeMap<Key, PathBuf>,
     /// Those of the doubtful files of which not even the kinds are known.
     opaque: BTreeSet<PathBuf>,
     /// The kinds that each file has CRDs for.
@@ -202,15 +204,19 @@ impl Reading {
         }
         // Neither it nor its module says which kinds it is for.
         let has_kinds = !declared.claims.targets.is_empty()
-            || matches!(source, Some(Ok(ref source)) if !matches!(source, Source::Builtin(_)));
+            || matches!(source, Some(Ok(ref source)) if !matches!(source, Source::Builtin(_)))
+            || (spec["module"].as_str()).is_some_and(|it| it.starts_with(source::CATALOG));
         if declared.definition.is_err() && !has_kinds {
             self.opaque.insert(file.to_owned());
         }
-        self.add(
-            file,
-            name.map_or_else(|| name_of(file), str::to_owned),
-            declared,
-        );
+        let name = name.map_or_else(|| name_of(file), str::to_owned);
+        let base = (spec["extends"].as_str()).filter(|base| *base != Additions::NO_BASE);
+        if let Some(Ok(Source::File(path))) = base.map(|base| Source::read(base, file.parent())) {
+            let (file, name) = (file.to_owned(), name.clone());
+            self.modules.push(path.clone());
+            self.bases.insert(Key { file, name }, path);
+        }
+        self.add(file, name, declared);
     }
 
     fn add_customization(&mut self, file: &Path, document: &Value) {
@@ -245,7 +251,11 @@ impl Reading {
             if let Some(manifest) = customization.manifest() {
                 let declared = Declared {
                     claims: Claims::of(&manifest.spec),
-                    definition: Ok(manifest.into()),
+                    // It displaces what it displaced in Karmada, and has no place to say so.
+                    definition: Ok(Definition {
+                        manifest,
+                        additions: Additions::replacing(),
+                    }),
                     module: None,
                 };
                 self.add(file, customization.name, declared);

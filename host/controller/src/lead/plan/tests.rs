@@ -66,7 +66,7 @@ impl World {
         let version = Version {
             plugin: self.loader.load(&manifest, module).await.unwrap(),
             record: Arc::new(record),
-            copy: Some(copy),
+            copies: vec![copy],
             load_time: Duration::ZERO,
         };
         self.finish(Some(version));

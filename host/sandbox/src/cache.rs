@@ -1,43 +1,31 @@
-//! Compiles each component once: for all plugins that share it, and for later runs.
+//! Keeps compiled code for later runs.
 //!
 //! The folder is only ever a shortcut. If it is damaged, full or read-only, the code is
 //! compiled again. Whoever can write to it can run code as the host, so it is private.
 
-use std::collections::HashMap;
 use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Once, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::Once;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 use wasmada_core::eviction;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-/// How long code that no guest holds stays in memory, for the next plugin of the same module.
-pub(crate) const LINGER: Duration = Duration::from_secs(2);
 const SUFFIX: &str = ".compiled";
 
 type Key = [u8; 32];
-type Slot = Arc<OnceLock<Result<Component, String>>>;
 
 pub(crate) struct Cache {
     engine: Engine,
     settings: u64,
-    slots: Mutex<HashMap<Key, (Slot, Instant)>>,
     folder: Option<PathBuf>,
     size: u64,
     warned: Once,
-}
-
-/// Compiled code. While it is held, the same bytes are not compiled again.
-pub(crate) struct Compiled {
-    pub component: Component,
-    _slot: Slot,
 }
 
 impl Cache {
@@ -47,41 +35,17 @@ impl Cache {
         Self {
             engine: engine.clone(),
             settings: settings.finish(),
-            slots: Mutex::default(),
             folder,
             size,
             warned: Once::new(),
         }
     }
 
-    /// Blocks until the component is compiled, by this thread or another.
-    pub(crate) fn compile(&self, wasm: &[u8]) -> Result<Compiled> {
-        let key = checksum(&self.settings.to_le_bytes(), wasm);
-        let slot = {
-            let mut slots = self.slots.lock().expect("no holder panics");
-            let slot = slots
-                .get(&key)
-                .map(|(slot, _)| slot.clone())
-                .unwrap_or_default();
-            slots.insert(key, (slot.clone(), Instant::now()));
-            slot
-        };
-        let compiled = slot.get_or_init(|| self.obtain(&key, wasm).map_err(|e| format!("{e:#}")));
-        Ok(Compiled {
-            component: compiled.clone().map_err(|message| anyhow!(message))?,
-            _slot: slot,
-        })
-    }
-
-    pub(crate) fn forget_unused(&self) {
-        let mut slots = self.slots.lock().expect("no holder panics");
-        slots.retain(|_, (slot, used)| Arc::strong_count(slot) > 1 || used.elapsed() < LINGER);
-    }
-
-    fn obtain(&self, key: &Key, wasm: &[u8]) -> Result<Component> {
+    pub(crate) fn compile(&self, wasm: &[u8]) -> Result<Component> {
         let Some(folder) = &self.folder else {
             return Ok(Component::from_binary(&self.engine, wasm)?);
         };
+        let key = &checksum(&self.settings.to_le_bytes(), wasm);
         let path = folder.join(hex::encode(key) + SUFFIX);
         match self.read(key, &path) {
             Ok(component) => return Ok(component),

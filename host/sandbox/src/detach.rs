@@ -1,4 +1,4 @@
-//! Splits a snapshot into its code and its memory.
+//! Splits a component into its code and its memory.
 //!
 //! Snapshots of one module under different configs differ only in what their memories
 //! hold. Apart, the code is the same bytes each time, so a hundred Lua plugins share one
@@ -6,40 +6,51 @@
 //! with no code, which the component imports and instantiates first. Each of the
 //! component's own modules then imports from it the memories that it used to define.
 
+use std::collections::HashSet;
 use std::convert::Infallible;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use wasm_encoder::reencode::{self, Reencode, ReencodeComponent, RoundtripReencoder};
 use wasm_encoder::{self as encode, RawSection, SectionId};
-use wasmparser::{DataKind, Instance, Parser, Payload};
+use wasmparser::{Instance, Parser, Payload};
+
+use crate::pages::Pages;
 
 /// The name under which the code imports its memory.
 pub(crate) const IMPORT: &str = "wasmada-snapshot";
+/// The index of the core instance that has the memories, each exported under its number.
+pub(crate) const INSTANCE: u32 = 0;
 
-pub(crate) struct Parts {
-    /// A component.
-    pub code: Vec<u8>,
-    /// A core module.
-    pub memory: Vec<u8>,
-}
-
-/// Takes apart a component that Wizer wrote, in which all modules are at the top level.
-pub(crate) fn split(snapshot: &[u8]) -> Result<Parts> {
-    let mut memory = Memory::default();
-    let mut modules = Vec::new();
+/// Takes apart a component that Wizer wrote, in which all modules are at the top level, and all
+/// memories are empty.
+pub(crate) fn split(snapshot: &[u8]) -> Result<(Vec<u8>, Memories)> {
+    let (mut modules, mut instantiated) = (Vec::new(), HashSet::new());
     for payload in Parser::new(0).parse_all(snapshot) {
-        if let Payload::ModuleSection {
-            unchecked_range, ..
-        } = payload?
-        {
-            modules.push(memory.take_from(&snapshot[unchecked_range])?);
+        match payload? {
+            Payload::ModuleSection {
+                unchecked_range, ..
+            } => modules.push(snapshot[unchecked_range].to_vec()),
+            Payload::InstanceSection(section) => {
+                for instance in section {
+                    if let Instance::Instantiate { module_index, .. } = instance? {
+                        instantiated.insert(module_index);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut memories = Memories::default();
+    for (index, module) in (0..).zip(&mut modules) {
+        if instantiated.contains(&index) {
+            *module = memories.take_from(module)?.finish();
         }
     }
 
     // The imported module, its type and its instance each take index 0.
     let mut code = encode::Component::new();
     let mut types = encode::CoreTypeSection::new();
-    types.ty().module(&memory.ty);
+    types.ty().module(&memories.ty);
     code.section(&types)
         .section(
             encode::ComponentImportSection::new()
@@ -51,33 +62,39 @@ pub(crate) fn split(snapshot: &[u8]) -> Result<Parts> {
         depth: 0,
     };
     rewriter.parse_component(&mut code, Parser::new(0), snapshot)?;
-
-    let mut module = encode::Module::new();
-    module
-        .section(&memory.memories)
-        .section(&memory.exports)
-        .section(&memory.data);
-    Ok(Parts {
-        code: code.finish(),
-        memory: module.finish(),
-    })
+    Ok((code.finish(), memories))
 }
 
-/// The sections of the memory module, and its type.
+/// The memories that the code imports, and the type of a module that has them.
 #[derive(Default)]
-struct Memory {
+pub(crate) struct Memories {
     ty: encode::ModuleType,
-    memories: encode::MemorySection,
-    exports: encode::ExportSection,
-    data: encode::DataSection,
+    each: Vec<encode::MemoryType>,
 }
 
-impl Memory {
-    /// Takes a module's memories and their contents, and returns the rest of it.
+impl Memories {
+    /// Such a module, whose memories start with these contents.
+    pub(crate) fn holding(&self, contents: &[&[u8]]) -> Result<Vec<u8>> {
+        ensure!(contents.len() == self.each.len(), "a memory was not read");
+        let mut memories = encode::MemorySection::new();
+        let (mut exports, mut data) = (encode::ExportSection::new(), encode::DataSection::new());
+        for (index, (ty, memory)) in (0..).zip(self.each.iter().zip(contents)) {
+            let minimum = (memory.len() as u64) >> ty.page_size_log2.unwrap_or(16);
+            memories.memory(encode::MemoryType { minimum, ..*ty });
+            exports.export(&index.to_string(), encode::ExportKind::Memory, index);
+            for (at, run) in Pages::of(memory).runs() {
+                let at = encode::ConstExpr::i32_const(u32::try_from(at)?.cast_signed());
+                data.active(index, &at, run.iter().copied());
+            }
+        }
+        let mut module = encode::Module::new();
+        module.section(&memories).section(&exports).section(&data);
+        Ok(module.finish())
+    }
+
+    /// Takes a module's memories, and returns the rest of it.
     fn take_from(&mut self, wasm: &[u8]) -> Result<encode::Module> {
-        let first = self.memories.len();
-        let (mut imports, mut passive) = (encode::ImportSection::new(), encode::DataSection::new());
-        let mut imported = 0;
+        let mut imports = encode::ImportSection::new();
         let mut sections = Vec::new();
         for payload in Parser::new(0).parse_all(wasm) {
             let payload = payload?;
@@ -90,7 +107,6 @@ impl Memory {
                         // Its owner no longer promises a size, and a memory never shrinks.
                         if let encode::EntityType::Memory(memory) = &mut ty {
                             memory.minimum = 0;
-                            imported += 1;
                         }
                         imports.import(import.module, import.name, ty);
                     }
@@ -99,26 +115,6 @@ impl Memory {
                 Payload::MemorySection(section) => {
                     for memory in section {
                         self.adopt(RoundtripReencoder.memory_type(memory?)?, &mut imports);
-                    }
-                }
-                // Wizer puts its segments last and leaves the module's own passive.
-                Payload::DataSection(section) => {
-                    for segment in section {
-                        let segment = segment?;
-                        let bytes = segment.data.iter().copied();
-                        match segment.kind {
-                            DataKind::Passive => _ = passive.passive(bytes),
-                            DataKind::Active {
-                                memory_index,
-                                offset_expr,
-                            } => {
-                                let Some(own) = memory_index.checked_sub(imported) else {
-                                    bail!("a module writes to a memory that it does not define");
-                                };
-                                let offset = RoundtripReencoder.const_expr(offset_expr)?;
-                                self.data.active(first + own, &offset, bytes);
-                            }
-                        }
                     }
                 }
                 _ => {}
@@ -135,13 +131,7 @@ impl Memory {
             if let Some(imports) = imports.take_if(|_| !is(SectionId::Type)) {
                 module.section(&imports);
             }
-            if is(SectionId::DataCount) {
-                module.section(&encode::DataCountSection {
-                    count: passive.len(),
-                });
-            } else if is(SectionId::Data) {
-                module.section(&passive);
-            } else if !is(SectionId::Import) && !is(SectionId::Memory) {
+            if !is(SectionId::Import) && !is(SectionId::Memory) {
                 module.section(&RawSection {
                     id,
                     data: &wasm[range],
@@ -152,11 +142,8 @@ impl Memory {
     }
 
     fn adopt(&mut self, memory: encode::MemoryType, imports: &mut encode::ImportSection) {
-        let index = self.memories.len();
-        let name = index.to_string();
-        self.memories.memory(memory);
-        self.exports
-            .export(&name, encode::ExportKind::Memory, index);
+        let name = self.each.len().to_string();
+        self.each.push(memory);
         // The size depends on the config, so the code must not mention it.
         let any_size = encode::EntityType::Memory(encode::MemoryType {
             minimum: 0,
@@ -169,7 +156,7 @@ impl Memory {
 
 /// Copies a component with its modules replaced, and its top-level core indices moved up by one.
 struct Rewriter {
-    modules: std::vec::IntoIter<encode::Module>,
+    modules: std::vec::IntoIter<Vec<u8>>,
     depth: u32,
 }
 
@@ -211,7 +198,10 @@ impl ReencodeComponent for Rewriter {
         _: &[u8],
     ) -> Step {
         let module = self.modules.next().expect("each module was rewritten");
-        into.section(&encode::ModuleSection(&module));
+        into.section(&RawSection {
+            id: encode::ComponentSectionId::CoreModule.into(),
+            data: &module,
+        });
         Ok(())
     }
 
@@ -221,7 +211,7 @@ impl ReencodeComponent for Rewriter {
         };
         let own = args.iter().map(|arg| (arg.name, arg.index + 1));
         let args = own
-            .chain([(IMPORT, 0)])
+            .chain([(IMPORT, INSTANCE)])
             .map(|(name, at)| (name, encode::ModuleArg::Instance(at)));
         into.instantiate(module_index + 1, args.collect::<Vec<_>>());
         Ok(())

@@ -4,15 +4,17 @@ use std::time::Duration;
 use wasmada_core::call::Question;
 use wasmada_values::Json;
 use wasmtime::Store;
-use wasmtime::component::{Instance, InstancePre};
+use wasmtime::component::Instance;
 
 use crate::abi::{Exports, Reply};
-use crate::cache::Compiled;
+use crate::busy::{self, Demand};
 use crate::context::{Context, Shared};
 use crate::fault::Fault;
+use crate::images::{Blank, Image, Snapshot};
 use crate::records::Offer;
 use crate::runtime::Runtime;
 use crate::schedule::Queue;
+use crate::shelf::Held;
 
 /// A configured component, ready for calls.
 pub struct Guest {
@@ -25,22 +27,57 @@ pub struct Guest {
     pub(crate) queue: Queue,
     pub(crate) timeout: Duration,
     pub(crate) time_to_configure: Duration,
-    pub(crate) image: Image,
+    pub(crate) start: Start,
+    pub(crate) demand: Demand,
 }
 
-/// What each instance is made from.
-pub(crate) struct Image {
-    pub template: InstancePre<Context>,
-    pub exports: Exports,
-    /// For a guest that could not be snapshotted, what to configure each instance with.
-    pub config: Option<String>,
-    pub _code: Compiled,
+/// How each instance comes by its state.
+pub(crate) enum Start {
+    From(Snapshot),
+    /// A guest that could not be snapshotted is given its config each time.
+    Anew(Held<Blank>, String),
+}
+
+impl Start {
+    /// An instance that is ready for its question. `own` stands for a base with its changes.
+    pub(crate) async fn instance(
+        &self,
+        store: &mut Store<Context>,
+        own: Option<Arc<Image>>,
+    ) -> wasmtime::Result<Instance> {
+        match (self, &own) {
+            (_, Some(image)) | (Self::From(Snapshot::Whole(image)), _) => {
+                image.template.instantiate_async(store).await
+            }
+            (Self::From(Snapshot::Changes(base, changes)), _) => {
+                let Image { template, code } = &*base.image;
+                let instance = template.instantiate_async(&mut *store).await?;
+                if !changes.is_empty() {
+                    code.writer.write(store, &instance, changes).await?;
+                }
+                Ok(instance)
+            }
+            (Self::Anew(blank, config), _) => {
+                let instance = blank.template.instantiate_async(&mut *store).await?;
+                blank.exports.configure(store, &instance, config).await?;
+                Ok(instance)
+            }
+        }
+    }
+
+    fn exports(&self) -> &Exports {
+        match self {
+            Self::From(Snapshot::Whole(image)) => &image.code.exports,
+            Self::From(Snapshot::Changes(base, _)) => &base.image.code.exports,
+            Self::Anew(blank, _) => &blank.exports,
+        }
+    }
 }
 
 impl Guest {
     /// Whether calls start from a snapshot, rather than by configuring a new instance.
     pub fn is_snapshotted(&self) -> bool {
-        self.image.config.is_none()
+        matches!(self.start, Start::From(_))
     }
 
     /// Asks one of the guest's offers a question, in a fresh instance.
@@ -66,7 +103,7 @@ impl Guest {
                 Some(configured) => configured,
                 None => guest.clone().start().await?,
             };
-            let (exports, object) = (&guest.image.exports, object.text());
+            let (exports, object) = (guest.start.exports(), object.text());
             let reply = exports.ask(&mut store, &instance, offer, &object, &question);
             reply.await.map_err(|error| store.data().fault(&error))
         });
@@ -76,15 +113,13 @@ impl Guest {
     /// An instance that is ready for its question.
     async fn start(self: Arc<Self>) -> Result<(Store<Context>, Instance), Fault> {
         let mut store = Context::store(&self.runtime.engine, &self.shared);
-        let image = &self.image;
-        let started = async {
-            let instance = image.template.instantiate_async(&mut store).await?;
-            if let Some(config) = &image.config {
-                (image.exports.configure(&mut store, &instance, config)).await?;
+        let own = match &self.start {
+            Start::From(Snapshot::Changes(_, changes)) if !changes.is_empty() => {
+                busy::image_for_call(&self)
             }
-            Ok(instance)
+            _ => None,
         };
-        match started.await {
+        match self.start.instance(&mut store, own).await {
             Ok(instance) => Ok((store, instance)),
             Err(error) => Err(store.data().fault(&error)),
         }

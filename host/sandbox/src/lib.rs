@@ -4,12 +4,15 @@
 //! is a component that has been configured and snapshotted, and lasts until its plugin
 //! is replaced. An instance is a fresh copy of that snapshot, and lasts for one call.
 //!
-//! `prepare` makes a guest, with `cache`, `snapshot` and `detach`. A call gets its turns from
+//! `prepare` makes a guest from the `images` that it shares with the others of its module, which
+//! come of `cache`, `snapshot` and `detach`. What it keeps for itself is a few `pages`, which the
+//! `writer` copies into each instance unless the guest is `busy`. A call gets its turns from
 //! `schedule`, its `memory` and imports from `context`, and crosses the boundary in `abi`.
 
 #![warn(unreachable_pub)]
 
 mod abi;
+mod busy;
 mod cache;
 mod context;
 mod detach;
@@ -17,15 +20,19 @@ mod engine;
 mod fault;
 mod guest;
 mod heap;
+mod images;
 mod lifted;
 mod memory;
 mod output;
+mod pages;
 mod prepare;
 pub mod records;
 mod runtime;
 mod sandbox;
 mod schedule;
+mod shelf;
 mod snapshot;
+mod writer;
 
 pub use abi::Reply;
 pub use fault::Fault;

@@ -48,6 +48,10 @@ impl Log {
         }
     }
 
+    pub(crate) fn plugin(&self) -> &str {
+        &self.plugin
+    }
+
     pub(crate) fn write(&self, level: Level, line: &str) {
         let lines = {
             let mut window = self.window.lock().expect("no holder panics");

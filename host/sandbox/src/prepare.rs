@@ -1,25 +1,24 @@
-//! From a component's bytes to a [`Guest`]: compile, configure, snapshot, compile again.
+//! From a component's bytes to a [`Guest`]: configure an instance, and keep its state.
 //! All of this blocks its thread.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
+use bytes::Bytes;
 use tokio::runtime::Handle;
 use wasmada_core::limits::Limits;
-use wasmparser::Parser;
-use wasmtime::component::{Instance, Linker};
-use wasmtime::{Module, Store};
+use wasmtime::Store;
+use wasmtime::component::Instance;
 
-use crate::abi::Exports;
+use crate::busy::Demand;
 use crate::context::{Context, Shared};
-use crate::detach;
 use crate::fault::Fault;
-use crate::guest::{Guest, Image};
+use crate::guest::{Guest, Start};
+use crate::images::Blank;
 use crate::output::Log;
 use crate::records::Offer;
 use crate::runtime::Runtime;
-use crate::snapshot::Instrumented;
 
 /// Configuring is done once and may do far more than a call, such as starting a runtime.
 const LEAST_TIME_TO_CONFIGURE: Duration = Duration::from_secs(5);
@@ -29,15 +28,10 @@ const ATTEMPTS: u32 = 50;
 pub(crate) fn guest(
     runtime: &Arc<Runtime>,
     name: &str,
-    wasm: &[u8],
+    wasm: Bytes,
     config: String,
     limits: Limits,
 ) -> Result<Guest> {
-    if Parser::is_core_wasm(wasm) {
-        bail!("the file is a core WebAssembly module, not a component; `wasmada build` makes one");
-    } else if !Parser::is_component(wasm) {
-        bail!("the file is not WebAssembly");
-    }
     let shared = Arc::new(Shared {
         log: Log::new(name),
         memory_limit: limits.memory,
@@ -49,21 +43,20 @@ pub(crate) fn guest(
         time: limits.timeout.max(LEAST_TIME_TO_CONFIGURE),
     };
 
-    let instrumented = Instrumented::new(wasm);
-    let first = instrumented.as_ref().map_or(wasm, Instrumented::wasm);
-    let mut image = steps.image(first, &runtime.linker)?;
-    let ty = image.template.component().component_type();
-    let imports = ty
-        .imports(&runtime.engine)
-        .map(|(name, _)| name.to_owned())
-        .collect();
-    let (mut store, instance, offers) = steps.configure(&image, &config)?;
-
-    let snapshot =
-        instrumented.and_then(|ready| steps.run(ready.snapshot(&mut store, instance))?);
-    drop(store);
-    match snapshot {
-        Ok(snapshot) => image = steps.restore(&snapshot)?,
+    let blank = runtime.images.blank(wasm)?;
+    let imports = blank.imports.clone();
+    let (mut store, instance, offers) = steps.configure(&blank, &config)?;
+    let state = (blank.accessors.as_ref())
+        .map_err(|why| anyhow!("{why:#}"))
+        .and_then(|accessors| steps.run(accessors.read(&mut store, instance))?);
+    let start = match state {
+        Ok(state) => {
+            let start = Start::From(runtime.images.snapshot(&blank, state)?);
+            drop(store);
+            // Proves that it starts within this plugin's limits.
+            steps.instantiate(async |store| start.instance(store, None).await)?;
+            start
+        }
         Err(why) => {
             let why = format!("{why:#}");
             tracing::warn!(
@@ -71,9 +64,9 @@ pub(crate) fn guest(
                 why,
                 "no snapshot, so each call will configure anew"
             );
-            image.config = Some(config);
+            Start::Anew(blank, config)
         }
-    }
+    };
     Ok(Guest {
         offers,
         imports,
@@ -82,7 +75,8 @@ pub(crate) fn guest(
         timeout: limits.timeout,
         time_to_configure: steps.time,
         shared,
-        image,
+        start,
+        demand: Demand::new(),
     })
 }
 
@@ -93,59 +87,34 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
-    fn image(&self, wasm: &[u8], linker: &Linker<Context>) -> Result<Image> {
-        let code = self
-            .runtime
-            .cache
-            .compile(wasm)
-            .context("the module does not compile")?;
-        let exports = Exports::find(&code.component)?;
-        let template = (linker.instantiate_pre(&code.component)).map_err(|error| {
-            anyhow!("the module needs what this host does not provide: {error:#}")
-        })?;
-        Ok(Image {
-            template,
-            exports,
-            config: None,
-            _code: code,
-        })
-    }
-
     fn configure(
         &self,
-        image: &Image,
+        blank: &Blank,
         config: &str,
     ) -> Result<(Store<Context>, Instance, Vec<Offer>)> {
-        let (mut store, instance) = self.instantiate(image)?;
-        image.exports.check_configure(&mut store, &instance)?;
-        let offers = self.run(image.exports.configure(&mut store, &instance, config));
+        let (mut store, instance) =
+            self.instantiate(async |store| blank.template.instantiate_async(store).await)?;
+        blank.exports.check_configure(&mut store, &instance)?;
+        let offers = self.run(blank.exports.configure(&mut store, &instance, config));
         let offers = match offers.and_then(|offers| offers.map_err(|e| store.data().fault(&e))) {
             Ok(offers) => offers,
             Err(Fault::Refused(why)) => bail!("the plugin refused its config: {why}"),
             Err(fault) => bail!("configuring the plugin failed: {fault}"),
         };
         for hook in offers.iter().flat_map(|offer| &offer.hooks) {
-            image.exports.check(&mut store, &instance, *hook)?;
+            blank.exports.check(&mut store, &instance, *hook)?;
         }
         Ok((store, instance, offers))
     }
 
-    /// Links a snapshot's code to its memory, and proves that the two start.
-    fn restore(&self, snapshot: &[u8]) -> Result<Image> {
-        let parts = detach::split(snapshot).context("the snapshot cannot be taken apart")?;
-        let memory = Module::from_binary(&self.runtime.engine, &parts.memory)?;
-        let mut linker = self.runtime.linker.clone();
-        linker.root().module(detach::IMPORT, &memory)?;
-        let image = self.image(&parts.code, &linker)?;
-        self.instantiate(&image)?;
-        Ok(image)
-    }
-
-    fn instantiate(&self, image: &Image) -> Result<(Store<Context>, Instance)> {
+    fn instantiate(
+        &self,
+        start: impl AsyncFn(&mut Store<Context>) -> wasmtime::Result<Instance>,
+    ) -> Result<(Store<Context>, Instance)> {
         let mut attempts = 1..ATTEMPTS;
         loop {
             let mut store = Context::store(&self.runtime.engine, self.shared);
-            let started = self.run(image.template.instantiate_async(&mut store));
+            let started = self.run(start(&mut store));
             match started.and_then(|started| started.map_err(|e| store.data().fault(&e))) {
                 Ok(instance) => return Ok((store, instance)),
                 Err(Fault::Overloaded(_)) if attempts.next().is_some() => drop(store),

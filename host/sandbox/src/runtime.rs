@@ -2,20 +2,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tokio::sync::Semaphore;
 use wasmtime::Engine;
-use wasmtime::component::Linker;
 
 use crate::cache::Cache;
-use crate::context::{self, Context};
-use crate::engine;
+use crate::images::Images;
 use crate::memory::Budget;
 use crate::schedule::Scheduler;
+use crate::{busy, context, engine};
 
 /// The engine, and all that guests share.
 pub(crate) struct Runtime {
     pub engine: Engine,
-    pub linker: Linker<Context>,
-    pub cache: Cache,
+    pub images: Images,
+    /// The images that busy plugins may have.
+    pub loans: Arc<Semaphore>,
     pub scheduler: Scheduler,
     pub memory: Arc<Budget>,
 }
@@ -28,9 +29,10 @@ impl Runtime {
         cores: usize,
     ) -> Result<Self> {
         let engine = engine::start()?;
+        let cache = Cache::new(&engine, cache_dir, cache_size);
         Ok(Self {
-            linker: context::linker(&engine)?,
-            cache: Cache::new(&engine, cache_dir, cache_size),
+            images: Images::new(context::linker(&engine)?, cache),
+            loans: Arc::new(Semaphore::new(busy::IMAGES)),
             scheduler: Scheduler::start(&engine, cores)?,
             memory: Arc::new(Budget::new(guest_memory)),
             engine,

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context as _, Result};
 use bytes::Bytes;
@@ -8,7 +10,7 @@ use wasmada_core::limits::Limits;
 
 use crate::guest::Guest;
 use crate::runtime::Runtime;
-use crate::{cache, heap, prepare};
+use crate::{heap, prepare, shelf};
 
 /// How to set up a [`Sandbox`].
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ impl Default for Options {
 pub struct Sandbox {
     runtime: Arc<Runtime>,
     loading: Arc<Semaphore>,
+    /// How many loads have ended.
+    loads: Arc<AtomicUsize>,
 }
 
 impl Sandbox {
@@ -51,10 +55,14 @@ impl Sandbox {
             )?),
             // More than the cores, so that a guest that is stuck in `configure` stalls no other.
             loading: Arc::new(Semaphore::new(cores.min(8) + 2)),
+            loads: Arc::default(),
         }))
     }
 
     /// Compiles, configures and snapshots a component. `name` labels its log lines.
+    ///
+    /// Guests of equal components share all that their configs leave alike, so a further one
+    /// costs little more than its `configure`.
     pub async fn load(
         self: &Arc<Self>,
         name: &str,
@@ -67,15 +75,17 @@ impl Sandbox {
         let span = tracing::Span::current();
         let guest = tokio::task::spawn_blocking(move || {
             let _held = (turn, span.enter());
-            prepare::guest(&runtime, &name, &wasm, config, limits)
+            prepare::guest(&runtime, &name, wasm, config, limits)
         });
         let guest = guest.await.context("the module could not be processed");
 
+        let (loads, load) = (self.loads.clone(), self.loads.fetch_add(1, Relaxed) + 1);
         let runtime = Arc::downgrade(&self.runtime);
         tokio::spawn(async move {
-            tokio::time::sleep(cache::LINGER).await;
-            if let Some(runtime) = runtime.upgrade() {
-                runtime.cache.forget_unused();
+            tokio::time::sleep(shelf::LINGER).await;
+            let forgot = (runtime.upgrade()).is_some_and(|runtime| runtime.images.forget_unused());
+            // Trimming walks the whole heap, so of many loads only the last does it.
+            if forgot || loads.load(Relaxed) == load {
                 heap::trim();
             }
         });

@@ -151,6 +151,15 @@ impl Scheduler {
         running
     }
 
+    /// Runs a task of the sandbox's own, which ends with it.
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.lane().spawn(task);
+    }
+
+    fn lane(&self) -> &Runtime {
+        self.slow_lane.as_ref().expect("it is there until the drop")
+    }
+
     /// Waits briefly for room for one more of a plugin's calls.
     pub(crate) async fn admit<'a>(&'a self, queue: &'a Queue) -> Result<Place<'a>, Fault> {
         let own = |permit| Place {
@@ -192,7 +201,7 @@ impl Scheduler {
 
         let _slow = Counted::new(&queue.slow);
         let turns = queue.turns.clone();
-        let lane = self.slow_lane.as_ref().expect("it is there until the drop");
+        let lane = self.lane();
         let task = lane.spawn(async move { in_turns(call, &turns, limit).await }.in_current_span());
         let failed = |error| Fault::Trapped(format!("the host failed to run it: {error}"));
         AbortOnDropHandle::new(task).await.map_err(failed)?

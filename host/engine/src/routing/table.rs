@@ -1,5 +1,5 @@
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use wasmada_core::operation::Operation;
@@ -11,8 +11,8 @@ use crate::plugin::{Claims, Plugin, Route};
 /// All plugins at one moment.
 pub struct Table {
     entries: Vec<Entry>,
-    /// For each operation, the most exact target first, then by name.
-    rows: [Vec<Row>; 8],
+    /// For each operation.
+    rows: [Rows; 8],
     /// Routes that no plugin has any longer, which answer only what no other route does.
     withdrawn: Vec<Row>,
     repeated_names: BTreeSet<(String, String)>,
@@ -31,6 +31,33 @@ impl Default for Table {
             absent: Vec::new(),
             readiness: Readiness::Ready,
         }
+    }
+}
+
+/// One operation's routes, the most exact target first, then by name.
+#[derive(Default)]
+struct Rows {
+    all: Vec<Row>,
+    /// The indexes of the rows for each kind, which may be `*`.
+    by_kind: HashMap<String, Vec<usize>>,
+}
+
+impl Rows {
+    fn new(all: Vec<Row>) -> Self {
+        let mut by_kind = HashMap::<_, Vec<_>>::new();
+        for (index, row) in all.iter().enumerate() {
+            let kind = row.route.target.kind.clone();
+            by_kind.entry(kind).or_default().push(index);
+        }
+        Self { all, by_kind }
+    }
+
+    /// Those that may cover a target, in their order, in which any that names a kind comes first.
+    fn near<'a>(&'a self, target: &Target) -> impl Iterator<Item = &'a Row> + use<'a> {
+        let named = self.by_kind.get(&target.kind);
+        let named = named.filter(|_| !target.is_any_kind());
+        let indexes = named.into_iter().chain(self.by_kind.get("*")).flatten();
+        indexes.map(|&index| &self.all[index])
     }
 }
 
@@ -91,7 +118,7 @@ impl Table {
         Self {
             absent: (0..entries.len()).filter(is_absent).collect(),
             entries,
-            rows,
+            rows: rows.map(Rows::new),
             withdrawn: Vec::new(),
             repeated_names,
             readiness,
@@ -101,7 +128,7 @@ impl Table {
     /// Takes over the routes of `previous` that this table lacks and that are still `wanted`.
     pub(super) fn keep_withdrawn(&mut self, previous: &Self, wanted: impl Fn(&Route) -> bool) {
         let lacks = |old: &Route| {
-            let mut rows = self.rows[old.operation as usize].iter();
+            let mut rows = self.rows[old.operation as usize].near(&old.target);
             !rows.any(|row| row.route.target.covers(&old.target))
         };
         let old = previous.rows().chain(&previous.withdrawn);
@@ -145,7 +172,7 @@ impl Table {
 
     /// Every route, those that lost a tie included.
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().flatten()
+        self.rows.iter().flat_map(|rows| &rows.all)
     }
 
     /// Each plugin that loses something to another, with what it loses.
@@ -172,12 +199,12 @@ impl Table {
         if self.is_starting() {
             return Err(Unrouted::Starting);
         }
-        let mut rows = matching(&self.rows[operation as usize], kind, operation);
+        let mut rows = matching(self.rows[operation as usize].near(kind), kind, operation);
         for entry in self.absent() {
             absence::allows(entry, kind, operation, &rows)?;
         }
         if rows.is_empty() {
-            rows = matching(&self.withdrawn, kind, operation);
+            rows = matching(self.withdrawn(), kind, operation);
         }
         match rows.is_empty() {
             true => Err(Unrouted::Unserved),
@@ -186,10 +213,12 @@ impl Table {
     }
 }
 
-fn matching<'a>(rows: &'a [Row], kind: &Target, operation: Operation) -> Vec<&'a Row> {
-    let rows = rows
-        .iter()
-        .filter(|row| row.route.operation == operation && row.route.target.covers(kind));
+fn matching<'a>(
+    rows: impl Iterator<Item = &'a Row>,
+    kind: &Target,
+    operation: Operation,
+) -> Vec<&'a Row> {
+    let rows = rows.filter(|row| row.route.operation == operation && row.route.target.covers(kind));
     let most = if operation.composes() { usize::MAX } else { 1 };
     let mut rows: Vec<_> = rows.take(most).collect();
     // The sort is stable, so each plugin keeps its most exact route.
@@ -202,11 +231,11 @@ fn matching<'a>(rows: &'a [Row], kind: &Target, operation: Operation) -> Vec<&'a
 fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(String, String)> {
     let mut disowned = BTreeSet::new();
     let mut owners = HashMap::<String, String>::new();
-    let was_serving = |entry: &&Entry| {
-        let mut old = previous.entries.iter().filter(|old| old.serving.is_some());
-        !previous.is_starting()
-            && old.any(|old| old.name == entry.name && old.origin == entry.origin)
-    };
+    let served: HashSet<_> = (previous.entries.iter())
+        .filter(|old| old.serving.is_some() && !previous.is_starting())
+        .map(|old| (&old.name, &old.origin))
+        .collect();
+    let was_serving = |entry: &&Entry| served.contains(&(&entry.name, &entry.origin));
     let serving = || entries.iter().filter(|entry| entry.serving.is_some());
     for entry in serving().filter(was_serving).chain(serving()) {
         owners

@@ -60,6 +60,25 @@ impl Engine {
         });
         samples.await.unwrap()
     }
+
+    /// Makes each call once, and returns the time of each.
+    pub async fn sample_each(&self, all: &[Call]) -> Vec<Duration> {
+        let (engine, mut exchanges) = (self.0.clone(), Vec::new());
+        for call in all {
+            exchanges.push((calls::body(&call.request), self.answer(call).await));
+        }
+        let samples = tokio::spawn(async move {
+            let mut samples = Vec::new();
+            for (body, right) in exchanges {
+                let started = Instant::now();
+                let answer = protocol::exchange(&engine, body.into()).await;
+                samples.push(started.elapsed());
+                assert_eq!(answer.unwrap(), right);
+            }
+            samples
+        });
+        samples.await.unwrap()
+    }
 }
 
 /// What a call costs when its plugin does nothing, and how that scales to two threads.

@@ -39,7 +39,7 @@ async fn measure(name: &str, folder: &Path) {
 }
 
 /// Snapshots live in memory files, which a container is charged for and RSS leaves out.
-fn snapshots(host: &Host) -> u64 {
+pub fn snapshots(host: &Host) -> u64 {
     use std::os::unix::fs::MetadataExt;
 
     let open = std::fs::read_dir(format!("/proc/{}/fd", host.id()))

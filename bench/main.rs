@@ -11,6 +11,7 @@ mod load;
 mod lua;
 mod peer;
 mod scaling;
+mod sharing;
 mod workloads;
 
 use std::time::Duration;
@@ -40,6 +41,9 @@ async fn main() {
     }
     if wanted("footprint") {
         footprint::run().await;
+    }
+    if wanted("sharing") {
+        sharing::run().await;
     }
     if wanted("throughput") {
         load::throughput().await;

@@ -16,5 +16,6 @@ mod loading;
 mod overload;
 mod reloading;
 mod requests;
+mod sharing;
 mod soak;
 mod wat;

@@ -23,6 +23,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 /// What a command that gives a verdict exits with when it could reach none, as `diff` does.
 const TROUBLE: u8 = 2;
@@ -62,6 +63,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     _ = crate::server::tls::provider().install_default();
+    allow_more_open_files();
     let on_error = match cli.command {
         Command::Interpret(_)
         | Command::Test(_)
@@ -74,6 +76,13 @@ pub fn main() -> ExitCode {
         screen::error(error);
         on_error
     })
+}
+
+/// The usual soft limit of 1,024 is for programs that use `select`. A refusal leaves it as it was.
+fn allow_more_open_files() {
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current = limit.maximum;
+    _ = setrlimit(Resource::Nofile, limit);
 }
 
 fn run(command: Command) -> Result<ExitCode> {

@@ -49,6 +49,8 @@ pub struct Folder {
     /// The files that have not been understood since the start, and so could declare anything.
     unknown: Vec<PathBuf>,
     loads: FuturesUnordered<BoxFuture<'static, Loaded>>,
+    /// Whether a load has ended that routing has not been told of.
+    unpublished: bool,
 }
 
 struct Tracked {
@@ -76,6 +78,7 @@ impl Folder {
             plugins: BTreeMap::new(),
             unknown: Vec::new(),
             loads: FuturesUnordered::new(),
+            unpublished: false,
         };
         folder.reconcile(true);
         Ok(folder)
@@ -110,6 +113,9 @@ impl Folder {
                         tracing::error!(?folder, %error, "cannot list; keeping its plugins");
                     }
                     listed = polled.is_ok();
+                    if self.unpublished {
+                        self.publish();
+                    }
                     tokio::task::block_in_place(|| self.supply());
                 }
             }
@@ -213,10 +219,15 @@ impl Folder {
         if let Some(tracked) = tracked.filter(|tracked| tracked.version == Some(version)) {
             tracked.life.finish(result);
         }
-        self.publish();
+        // Publishing takes time for every plugin, so of many loads all but the last wait for a poll.
+        self.unpublished = true;
+        if self.loads.is_empty() {
+            self.publish();
+        }
     }
 
     fn publish(&mut self) {
+        self.unpublished = false;
         let mut wanted = self.plugins.values().filter(|tracked| !tracked.leaving);
         let settled = wanted.all(|tracked| !tracked.life.is_loading());
         self.plugins.retain(|key, tracked| {

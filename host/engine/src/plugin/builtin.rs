@@ -1,9 +1,11 @@
 //! The plugins inside the binary. `./x builtins` builds them from `plugins/builtin`.
 
+use std::sync::OnceLock;
+
 use anyhow::{Context, Result};
 use serde_json::Value;
 use wasmada_core::operation::Operation::{self, *};
-use wasmada_fetch::source::Source;
+use wasmada_fetch::source::{Module, Source};
 
 /// A module that `builtin:NAME` refers to.
 pub struct Builtin {
@@ -61,6 +63,14 @@ pub const ALL: &[Builtin] = &[
 ];
 
 impl Builtin {
+    /// Its module, which is hashed once however many manifests name it.
+    pub(super) fn module(&self) -> Module {
+        static MODULES: [OnceLock<Module>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
+        let index = ALL.iter().position(|known| known.name == self.name);
+        let module = &MODULES[index.expect("there are no others")];
+        module.get_or_init(|| Module::new(self.wasm)).clone()
+    }
+
     /// Whether a config, however broken, may be meant to make it offer an operation. A key that
     /// it does not know may be a misspelling of any, and a config that is missing may have had any.
     pub(super) fn may_offer(&self, config: &Value, operation: Operation) -> bool {

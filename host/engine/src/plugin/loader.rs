@@ -125,9 +125,7 @@ impl Loader {
         match source.clone() {
             Source::Https(url) => self.remote.get(&url, pin).await,
             Source::Oci(reference) => self.remote.pull(&reference, pin, login).await,
-            Source::Builtin(name) => {
-                spawn_blocking(move || Ok(Module::new(builtin::find(&name)?.wasm))).await?
-            }
+            Source::Builtin(name) => Ok(builtin::find(&name)?.module()),
             Source::File(path) => {
                 let what = format!("cannot read {}", path.display());
                 spawn_blocking(move || Module::read(&path).context(what)).await?

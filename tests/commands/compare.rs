@@ -37,10 +37,65 @@ fn a_different_answer_and_a_failure_on_one_side_are_differences() {
         .run("compare old.yaml new.yaml cases")
         .exits(1)
         .prints("DIFFER InterpretHealth: well (cases/a.yaml:1)\n    healthy: old true, new false");
-    desk("true")
-        .run("compare old.yaml builtin:noop cases")
+    desk("self.status.gone == 1")
+        .run("compare old.yaml new.yaml cases")
         .exits(1)
         .prints("old: answered\n    new: InterpretHealth of example.io/v1 Widget failed");
+}
+
+#[test]
+fn an_operation_that_a_side_lacks_gets_karmadas_default() {
+    desk("true")
+        .run("compare new.yaml builtin:noop cases")
+        .exits(0);
+    desk("false")
+        .run("compare new.yaml builtin:noop cases")
+        .exits(1)
+        .prints("healthy: old false, new true");
+}
+
+#[test]
+fn each_side_aggregates_its_own_reflection() {
+    let desk = Desk::new();
+    let script = |reflect, sum: &str| {
+        let sum = format!(
+            "function AggregateStatus(o, items)
+               o.status = {{ready = 0}}
+               for _, item in ipairs(items) do o.status.ready = o.status.ready + {sum} end
+               return o
+             end"
+        );
+        [customization(
+            "widget",
+            &[("statusReflection", reflect), ("statusAggregation", &sum)],
+        )]
+    };
+    let renames = "function ReflectStatus(o) return {up = o.status.ready} end";
+    desk.put("old.yaml", &script(renames, "item.status.up"));
+    desk.put("wrong.yaml", &script(renames, "item.status.up + 1"));
+    desk.put(
+        "new.yaml",
+        &[rules("widget", json!({"aggregate": {"ready": "sum"}}))],
+    );
+    let mut sum = case("sum", "AggregateStatus", Value::Null);
+    let item =
+        |name, ready| json!({"clusterName": name, "applied": true, "status": {"ready": ready}});
+    sum["statusItems"] = json!([item("east", 1), item("west", 2)]);
+    desk.put(
+        "cases.yaml",
+        &[sum, case("one", "InterpretStatus", Value::Null)],
+    );
+
+    desk.run("compare old.yaml new.yaml cases.yaml")
+        .exits(0)
+        .prints("2 same");
+    desk.run("compare old.yaml new.yaml cases.yaml --strict")
+        .exits(1)
+        .prints("status.up: old 3");
+    desk.run("compare wrong.yaml new.yaml cases.yaml")
+        .exits(1)
+        .prints("aggregatedStatus.status.ready: old 5, new 3")
+        .prints("aggregatedStatus.status.ready: old 4, new 3");
 }
 
 #[test]

@@ -132,7 +132,7 @@ impl Desk {
     pub fn command(&self, line: &str) -> Command {
         let mut command = support::wasmada();
         command.current_dir(&self.0).args(line.split(' '));
-        if ["interpret ", "test ", "compare "]
+        if ["interpret ", "test ", "compare ", "plan ", "explain "]
             .iter()
             .any(|start| line.starts_with(start))
         {

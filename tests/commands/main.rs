@@ -12,5 +12,7 @@ mod interpret;
 mod karmada;
 mod live;
 mod migrate;
+mod plan;
+mod scale;
 mod terminal;
 mod yaml;

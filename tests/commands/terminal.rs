@@ -63,6 +63,8 @@ fn each_command_has_examples_and_completions() {
         "test",
         "inspect",
         "migrate",
+        "plan",
+        "explain",
         "compare",
         "completions",
     ] {

@@ -1,15 +1,19 @@
 //! Two sets of plugins, side by side on the same calls.
+//!
+//! What a plugin reflects of a member's status is a note to its own aggregation. So two plugins
+//! that both aggregate are compared by what comes out of that, each from its own notes.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::judge::{self, Difference, Rules};
-use super::{Outputs, outputs};
+use super::side::{Report, Said, Side};
 use crate::interpreter::{Call, Failure, Interpreter};
 use crate::operation::Operation;
-use crate::routing::Unrouted;
+use crate::sandbox::Question;
 
 /// How often a call is made while the clock may be what tells its answers apart.
 const ATTEMPTS: usize = 4;
@@ -18,6 +22,17 @@ const ATTEMPTS: usize = 4;
 pub struct Comparison<'a> {
     pub sides: [&'a Interpreter; 2],
     pub operations: BTreeMap<Operation, Tally>,
+}
+
+/// What may be known besides a call.
+#[derive(Default)]
+pub(crate) struct Context<'a> {
+    /// Stands in for Karmada's Go, where a side leaves a pair to it.
+    pub native: Option<&'a Interpreter>,
+    /// The template of the call's object.
+    pub template: Option<&'a Value>,
+    /// The members' own objects, by the member's name.
+    pub objects: &'a [(&'a str, &'a Value)],
 }
 
 /// What came of one operation's calls.
@@ -48,19 +63,43 @@ impl<'a> Comparison<'a> {
 
     /// Makes a call on both sides, and counts it.
     pub async fn add(&mut self, call: &Call, rules: &Rules) -> Result<Outcome> {
+        self.add_among(call, &Context::default(), rules).await
+    }
+
+    /// The same, where more is known than the call.
+    pub(crate) async fn add_among(
+        &mut self,
+        call: &Call,
+        context: &Context<'_>,
+        rules: &Rules,
+    ) -> Result<Outcome> {
         let operation = call.question.operation();
-        let is_unserved = |side: &&Interpreter| {
-            let table = side.registry.table();
-            matches!(table.route(&call.kind, operation), Err(Unrouted::Unserved))
-        };
-        if self.sides.iter().all(is_unserved) {
+        let sides = self.sides.map(|plugins| Side {
+            plugins,
+            native: context.native,
+        });
+        let either_serves = |operation| sides.iter().any(|side| side.serves(&call.kind, operation));
+        if !either_serves(operation) {
             return Ok(Outcome::Unserved);
         }
+        let report = match &call.question {
+            Question::AggregateStatus { members } if either_serves(Operation::InterpretStatus) => {
+                sides[0]
+                    .report_behind(call, members, context.objects)
+                    .await?
+            }
+            Question::InterpretStatus
+                if !rules.strict && sides.iter().all(|side| side.aggregates(&call.kind)) =>
+            {
+                Some(Report::of_one(call, context.template)?)
+            }
+            _ => None,
+        };
         let mut attempts = 0;
         let (outcome, times) = loop {
             let second = current_second();
-            let (left, left_time) = timed(self.sides[0], call).await?;
-            let (right, right_time) = timed(self.sides[1], call).await?;
+            let (left, left_time) = timed(&sides[0], call, report.as_ref()).await?;
+            let (right, right_time) = timed(&sides[1], call, report.as_ref()).await?;
             let outcome = match (left, right) {
                 (Ok(left), Ok(right)) => {
                     judge::compare(&left, &right, rules).map_or(Outcome::Same, Outcome::Differs)
@@ -98,17 +137,13 @@ impl Tally {
     }
 }
 
-async fn timed(
-    side: &Interpreter,
-    call: &Call,
-) -> Result<(Result<Outputs, Box<Failure>>, Duration)> {
+async fn timed(side: &Side<'_>, call: &Call, report: Option<&Report>) -> Result<(Said, Duration)> {
     let started = Instant::now();
-    let result = side.interpret(call).await;
-    let time = started.elapsed();
-    Ok(match result {
-        Ok(answer) => (Ok(outputs::of(call, &answer)?), time),
-        Err(failure) => (Err(failure), time),
-    })
+    let said = match report {
+        Some(report) => side.aggregate(report).await?,
+        None => side.ask(call).await?,
+    };
+    Ok((said, started.elapsed()))
 }
 
 fn current_second() -> Option<u64> {

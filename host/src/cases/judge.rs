@@ -67,13 +67,19 @@ impl Rules {
 /// How two sets of outputs differ, if they do.
 pub fn compare(left: &Outputs, right: &Outputs, rules: &Rules) -> Option<Difference> {
     let (left, right) = (comparable(left, rules), comparable(right, rules));
-    let mut places = Vec::new();
-    find_places("", Some(&left), Some(&right), &mut places);
+    let places = places("", &left, &right);
     (!places.is_empty()).then_some(Difference {
         left,
         right,
         places,
     })
+}
+
+/// Exactly where two values differ, each of which is at `path`.
+pub(crate) fn places(path: &str, left: &Value, right: &Value) -> Vec<Place> {
+    let mut found = Vec::new();
+    find_places(path, Some(left), Some(right), &mut found);
+    found
 }
 
 fn comparable(outputs: &Outputs, rules: &Rules) -> Value {
@@ -174,6 +180,9 @@ fn find_places(path: &str, left: Option<&Value>, right: Option<&Value>, found: &
         (Some(Value::Object(left)), Some(Value::Object(right))) => {
             let only_right = right.keys().filter(|key| !left.contains_key(*key));
             for key in left.keys().chain(only_right) {
+                if left.get(key) == right.get(key) {
+                    continue;
+                }
                 let path = match (path, key.contains(['.', '[', ' '])) {
                     (_, true) => format!("{path}[{key:?}]"),
                     ("", _) => key.clone(),

@@ -4,12 +4,15 @@
 //! named [`Outputs`], and the [`judge`] compares those with the outputs that the case expects.
 
 pub mod comparison;
+pub(crate) mod defaults;
 mod inputs;
 pub mod judge;
 pub mod live;
 pub mod outputs;
 pub mod read;
 pub mod record;
+pub(crate) mod reflection;
+mod side;
 pub mod status_file;
 
 use std::fmt;

@@ -9,12 +9,13 @@ use clap::ValueHint;
 
 use super::progress::Progress;
 use super::screen::{self, BAD, GOOD, NOTE};
-use super::{TROUBLE, control_plane, input, logging, plugins, sandbox, verdict};
-use crate::cases::Expected;
-use crate::cases::comparison::{Comparison, Outcome, Tally};
+use super::{TROUBLE, control_plane, fleet, input, logging, plugins, sandbox, verdict};
+use crate::cases::comparison::{Comparison, Context, Outcome, Tally};
 use crate::cases::judge::Rules;
-use crate::cases::live::ControlPlane;
-use crate::interpreter::Call;
+use crate::cases::{Expected, live};
+use crate::interpreter::{Call, Interpreter};
+use crate::live::server::{ControlPlane, Query};
+use crate::live::subject::{Reader, Sighting, Subject};
 use crate::operation::Operation;
 use crate::target::Target;
 
@@ -50,7 +51,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "PATH")]
     ignore: Vec<String>,
 
-    /// Also count what Karmada's Lua loses: nulls, and empty maps and lists in a status
+    /// Also count what Karmada's Lua loses (nulls, and empty maps and lists in a status), and
+    /// reflections that differ but aggregate alike
     #[arg(long)]
     strict: bool,
 
@@ -72,6 +74,8 @@ struct Run<'a> {
     args: &'a Args,
     rules: Rules,
     comparison: Comparison<'a>,
+    /// Stands in for Karmada's Go, where one side lacks an operation.
+    native: Option<Interpreter>,
     progress: Progress,
     /// What either side serves, of the operations that are wanted.
     served: BTreeSet<(Target, Operation)>,
@@ -99,13 +103,16 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     }
 
     let mut run = Run::new(&args, Comparison::new([&old.interpreter, &new.interpreter]));
+    let kinds = Vec::from_iter(run.served.iter().map(|(target, _)| target.clone()));
+    run.native = Some(fleet::native(&args.plugins, &loader, &kinds).await?);
     run.progress.start("cases", found.cases.len());
     for case in &found.cases {
         let rules = match &case.expected {
             Expected::Outputs(expected) => run.rules.excluding_marked(expected),
             Expected::Failure(_) => run.rules.clone(),
         };
-        run.compare(&case.to_string(), &case.call, &rules).await?;
+        run.compare(&case.to_string(), &case.call, None, &rules)
+            .await?;
         run.progress.advance();
     }
     if let Some(server) = server {
@@ -138,6 +145,7 @@ impl<'a> Run<'a> {
                 .collect(),
             tried: BTreeSet::new(),
             rules: Rules::ignoring(&args.ignore, args.strict),
+            native: None,
             progress: Progress::default(),
             args,
             comparison,
@@ -156,26 +164,57 @@ impl<'a> Run<'a> {
                 .filter(|target| !target.to_string().contains('*'))
                 .cloned(),
         );
-        for kind in kinds {
-            let templates = server.list(&kind, namespace).await?.unwrap_or_default();
+        for kind in &kinds {
+            let Some(resource) = &server.resource(kind).await? else {
+                continue;
+            };
+            let query = Query {
+                namespace,
+                ..Query::default()
+            };
+            let mut templates = server.pages(resource, query).all().await?.into_iter();
             self.progress.start(&kind.to_string(), templates.len());
-            for template in templates {
-                for (name, call) in bindings.calls(&template)? {
-                    self.compare(&name, &call, &rules).await?;
+            let mut reader = Reader::new(server, &bindings.0, resource.clone());
+            while templates.len() > 0 {
+                for subject in reader.batch(&mut templates).await {
+                    for (name, call) in live::calls(&subject)? {
+                        self.compare(&name, &call, Some(&subject), &rules).await?;
+                    }
+                    self.progress.advance();
                 }
-                self.progress.advance();
+            }
+            for fault in reader.faults() {
+                self.progress
+                    .suspend(|| screen::warning(format!("could not read {fault}")));
             }
         }
         Ok(())
     }
 
-    async fn compare(&mut self, name: &str, call: &Call, rules: &Rules) -> Result<()> {
+    async fn compare(
+        &mut self,
+        name: &str,
+        call: &Call,
+        subject: Option<&Subject<'_>>,
+        rules: &Rules,
+    ) -> Result<()> {
         let operation = call.question.operation();
         if !self.args.wants(operation) {
             return Ok(());
         }
         self.tried.insert((call.kind.clone(), operation));
-        let (style, label, text) = match self.comparison.add(call, rules).await? {
+        let members = subject.iter().flat_map(|subject| &subject.members);
+        let objects = members.filter_map(|member| match &member.object {
+            Sighting::Seen(object) => Some((&*member.name, object)),
+            _ => None,
+        });
+        let context = Context {
+            native: self.native.as_ref(),
+            template: subject.map(|subject| &subject.template),
+            objects: &objects.collect::<Vec<_>>(),
+        };
+        let outcome = self.comparison.add_among(call, &context, rules).await?;
+        let (style, label, text) = match outcome {
             Outcome::Unserved | Outcome::Same => return Ok(()),
             Outcome::Differs(difference) => (BAD, "DIFFER", screen::difference(SIDES, &difference)),
             Outcome::Failed(failures) => {

@@ -11,7 +11,7 @@ use kube::{Client, Config};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
-use crate::cases::live::ControlPlane;
+use crate::live::server::ControlPlane;
 
 const CONNECT: Duration = Duration::from_secs(10);
 /// How long a connection may carry nothing before it counts as dropped. A watch must ask the
@@ -42,6 +42,11 @@ impl Args {
         let file = file.context("cannot read the kubeconfig")?;
         let config = config(&file, self.context.as_deref()).context("cannot use the kubeconfig")?;
         Ok(Some(ControlPlane::new(client(config)?)))
+    }
+
+    pub(crate) async fn require(&self) -> Result<ControlPlane> {
+        let server = self.connect().await?;
+        server.context("give the kubeconfig of karmada-apiserver with --kubeconfig, or a context with --context")
     }
 }
 
@@ -74,6 +79,9 @@ pub(super) fn config(file: &Kubeconfig, context: Option<&str>) -> Result<Config>
 
     let server = cluster.server.as_ref().context("it names no server")?;
     let mut config = Config::new(server.parse().context("its server is not a URL")?);
+    if let Some(namespace) = context.namespace.clone().filter(|name| !name.is_empty()) {
+        config.default_namespace = namespace;
+    }
     let proxy = cluster.proxy_url.as_deref().filter(|url| !url.is_empty());
     config.proxy_url = (proxy.map(str::parse).transpose()).context("its proxy-url is not a URL")?;
     config.root_cert = authorities(cluster).context("cannot read its certificate-authority")?;

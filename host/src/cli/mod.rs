@@ -5,12 +5,15 @@ mod cluster;
 mod compare;
 mod completions;
 mod control_plane;
+mod explain;
+mod fleet;
 mod input;
 mod inspect;
 mod interpret;
 mod logging;
 mod migrate;
 mod new;
+mod plan;
 mod plugins;
 mod progress;
 mod push;
@@ -35,6 +38,8 @@ const TROUBLE: u8 = 2;
   wasmada interpret -f rollout.yaml --operation interpretHealth --observed-file object.yaml
   wasmada test -f ./plugins ./cases
   wasmada inspect ./plugins
+  wasmada plan -f rollout.yaml --kubeconfig karmada.config
+  wasmada explain rollout/web -n shop --kubeconfig karmada.config
   wasmada migrate --kubeconfig karmada.config > plugins.yaml
 
 `wasmada COMMAND --help` has each command's flags, with examples.")]
@@ -49,6 +54,8 @@ enum Command {
     Interpret(Box<interpret::Args>),
     Test(Box<test::Args>),
     Inspect(Box<inspect::Args>),
+    Plan(Box<plan::Args>),
+    Explain(Box<explain::Args>),
     Migrate(Box<migrate::Args>),
     Compare(Box<compare::Args>),
     New(new::Args),
@@ -66,6 +73,8 @@ pub fn main() -> ExitCode {
         Command::Interpret(_)
         | Command::Test(_)
         | Command::Inspect(_)
+        | Command::Plan(_)
+        | Command::Explain(_)
         | Command::Migrate(_)
         | Command::Compare(_) => TROUBLE.into(),
         _ => ExitCode::FAILURE,
@@ -84,6 +93,8 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Interpret(args) => interpret::run(*args).await,
             Command::Test(args) => test::run(*args).await,
             Command::Inspect(args) => inspect::run(*args).await,
+            Command::Plan(args) => plan::run(*args).await,
+            Command::Explain(args) => explain::run(*args).await,
             Command::Migrate(args) => migrate::run(*args).await,
             Command::Compare(args) => compare::run(*args).await,
             Command::Completions(args) => completions::run(&args),

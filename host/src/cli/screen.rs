@@ -1,11 +1,12 @@
 //! What the commands print. Colour is dropped unless a terminal is there to show it.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use serde::Serialize;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
@@ -20,6 +21,22 @@ const FAINT: Style = AnsiColor::Cyan.on_default();
 
 /// More of a difference's places than this are left to its diff.
 const MAX_PLACES: usize = 8;
+
+/// For whom a report is.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Prints a report for a program, without holding its text.
+pub(crate) fn json(report: &impl Serialize) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut out, report).map_err(io::Error::from);
+    tolerate_closing(written)?;
+    write(out, "\n")
+}
 
 /// Prints what a program may read, byte for byte.
 pub(crate) fn data(text: &str) -> Result<()> {
@@ -49,9 +66,13 @@ fn aside(style: Style, label: &str, message: impl Display) {
     _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
 }
 
-/// A reader that has seen enough is no error. The command goes on, so its exit code still holds.
 fn write(mut out: impl Write, text: &str) -> Result<()> {
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    tolerate_closing(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// A reader that has seen enough is no error. The command goes on, so its exit code still holds.
+fn tolerate_closing(written: io::Result<()>) -> Result<()> {
+    match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
@@ -72,6 +93,21 @@ pub(crate) fn inert(text: &str) -> String {
 /// Prints each line of a text below a heading.
 pub(crate) fn indented(text: &str) -> Result<()> {
     text.lines().try_for_each(|line| say(format!("    {line}")))
+}
+
+/// Prints some remarks under a heading, if there are any.
+pub(crate) fn section<'a>(
+    style: Style,
+    heading: &str,
+    remarks: impl IntoIterator<Item = &'a String>,
+) -> Result<()> {
+    for (index, remark) in remarks.into_iter().enumerate() {
+        if index == 0 {
+            say(format!("\n{style}{heading}:{style:#}"))?;
+        }
+        indented(&inert(remark))?;
+    }
+    Ok(())
 }
 
 /// Prints rows in columns, if there are any.
@@ -125,13 +161,22 @@ pub(crate) fn diff(names: [&str; 2], left: &Value, right: &Value) -> String {
     out
 }
 
+/// From one value to another: `1 → 2`.
+pub(crate) fn change(now: Option<&Value>, then: Option<&Value>) -> String {
+    format!("{} → {}", brief(now, 120), brief(then, 120))
+}
+
+fn brief(value: Option<&Value>, width: usize) -> String {
+    match value.map(Value::to_string) {
+        None => "nothing".into(),
+        Some(text) if text.chars().count() > width => format!("{text:.0$}…", width - 1),
+        Some(text) => text,
+    }
+}
+
 /// Each place at which two outputs differ, and then their diff.
 pub(crate) fn difference(names: [&str; 2], difference: &Difference) -> String {
-    let brief = |value: &Option<Value>| match value.as_ref().map(Value::to_string) {
-        None => "nothing".into(),
-        Some(text) if text.chars().count() > 60 => format!("{text:.59}…"),
-        Some(text) => text,
-    };
+    let brief = |value: &Option<Value>| brief(value.as_ref(), 60);
     let [left, right] = names;
     let mut out = String::new();
     for place in difference.places.iter().take(MAX_PLACES) {

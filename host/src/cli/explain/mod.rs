@@ -1,0 +1,174 @@
+//! `wasmada explain`
+
+mod print;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::fleet::Loading;
+use super::screen::{self, Format};
+use super::{control_plane, plugins, sandbox};
+use crate::explain::{Scene, record};
+use crate::inquiry::fleet::Fleet;
+use crate::inquiry::log::Log;
+use crate::live::bindings::Bindings;
+use crate::live::plugins::Installed;
+use crate::live::rivals;
+use crate::live::server::{ControlPlane, Resource};
+use crate::target::Target;
+use crate::yaml;
+
+/// Show who answers each of Karmada's questions about an object, what they say, and what is stale
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wasmada explain deployment/web -n shop --kubeconfig karmada.config
+  wasmada explain rollouts.argoproj.io/web -n shop --kubeconfig karmada.config --record cases/web.yaml
+
+Exits with 0 if it could explain the object, whatever it found, and otherwise with 2.")]
+pub(super) struct Args {
+    /// The template, as kubectl names it
+    #[arg(value_name = "KIND/NAME")]
+    object: String,
+
+    /// Its name, after a KIND alone
+    name: Option<String>,
+
+    /// Its namespace [default: that of the kubeconfig's context]
+    #[arg(short, long)]
+    namespace: Option<String>,
+
+    /// Also write its calls to this file, as cases for `wasmada test`, with a Secret's data blanked
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    record: Option<PathBuf>,
+
+    /// Text shortens long values, and JSON does not
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+
+    #[command(flatten)]
+    control_plane: control_plane::Args,
+
+    #[command(flatten)]
+    plugins: plugins::Options,
+
+    #[command(flatten)]
+    sandbox: sandbox::Args,
+}
+
+pub(super) async fn run(args: Args) -> Result<ExitCode> {
+    let log = Log::default();
+    let wanted = Targets::new()
+        .with_target("plugin", Level::DEBUG)
+        .with_target("wasmada_engine", Level::WARN);
+    tracing_subscriber::registry()
+        .with(log.clone().with_filter(wanted))
+        .init();
+    let (word, name) = match (args.object.split_once('/'), &args.name) {
+        (Some((word, name)), None)
+            if !word.is_empty() && !name.is_empty() && !name.contains('/') =>
+        {
+            (word, name)
+        }
+        (None, Some(name)) => (&*args.object, &**name),
+        _ => bail!("name the object as KIND/NAME, such as deployment/web"),
+    };
+    let server = &args.control_plane.require().await?;
+    let resource = server.resource_called(word).await?;
+    let namespace = args
+        .namespace
+        .as_deref()
+        .unwrap_or(server.default_namespace());
+    let namespace = resource.namespaced.then_some(namespace);
+    let bindings = &Bindings::read(server, namespace).await?;
+    let resource = &as_propagated(server, resource, name, bindings).await?;
+    let template = server
+        .get(&resource.kind, namespace.unwrap_or_default(), name)
+        .await?;
+    let template = template.with_context(|| {
+        let place = namespace.map(|namespace| format!(" in namespace {namespace}"));
+        format!(
+            "there is no {} named {name:?}{}",
+            resource.kind.kind,
+            place.unwrap_or_default()
+        )
+    })?;
+
+    let installed = &Installed::all(server).await?;
+    let loading = Loading {
+        server,
+        loader: &args.sandbox.loader()?,
+        options: &args.plugins,
+        kinds: vec![resource.kind.clone()],
+    };
+    let (ground, plugins) = tokio::try_join!(loading.ground(), loading.plugins(installed))?;
+    let fleet = &Fleet::now(&ground, plugins);
+    let scene = Scene {
+        server,
+        resource,
+        bindings,
+        fleet,
+        installed,
+        customized: ground
+            .rivals
+            .customizations
+            .iter()
+            .map(rivals::target_of)
+            .collect(),
+        log,
+    };
+    let (explanation, findings) = scene.explain(template).await?;
+    match args.output {
+        Format::Text => print::explanation(&explanation)?,
+        Format::Json => screen::json(&explanation)?,
+    }
+    if let Some(file) = &args.record {
+        save(
+            file,
+            &record::cases(fleet, &explanation.object, &findings).await?,
+        )?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Karmada asks about the version of a kind that the object's binding names.
+async fn as_propagated(
+    server: &ControlPlane,
+    resource: Resource,
+    name: &str,
+    bindings: &Bindings,
+) -> Result<Resource> {
+    let family = |kind: &Target| (kind.group_and_version().0.to_owned(), kind.kind.clone());
+    let mut bound = bindings.iter().map(|(key, _)| key);
+    match bound.find(|key| key.name == name && family(&key.kind) == family(&resource.kind)) {
+        Some(key) if key.kind != resource.kind => {
+            Ok(server.resource(&key.kind).await?.unwrap_or(resource))
+        }
+        _ => Ok(resource),
+    }
+}
+
+fn save(file: &Path, cases: &[Value]) -> Result<()> {
+    ensure!(
+        !cases.is_empty(),
+        "there is nothing to record: no plugin or Lua customization is asked about this object"
+    );
+    let text = cases
+        .iter()
+        .map(yaml::write)
+        .collect::<Vec<_>>()
+        .join("---\n");
+    fs::write(file, text).with_context(|| format!("cannot write {}", file.display()))?;
+    screen::note(format!(
+        "recorded {} in {}",
+        screen::count(cases.len(), "case"),
+        file.display()
+    ));
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! Goes through the objects that a change touches, a batch at a time.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::changes::{self, HANDED_ON};
+use super::dependencies::Ledger;
+use super::report::Report;
+use super::scope::Proposal;
+use crate::inquiry::log::Log;
+use crate::inquiry::{Finding, Inquiry};
+use crate::live::bindings::{Bindings, Key};
+use crate::live::inventory::Inventory;
+use crate::live::items;
+use crate::live::schema::Schema;
+use crate::live::server::{ControlPlane, Query};
+use crate::live::subject::{Reader, Subject};
+use crate::operation::Operation::{self, *};
+use crate::target::Target;
+
+/// Which templates to plan for.
+#[derive(Clone, Copy)]
+pub(crate) struct Selection<'a> {
+    pub namespace: Option<&'a str>,
+    pub labels: Option<&'a str>,
+}
+
+/// Is told how far the survey is.
+pub(crate) trait Watcher {
+    fn start(&mut self, what: &str, total: usize);
+    fn advance(&mut self);
+}
+
+struct Survey<'a> {
+    server: &'a ControlPlane,
+    bindings: &'a Bindings,
+    proposal: &'a Proposal<'a>,
+    selection: Selection<'a>,
+    inventory: Inventory<'a>,
+    ledger: Ledger<'a>,
+    report: Report,
+}
+
+pub(crate) async fn run(
+    server: &ControlPlane,
+    proposal: &Proposal<'_>,
+    selection: Selection<'_>,
+    watcher: &mut impl Watcher,
+) -> Result<Report> {
+    let bindings = &Bindings::read(server, selection.namespace).await?;
+    let mut survey = Survey {
+        server,
+        bindings,
+        proposal,
+        selection,
+        inventory: Inventory::new(server, selection.namespace),
+        ledger: Ledger::new(bindings),
+        report: Report::default(),
+    };
+    for (kind, count) in bindings.kinds() {
+        let handovers = proposal.handovers(kind);
+        survey.report.notes.extend(proposal.notes(kind, &handovers));
+        let operations: BTreeSet<_> = handovers.iter().map(|one| one.operation).collect();
+        survey.report.handovers.extend(handovers);
+        if operations.is_empty() {
+            continue;
+        }
+        survey.note_limits(kind, &operations);
+        watcher.start(&kind.to_string(), count);
+        if let Err(error) = survey.kind(kind, operations, watcher).await {
+            survey.report.unknown.insert(format!("{error:#}"));
+        }
+    }
+    let Survey {
+        ledger, mut report, ..
+    } = survey;
+    ledger.settle(&mut report);
+    Ok(report)
+}
+
+impl<'a> Survey<'a> {
+    fn note_limits(&mut self, kind: &Target, operations: &BTreeSet<Operation>) {
+        if operations.contains(&InterpretComponent) && !self.bindings.have_components {
+            self.report.approximations.insert(format!(
+                "InterpretComponent of {kind}: no binding has components, so Karmada's feature gate \
+                 MultiplePodTemplatesScheduling is taken to be off"
+            ));
+        }
+        if operations.contains(&InterpretDependency) && self.selection.labels.is_some() {
+            self.report.approximations.insert(format!(
+                "InterpretDependency of {kind}: templates outside the selector are taken to keep their dependencies"
+            ));
+        }
+    }
+
+    async fn kind(
+        &mut self,
+        kind: &Target,
+        operations: BTreeSet<Operation>,
+        watcher: &mut impl Watcher,
+    ) -> Result<()> {
+        let Some(resource) = &self.server.resource(kind).await? else {
+            return Ok(());
+        };
+        let schema = &Schema::of(self.server, resource)
+            .await
+            .unwrap_or(Schema::Unknown);
+        let needs = |these: &[Operation]| these.iter().any(|one| operations.contains(one));
+        let mut reader = Reader::new(self.server, self.bindings, resource.clone());
+        reader.wants_works = needs(&[Retain, ReviseReplica, InterpretReplica, InterpretComponent]);
+        reader.wants_objects = needs(&[Retain, InterpretHealth, InterpretStatus]);
+        let asks_components = self.bindings.have_components;
+        let inquiry = |fleet, operations| Inquiry {
+            fleet,
+            resource,
+            schema,
+            asks_components,
+            operations,
+            log: Log::default(),
+        };
+        let (now, then) = (self.proposal.now, inquiry(self.proposal.then, operations));
+
+        let query = Query {
+            namespace: self.selection.namespace,
+            labels: self.selection.labels,
+            ..Query::default()
+        };
+        let (bindings, mut pages) = (self.bindings, self.server.pages(resource, query));
+        while let Some(page) = pages.next().await? {
+            let mut bound = page
+                .into_iter()
+                .filter(|template| !bindings.of(&Key::of(template)).is_empty());
+            while let batch = reader.batch(&mut bound).await
+                && !batch.is_empty()
+            {
+                for subject in batch {
+                    let new = then.findings(&subject).await?;
+                    let is_open =
+                        |one: &&Finding| one.operation == Retain || !one.differences.is_empty();
+                    let again = new.iter().filter(is_open).map(|one| one.operation);
+                    let again = again.filter(|operation| HANDED_ON.contains(operation));
+                    let old = inquiry(now, again.collect()).findings(&subject).await?;
+                    self.enter(&subject, &new, &old).await;
+                    watcher.advance();
+                }
+                self.report.unknown.extend(reader.faults());
+            }
+        }
+        Ok(())
+    }
+
+    async fn enter(&mut self, subject: &Subject<'a>, new: &[Finding], old: &[Finding]) {
+        self.report.examined += 1;
+        for finding in new {
+            let is_same_call = |old: &&Finding| {
+                (old.operation, &old.member) == (finding.operation, &finding.member)
+            };
+            changes::add(
+                &mut self.report,
+                subject,
+                finding,
+                old.iter().find(is_same_call),
+            );
+            let references = finding
+                .reply
+                .outputs()
+                .and_then(|outputs| outputs.get("dependencies"));
+            let (Some(references), Some(binding)) = (references, subject.binding) else {
+                continue;
+            };
+            let (mut wanted, mut unread) = (BTreeSet::new(), Vec::new());
+            for reference in items(references) {
+                match self.inventory.resolve(reference).await {
+                    Ok(keys) => wanted.extend(keys),
+                    Err(error) => {
+                        self.report
+                            .unknown
+                            .insert(format!("which dependencies exist: {error:#}"));
+                        unread.push(Key::of_reference(reference));
+                    }
+                }
+            }
+            let may_stay = |key: &Key| {
+                unread.iter().any(|one| {
+                    one.kind == key.kind && (one.name.is_empty() || one.name == key.name)
+                })
+            };
+            self.ledger.enter(binding, &wanted, may_stay, finding.doubt);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! `plan` and `explain` on an API server that holds what Karmada would, and has no members.
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, HEALTH, customization, rules, widget};
+use crate::support::kubernetes::{Cluster, Servers};
+
+const CONFIG: &str = "config.karmada.io/v1alpha1";
+
+/// Defines Karmada's kinds and the Widget, and writes the kubeconfig of one who may only read.
+pub fn prepare(server: &Cluster, desk: &Desk) {
+    for (api_version, kind, scope) in [
+        (CONFIG, "ResourceInterpreterCustomization", "Cluster"),
+        (CONFIG, "ResourceInterpreterWebhookConfiguration", "Cluster"),
+        ("wasmada.io/v1alpha1", "InterpreterPlugin", "Cluster"),
+        ("work.karmada.io/v1alpha2", "ResourceBinding", "Namespaced"),
+    ] {
+        server.define(api_version, kind, scope, json!({}));
+    }
+    server.define(
+        "example.io/v1",
+        "Widget",
+        "Namespaced",
+        json!({"subresources": {"status": {}}}),
+    );
+    for line in [
+        "create namespace shop",
+        "create serviceaccount reader",
+        "create clusterrole reader --verb=get,list --resource=*.*,configmaps,secrets,events",
+        "create clusterrolebinding reader --clusterrole=reader --serviceaccount=default:reader",
+    ] {
+        server.run(&Vec::from_iter(line.split(' ')));
+    }
+    desk.write("reader", &server.kubeconfig_of("reader"));
+}
+
+/// The binding of a template in `shop` that is in two members.
+pub fn binding(api_version: &str, kind: &str, name: &str) -> Value {
+    let item = |name, ready| json!({"clusterName": name, "applied": true, "health": "Healthy", "status": {"ready": ready}});
+    json!({
+        "apiVersion": "work.karmada.io/v1alpha2", "kind": "ResourceBinding",
+        "metadata": {"name": format!("{name}-{}", kind.to_lowercase()), "namespace": "shop"},
+        "spec": {
+            "resource": {"apiVersion": api_version, "kind": kind, "namespace": "shop", "name": name},
+            "clusters": [{"name": "east"}, {"name": "west"}],
+            "placement": {},
+            "propagateDeps": true,
+        },
+        "status": {"aggregatedStatus": [item("east", 1), item("west", 2)]},
+    })
+}
+
+fn webhook(name: &str, hook: &str, operation: &str) -> Value {
+    let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "kinds": ["Widget", "Secret"], "operations": [operation]});
+    json!({
+        "apiVersion": CONFIG, "kind": "ResourceInterpreterWebhookConfiguration",
+        "metadata": {"name": name}, "webhooks": [{"name": hook, "rules": [rule]}],
+    })
+}
+
+fn depends(name: &str, kind: &str, on: &str) -> Value {
+    let script = format!(
+        "function GetDependencies(o) print({on}) return {{{{apiVersion = 'v1', kind = 'ConfigMap', namespace = 'shop', name = {on}}}}} end"
+    );
+    let mut plugin = rules(
+        name,
+        json!({"dependencyInterpretation": {"luaScript": script}}),
+    );
+    plugin["spec"]["module"] = "builtin:lua".into();
+    if kind == "Secret" {
+        plugin["spec"]["targets"] = json!([{"apiVersion": "v1", "kind": kind}]);
+    }
+    plugin
+}
+
+#[test]
+fn a_reader_plans_and_explains_among_other_interpreters() {
+    let desk = Desk::new();
+    let mut servers = Servers::new("plan");
+    let server = servers.add("karmada");
+    prepare(&server, &desk);
+    let map = |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": "shop"}});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "key", "namespace": "shop"}, "data": {"word": "c2VzYW1lc2VlZA=="}});
+    let mut attached = binding("v1", "ConfigMap", "old");
+    attached["spec"] = json!({
+        "resource": attached["spec"]["resource"],
+        "requiredBy": [{"namespace": "shop", "name": "web-widget", "clusters": [{"name": "east"}, {"name": "west"}]}],
+    });
+    server.create([
+        widget(),
+        binding("example.io/v1", "Widget", "web"),
+        map("old"),
+        map("new"),
+        attached,
+        secret,
+        binding("v1", "Secret", "key"),
+        depends("first", "Widget", "'old'"),
+        depends("leaky", "Secret", "o.data.word"),
+        webhook("wasmada", "interpreter.wasmada.io", "InterpretDependency"),
+        webhook("acme", "hook.acme.io", "AggregateStatus"),
+        customization("leftover", &[HEALTH]),
+    ]);
+    let run = |line: &str| desk.run(&format!("{line} --kubeconfig reader"));
+    let plan = |plugin| {
+        desk.put("new.yaml", &[plugin]);
+        run("plan -f new.yaml")
+    };
+
+    let beside = plan(depends("second", "Widget", "'new'"))
+        .exits(1)
+        .prints("plugin first + second");
+    let beside = beside.prints("v1 ConfigMap, 1 object: added to members\n    shop/new in east");
+    assert!(!beside.out.contains("deleted"), "{}", beside.out);
+    let instead = plan(depends("first", "Widget", "'new'")).exits(1);
+    println!("{}", instead.out);
+    instead.prints(
+        "2 destructive, from 1 template.\n  ! v1 ConfigMap, 1 object: deleted from members",
+    );
+    run("plan -f new.yaml -l app=other").exits(0);
+    run("plan -f new.yaml -l a(b").exits(2);
+    plan(depends("first", "Widget", "error('no')"))
+        .exits(1)
+        .prints("calls fail (InterpretDependency)");
+    run("plan --delete first")
+        .exits(0)
+        .prints("dependencies that are in the members stay there");
+    run("plan --delete gone")
+        .exits(2)
+        .complains("no InterpreterPlugin named");
+    plan(rules(
+        "hidden",
+        json!({"health": "false", "aggregate": {"ready": "sum"}}),
+    ))
+    .prints("InterpretHealth of example.io/v1 Widget: Lua customization leftover hides it")
+    .prints("AggregateStatus of example.io/v1 Widget: webhook acme/hook.acme.io hides it");
+    plan(rules("unseen", json!({"retain": [{"path": "spec.paused"}]})))
+        .exits(2)
+        .prints("No verdict");
+
+    let explained = run("explain widget/web -n shop").exits(0);
+    println!("{}", explained.out);
+    explained
+        .prints("InterpretHealth: Lua customization leftover")
+        .prints("webhook acme/hook.acme.io cannot be run here");
+    run("explain widget/gone -n shop")
+        .exits(2)
+        .complains("there is no Widget named");
+
+    let mut shown = String::new();
+    for ran in [
+        plan(depends(
+            "leaky",
+            "Secret",
+            "string.lower(string.sub(o.data.word, 1, 8))",
+        ))
+        .exits(1),
+        plan(depends("leaky", "Secret", "error(o.data.word)")).exits(1),
+        run("explain secret/key -n shop --record cases.yaml").exits(0),
+        run("explain secret/key -n shop -o json").exits(0),
+    ] {
+        shown += &(ran.out + &ran.err);
+    }
+    assert!(desk.read("cases.yaml").contains("word:"));
+    let shown = (shown + &desk.read("cases.yaml")).to_lowercase();
+    assert!(
+        !shown.contains("c2vzyw1l") && !shown.contains("sesame"),
+        "{shown}"
+    );
+}

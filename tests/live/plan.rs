@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::{Live, becomes, stays, until};
-use crate::support;
+use crate::support::{self, kubernetes::Cluster};
 
 const APP: &str = "app/shop";
 const TEMPLATE: &str = "
@@ -47,6 +47,21 @@ fn scripts(maps: &str) -> Value {
     all.into_iter()
         .map(|(key, text)| (key, json!({"luaScript": text})))
         .collect()
+}
+
+/// Karmada lets through to the members those whom a role binding gives its proxy.
+fn allow_proxy(live: &Live) {
+    let rule = json!({"apiGroups": ["cluster.karmada.io"], "resources": ["clusters/proxy"], "verbs": ["*"]});
+    let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "proxy"}, "rules": [rule]});
+    live.karmada.create([role]);
+    let bind =
+        "create clusterrolebinding proxy --clusterrole=proxy --user=admin --group=system:masters";
+    live.karmada.run(&Vec::from_iter(bind.split(' ')));
+    for Cluster { name, .. } in &live.members {
+        let path = format!("--raw=/apis/cluster.karmada.io/v1alpha1/clusters/{name}/proxy/api");
+        let reach = || live.karmada.attempt(&["get", &path], "");
+        _ = until("the proxy reaches the member", reach, Result::is_ok);
+    }
 }
 
 /// The exit code, and what was printed as JSON.
@@ -114,9 +129,7 @@ fn what_plan_predicts_happens_for_a_first_plugin_an_update_and_a_removal() {
         ])
     };
     let holders = |name: &str| {
-        let has = |member: &&support::kubernetes::Cluster| {
-            member.get(&format!("configmap/{name}")).is_object()
-        };
+        let has = |member: &&Cluster| member.get(&format!("configmap/{name}")).is_object();
         live.members
             .iter()
             .filter(has)
@@ -134,6 +147,7 @@ fn what_plan_predicts_happens_for_a_first_plugin_an_update_and_a_removal() {
     };
     let both = json!(["member1", "member2"]);
 
+    allow_proxy(&live);
     live.define("example.io/v1", "App");
     for name in ["base", "extra"] {
         live.karmada.run(&["create", "configmap", name]);

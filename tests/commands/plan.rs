@@ -133,9 +133,12 @@ fn a_reader_plans_and_explains_among_other_interpreters() {
     ))
     .prints("InterpretHealth of example.io/v1 Widget: Lua customization leftover hides it")
     .prints("AggregateStatus of example.io/v1 Widget: webhook acme/hook.acme.io hides it");
-    plan(rules("unseen", json!({"retain": [{"path": "spec.paused"}]})))
-        .exits(2)
-        .prints("No verdict");
+    plan(rules(
+        "unseen",
+        json!({"retain": [{"path": "spec.paused"}]}),
+    ))
+    .exits(2)
+    .prints("No verdict");
 
     let explained = run("explain widget/web -n shop").exits(0);
     println!("{}", explained.out);

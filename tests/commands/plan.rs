@@ -51,7 +51,7 @@ pub fn binding(api_version: &str, kind: &str, name: &str) -> Value {
 }
 
 fn webhook(name: &str, hook: &str, operation: &str) -> Value {
-    let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "kinds": ["Widget", "Secret"], "operations": [operation]});
+    let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "kinds": ["Widget", "Secret", "Deployment"], "operations": [operation]});
     json!({
         "apiVersion": CONFIG, "kind": "ResourceInterpreterWebhookConfiguration",
         "metadata": {"name": name}, "webhooks": [{"name": hook, "rules": [rule]}],
@@ -139,6 +139,42 @@ fn a_reader_plans_and_explains_among_other_interpreters() {
     ))
     .exits(2)
     .prints("No verdict");
+
+    let module = concat!(env!("CARGO_MANIFEST_DIR"), "/builtin/noop.wasm");
+    server.run(&[
+        "create",
+        "configmap",
+        "noop",
+        &format!("--from-file=m={module}"),
+    ]);
+    let mut stored = rules("stored", json!({}));
+    stored["spec"]["module"] = "configmap://default/noop/m".into();
+    plan(stored)
+        .exits(0)
+        .prints("plugin stored would not be asked");
+
+    let mut on_native = rules("on-native", json!({"retain": [{"path": "data"}]}));
+    on_native["spec"]["targets"] = json!([{"apiVersion": "v1", "kind": "Secret"}]);
+    on_native["spec"]["extends"] = "builtin:kubernetes".into();
+    plan(on_native).prints("Karmada's native code  plugin on-native");
+
+    let mut ships = depends("ships", "Widget", "'gone'");
+    ships["spec"]["targets"] = json!([{"apiVersion": "apps/v1", "kind": "Deployment"}]);
+    let labels = json!({"app": "api"});
+    let container =
+        json!({"name": "api", "image": "api", "envFrom": [{"configMapRef": {"name": "new"}}]});
+    let deployment = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "api", "namespace": "shop"},
+        "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}}},
+    });
+    server.create([ships, deployment, binding("apps/v1", "Deployment", "api")]);
+    run("plan --delete ships")
+        .exits(1)
+        .prints("added to members [approximate]\n    shop/new in east")
+        .prints("builtin:kubernetes stands in");
+    run("explain deploy api -n shop")
+        .exits(0)
+        .prints("plugin ships\n    hides Karmada's native code");
 
     let explained = run("explain widget/web -n shop").exits(0);
     println!("{}", explained.out);

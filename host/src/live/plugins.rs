@@ -1,5 +1,7 @@
 //! The InterpreterPlugins of a control plane, each at the version that the host serves.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -8,7 +10,8 @@ use super::server::{ControlPlane, Query};
 use super::{items, text};
 use crate::operation::Operation;
 use crate::plugin::manifest::{API_VERSION, KIND};
-use crate::plugin::{Claims, Module, Source};
+use crate::plugin::source::is_shipped;
+use crate::plugin::{Claims, Definition, Loader, Module, Parts, Source};
 use crate::target::Target;
 
 pub(crate) struct Installed {
@@ -127,16 +130,28 @@ impl Installed {
     }
 }
 
-/// Whether a reference is to a module that comes with the host, and changes with its release.
-pub(crate) fn is_shipped(reference: &str) -> bool {
-    reference.starts_with("builtin:") || reference.starts_with("catalog:")
+/// Gets a definition's modules, which may be in a control plane's ConfigMaps.
+pub(crate) async fn modules(
+    server: Option<&ControlPlane>,
+    loader: &Loader,
+    definition: &Definition,
+    folder: Option<&Path>,
+) -> Result<Parts<Module>> {
+    let (spec, base) = (&definition.manifest.spec, definition.additions.base());
+    Ok(Parts {
+        own: match stored_module(server, &spec.module).await? {
+            Some(module) => module,
+            None => loader.fetch(spec, folder).await?,
+        },
+        base: match stored_module(server, base.unwrap_or_default()).await? {
+            Some(module) => Some(module),
+            None => loader.fetch_base(definition, folder).await?,
+        },
+    })
 }
 
 /// The module that a reference names, if that is in a ConfigMap and there is a server to ask.
-pub(crate) async fn stored_module(
-    server: Option<&ControlPlane>,
-    reference: &str,
-) -> Result<Option<Module>> {
+async fn stored_module(server: Option<&ControlPlane>, reference: &str) -> Result<Option<Module>> {
     let (
         Some(server),
         Ok(Source::ConfigMap {

@@ -92,6 +92,9 @@ fn each_side_aggregates_its_own_reflection() {
     desk.run("compare old.yaml new.yaml cases.yaml --strict")
         .exits(1)
         .prints("status.up: old 3");
+    desk.run("compare old.yaml wrong.yaml cases.yaml")
+        .exits(1)
+        .prints("1 same, 1 different");
     desk.run("compare wrong.yaml new.yaml cases.yaml")
         .exits(1)
         .prints("aggregatedStatus.status.ready: old 5, new 3")

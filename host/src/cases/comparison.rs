@@ -88,32 +88,20 @@ impl<'a> Comparison<'a> {
                     .report_behind(call, members, context.objects)
                     .await?
             }
-            Question::InterpretStatus
-                if !rules.strict && sides.iter().all(|side| side.aggregates(&call.kind)) =>
-            {
-                Some(Report::of_one(call, context.template)?)
-            }
             _ => None,
         };
-        let mut attempts = 0;
-        let (outcome, times) = loop {
-            let second = current_second();
-            let (left, left_time) = timed(&sides[0], call, report.as_ref()).await?;
-            let (right, right_time) = timed(&sides[1], call, report.as_ref()).await?;
-            let outcome = match (left, right) {
-                (Ok(left), Ok(right)) => {
-                    judge::compare(&left, &right, rules).map_or(Outcome::Same, Outcome::Differs)
-                }
-                (left, right) => Outcome::Failed([left.err(), right.err()]),
-            };
-            attempts += 1;
-            // Two plugins that stamp a condition with the time agree only within one second.
-            let may_be_the_clock =
-                matches!(outcome, Outcome::Differs(_)) && second != current_second();
-            if !may_be_the_clock || attempts == ATTEMPTS {
-                break (outcome, [left_time, right_time]);
+        let (mut outcome, times) = settle(&sides, call, report.as_ref(), rules).await?;
+        if operation == Operation::InterpretStatus
+            && matches!(outcome, Outcome::Differs(_))
+            && !rules.strict
+            && sides.iter().all(|side| side.aggregates(&call.kind))
+        {
+            let report = Report::of_one(call, context.template)?;
+            match settle(&sides, call, Some(&report), rules).await?.0 {
+                Outcome::Failed(_) => {}
+                aggregated => outcome = aggregated,
             }
-        };
+        }
         let tally = self.operations.entry(operation).or_default();
         match outcome {
             Outcome::Same => tally.same += 1,
@@ -134,6 +122,33 @@ impl Tally {
             times.sort();
             times.get(times.len() / 2).copied()
         })
+    }
+}
+
+/// What both sides make of a call, or else of a report, and the time that each took.
+async fn settle(
+    sides: &[Side<'_>; 2],
+    call: &Call,
+    report: Option<&Report>,
+    rules: &Rules,
+) -> Result<(Outcome, [Duration; 2])> {
+    let mut attempts = 0;
+    loop {
+        let second = current_second();
+        let (left, left_time) = timed(&sides[0], call, report).await?;
+        let (right, right_time) = timed(&sides[1], call, report).await?;
+        let outcome = match (left, right) {
+            (Ok(left), Ok(right)) => {
+                judge::compare(&left, &right, rules).map_or(Outcome::Same, Outcome::Differs)
+            }
+            (left, right) => Outcome::Failed([left.err(), right.err()]),
+        };
+        attempts += 1;
+        // Two plugins that stamp a condition with the time agree only within one second.
+        let may_be_the_clock = matches!(outcome, Outcome::Differs(_)) && second != current_second();
+        if !may_be_the_clock || attempts == ATTEMPTS {
+            return Ok((outcome, [left_time, right_time]));
+        }
     }
 }
 

@@ -32,17 +32,17 @@ fn plan_sees_every_one_of_many_objects() {
     }
     _ = wasmada::server::tls::provider().install_default();
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let address = runtime.block_on(async {
+    let (client, address) = runtime.block_on(async {
         let client = Client::try_from(Kubeconfig::read_from(&server.kubeconfig).unwrap()).unwrap();
-        populate(&client).await;
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
+        let upstream = client.clone();
         tokio::spawn(async move {
             while let Ok((connection, _)) = listener.accept().await {
-                tokio::spawn(relay(connection, client.clone()));
+                tokio::spawn(relay(connection, upstream.clone()));
             }
         });
-        address
+        (client, address)
     });
     let mut config: Value = desk.read("reader").parse().unwrap();
     config["clusters"][0]["cluster"] = json!({"server": format!("http://{address}")});
@@ -54,6 +54,10 @@ fn plan_sees_every_one_of_many_objects() {
             json!({"aggregate": {"ready": "sum"}, "health": "self.spec.replicas == 0", "retain": [{"path": "spec.paused"}]}),
         )],
     );
+
+    // This compiles the plugin, which is no part of the measurement.
+    desk.run("plan -f new.yaml --kubeconfig reader").exits(0);
+    runtime.block_on(populate(&client));
 
     let started = Instant::now();
     let mut command = desk.command("plan -f new.yaml --kubeconfig reader -o json");
@@ -97,7 +101,7 @@ async fn relay(connection: TcpStream, client: Client) -> anyhow::Result<()> {
             continue;
         };
         let path = path.split_once("/proxy").map_or(path, |(_, rest)| rest);
-        let mut request = Request::new("").list(&Default::default())?;
+        let mut request = Request::new("/").list(&Default::default())?;
         *request.uri_mut() = path.parse()?;
         let body = client.request_text(request).await?;
         let response = format!(

@@ -12,6 +12,7 @@ use super::{input, screen};
 use crate::cases::read;
 use crate::folder::reading::{Declared, Key, Reading};
 use crate::interpreter::{Call, Interpreter};
+use crate::live::{self, server::ControlPlane};
 use crate::plugin::{Claims, Loader, Manifest, Plugin, source};
 use crate::routing::{Entry, Registry, State};
 use crate::target::Target;
@@ -66,6 +67,8 @@ pub(super) struct Named {
     texts: Vec<(PathBuf, String)>,
     /// The modules that come without a manifest.
     modules: Vec<Manifest>,
+    /// Where the ConfigMap of a `configmap://` module is.
+    server: Option<ControlPlane>,
 }
 
 /// Plugins that have each loaded or failed to.
@@ -154,8 +157,9 @@ impl Options {
             };
             (key, declaration, true)
         });
-        let loads =
-            (declared.chain(bare)).map(|(key, one, bare)| self.entry(key, one, bare, loader));
+        let server = named.server.as_ref();
+        let loads = (declared.chain(bare))
+            .map(|(key, one, bare)| self.entry(key, one, bare, loader, server));
         let entries = join_all(loads).await;
         ensure!(!entries.is_empty(), "the given files declare no plugin");
         let registry = Registry::new();
@@ -169,7 +173,14 @@ impl Options {
         })
     }
 
-    async fn entry(&self, key: Key, declared: Declared, bare: bool, loader: &Loader) -> Entry {
+    async fn entry(
+        &self,
+        key: Key,
+        declared: Declared,
+        bare: bool,
+        loader: &Loader,
+        server: Option<&ControlPlane>,
+    ) -> Entry {
         let load = async {
             let mut definition = declared.definition?;
             let manifest = &mut definition.manifest;
@@ -179,7 +190,9 @@ impl Options {
             match bare {
                 true => load_bare(definition.manifest, loader).await,
                 false => {
-                    let modules = loader.fetch_all(&definition, key.file.parent()).await?;
+                    let modules =
+                        live::plugins::modules(server, loader, &definition, key.file.parent())
+                            .await?;
                     loader.load_definition(&definition, modules).await
                 }
             }
@@ -218,6 +231,11 @@ impl Named {
     /// Adds documents that were read already.
     pub(crate) fn add_texts(&mut self, texts: Vec<(PathBuf, String)>) {
         self.texts.extend(texts);
+    }
+
+    /// Lets a module be in one of this control plane's ConfigMaps.
+    pub(crate) fn find_modules_in(&mut self, server: &ControlPlane) {
+        self.server = Some(server.clone());
     }
 }
 

@@ -5,12 +5,14 @@
 //! [`protocol`] to the [`interpreter`], which runs the plugins that routing names, checks their
 //! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
 //! under [`supervision`], and paces itself with [`retry`]. What is probably a mistake in a plugin gets
-//! [`advice`], for which sources also publish the kinds' [`schema`]s.
+//! [`advice`], for which sources also publish the kinds' [`schema`]s. From the same CRDs, [`auto`]
+//! derives rules.
 
 #![warn(unreachable_pub)]
 
 pub mod admission;
 pub mod advice;
+pub mod auto;
 pub mod customization;
 mod failure;
 pub mod folder;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use futures::future::join_all;
 use wasmada_engine::advice::{self, Surroundings, Warning};
+use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::schema::{self, Known, Schemas};
 
 use super::{input, screen};
@@ -20,7 +21,7 @@ use crate::target::Target;
 #[command(next_help_heading = "Plugins")]
 #[group(id = "plugin-flags")]
 pub(super) struct Args {
-    /// A module, a manifest, a Lua customization, a CRD to check rules against, a folder of those,
+    /// A module, a manifest, a Lua customization, a CRD to derive or check rules by, a folder of those,
     /// builtin:NAME, catalog:NAME, oci://…, https://…, or - for standard input; may be repeated
     #[arg(
         short = 'f',
@@ -154,8 +155,12 @@ impl Options {
             };
             (key, declaration, true)
         });
-        let loads =
-            (declared.chain(bare)).map(|(key, one, bare)| self.entry(key, one, bare, loader));
+        let loads = (declared.chain(bare)).map(|(key, one, bare)| {
+            let definition = one.definition.as_ref().ok();
+            let scope = definition.and_then(|it| Scope::of(&it.manifest.spec));
+            let derived = scope.map(|scope| reading.derive(&scope, &named.texts));
+            self.entry(key, one, bare, derived, loader)
+        });
         let entries = join_all(loads).await;
         ensure!(!entries.is_empty(), "the given files declare no plugin");
         let registry = Registry::new();
@@ -169,16 +174,27 @@ impl Options {
         })
     }
 
-    async fn entry(&self, key: Key, declared: Declared, bare: bool, loader: &Loader) -> Entry {
+    async fn entry(
+        &self,
+        key: Key,
+        declared: Declared,
+        bare: bool,
+        derived: Option<Result<Derivation>>,
+        loader: &Loader,
+    ) -> Entry {
         let load = async {
             let mut definition = declared.definition?;
             let manifest = &mut definition.manifest;
             if let Some(timeout) = &self.timeout {
                 manifest.spec.limits.get_or_insert_default().timeout = Some(timeout.clone());
             }
-            match bare {
-                true => load_bare(definition.manifest, loader).await,
-                false => {
+            match derived {
+                Some(derived) => {
+                    let module = loader.fetch(&manifest.spec, None).await?;
+                    loader.load_derived(&definition, module, derived?).await
+                }
+                None if bare => load_bare(definition.manifest, loader).await,
+                None => {
                     let modules = loader.fetch_all(&definition, key.file.parent()).await?;
                     loader.load_definition(&definition, modules).await
                 }

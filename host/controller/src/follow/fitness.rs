@@ -9,7 +9,7 @@ use wasmada_engine::routing::{Publisher, Readiness, Registry};
 
 use super::progress::ORIGIN;
 use crate::watch::Watch;
-use crate::webhooks;
+use crate::{registration, webhooks};
 
 pub(super) async fn run(registry: Arc<Registry>, publisher: Publisher, mut webhooks: Watch) {
     let (mut tables, mut told) = (registry.changes(), None);
@@ -18,11 +18,8 @@ pub(super) async fn run(registry: Arc<Registry>, publisher: Publisher, mut webho
         // Where the configurations cannot be listed, this host has registered nothing.
         let registered = webhooks::registered(&webhooks.listed().await.unwrap_or_default());
         let table = registry.table();
-        let served: Vec<_> = table.rows().map(|row| &row.route).collect();
-        let unserved = registered.iter().filter(|pair| {
-            let mut served = served.iter();
-            !served.any(|route| route.operation == pair.operation && route.target == pair.target)
-        });
+        let served = registration::served(&table);
+        let unserved = registered.difference(&served);
         let mut missed = unserved.filter_map(|pair| {
             let mut absent = table.absent().filter(|entry| entry.origin != ORIGIN);
             let entry = absent.find(|it| it.claims.may_touch(&pair.target, pair.operation))?;

@@ -1,6 +1,7 @@
 //! What every replica does: it keeps a [`worker`] for each InterpreterPlugin, and publishes
 //! their [`progress`] for routing.
 
+mod definitions;
 mod fitness;
 pub(crate) mod identity;
 pub(crate) mod progress;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use kube::ResourceExt;
 use tokio::time::Instant;
+use wasmada_engine::auto;
 use wasmada_engine::lifecycle::{self, Life};
 use wasmada_engine::plugin::{Claims, Module, Plugin, source};
 use wasmada_engine::routing::{Entry, State};
@@ -46,6 +47,15 @@ impl lifecycle::Version for Version {
 impl Version {
     pub(crate) fn pairs(&self) -> BTreeSet<Pair> {
         self.plugin.routes.iter().map(Pair::from).collect()
+    }
+
+    /// The same, without those for which derived rules have given way in a table's entry.
+    pub(crate) fn pairs_in(&self, entry: Option<&Entry>) -> BTreeSet<Pair> {
+        let routed = entry.and_then(|entry| entry.serving.as_ref());
+        match routed.filter(|it| it.derivation().and(self.plugin.derivation()).is_some()) {
+            Some(plugin) => plugin.routes.iter().map(Pair::from).collect(),
+            None => self.pairs(),
+        }
     }
 
     /// Whether it is the recorded version, or a later one.
@@ -101,7 +111,9 @@ impl Progress {
             life.withdraw();
         }
         let mut entry = life.entry();
-        if entry.state != State::Loaded {
+        // Derived rules give way to any plugin that could answer without them.
+        let derives = object.data["spec"]["module"] == auto::MODULE;
+        if entry.state != State::Loaded && !derives {
             // Another replica may be serving these, so this one must not answer without them.
             let own = answering.map(Version::pairs).unwrap_or_default();
             for pair in status.pairs().difference(&own) {

@@ -1,4 +1,4 @@
-//! Loads one InterpreterPlugin: again when it or a ConfigMap of its changes, and after a failure.
+//! Loads one InterpreterPlugin: again when it or a ConfigMap or CRD of its changes, and after a failure.
 
 use std::future::pending;
 use std::sync::Arc;
@@ -9,10 +9,12 @@ use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
 use tracing::Instrument;
+use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::lifecycle::{Failure, Reason};
 use wasmada_engine::plugin::{Claims, Definition, Loader, Module, Parts, Source, builtin};
 use wasmada_engine::spans;
 
+use super::definitions::{self, Definitions};
 use super::progress::{ORIGIN, Progress, Version};
 use super::supply::Supply;
 use crate::api::{Cluster, Object};
@@ -26,6 +28,8 @@ pub(super) struct Worker {
     news: Arc<Notify>,
     /// Of the modules that the latest spec names.
     supplies: Option<Parts<Supply>>,
+    /// While it derives rules.
+    definitions: Option<Definitions>,
 }
 
 impl Worker {
@@ -42,6 +46,7 @@ impl Worker {
             progress,
             news: news.clone(),
             supplies: None,
+            definitions: None,
         };
         (worker, receiver)
     }
@@ -75,6 +80,7 @@ impl Worker {
             tokio::select! {
                 _ = async { objects.wait_for(differs).await.map(drop) } => {}
                 () = or_never(self.supplies.as_mut().map(changed)) => input_changed = true,
+                () = or_never(self.definitions.as_mut().map(Definitions::changed)) => {}
                 () = or_never(retry.map(sleep_until)) => {}
             }
         }
@@ -93,7 +99,12 @@ impl Worker {
     async fn attempt(&mut self, object: &Object, recorded: Option<&LastGood>) {
         let (mut latest, mut restored) = (self.latest(object, recorded).await, None);
         let own = self.serving();
-        let missed = recorded.filter(|it| own.is_none_or(|own| !own.has_reached(it, object)));
+        // A last good version that derives goes on following the CRDs.
+        let is_behind = |own: Version, it| derives(&own) || !own.has_reached(it, object);
+        let missed = recorded.filter(|it| own.is_none_or(|own| is_behind(own, it)));
+        if latest.as_ref().is_ok_and(|latest| !derives(latest)) {
+            self.definitions = None;
+        }
         if let (Err(failure), Some(recorded)) = (&latest, missed) {
             match self.restore(object, recorded).await {
                 Ok(version) => restored = Some(version),
@@ -133,47 +144,75 @@ impl Worker {
         }
         let started = Instant::now();
         let modules = gather(supplies, &definition, object, settled, Source::is_remote).await?;
-        self.load(generation, definition, modules, started).await
+        self.load(object, generation, definition, modules, started)
+            .await
     }
 
-    async fn restore(&self, object: &Object, record: &LastGood) -> Result<Version, Failure> {
-        if let Some(version) = self.serving().filter(|version| *version.record == *record) {
+    async fn restore(&mut self, object: &Object, record: &LastGood) -> Result<Version, Failure> {
+        if let Some(version) = self
+            .serving()
+            .filter(|it| *it.record == *record && !derives(it))
+        {
             return Ok(version);
         }
         let started = Instant::now();
-        let read = record.declared().and_then(|spec| self.read(object, spec));
+        let read =
+            (record.declared()).and_then(|spec| self.read(object, definitions::without_kept(spec)));
         let (definition, mut supplies) =
             read.map_err(|error| Reason::FetchFailed.because(error))?;
         let modules = gather(&mut supplies, &definition, object, Some(record), |_| true).await?;
-        self.load(record.generation, definition, modules, started)
+        self.load(object, record.generation, definition, modules, started)
             .await
     }
 
     async fn load(
-        &self,
+        &mut self,
+        object: &Object,
         generation: i64,
         definition: Definition,
         modules: Parts<Module>,
         started: Instant,
     ) -> Result<Version, Failure> {
-        let record = Arc::new(LastGood::of(generation, &definition, &modules));
+        let mut record = LastGood::of(generation, &definition, &modules);
+        let mut derivation = None;
+        if let Some(scope) = Scope::of(&definition.manifest.spec) {
+            let derived = self.derive(object, &scope).await?;
+            definitions::keep(&mut record, derivation.insert(derived));
+        }
         let copies = copies::wanted(&definition, &modules);
         let is_same = |held: &Version| {
             (&held.record.spec, &held.record.sha256) == (&record.spec, &record.sha256)
+                && held.plugin.derivation() == derivation.as_ref()
         };
         let plugin = match self.serving().filter(is_same) {
             Some(held) => held.plugin,
             None => {
-                let plugin = self.loader.load_definition(&definition, modules).await;
+                let (loader, definition) = (&self.loader, &definition);
+                let plugin = match derivation {
+                    Some(derived) => loader.load_derived(definition, modules.own, derived).await,
+                    None => loader.load_definition(definition, modules).await,
+                };
                 plugin.map_err(|error| Reason::LoadFailed.because(error))?
             }
         };
         Ok(Version {
             plugin,
-            record,
+            record: Arc::new(record),
             copies,
             load_time: started.elapsed(),
         })
+    }
+
+    async fn derive(&mut self, object: &Object, scope: &Scope) -> Result<Derivation, Failure> {
+        let source = (self.definitions).get_or_insert_with(|| Definitions::watch(&self.cluster));
+        let found = source.find(scope).await;
+        let found = found.map_err(|error| Reason::FetchFailed.because(error))?;
+        let own = self
+            .serving()
+            .and_then(|it| it.plugin.derivation().cloned());
+        let mut earlier = own.unwrap_or_default();
+        definitions::recall(&mut earlier, object);
+        Derivation::new(scope, &found, &earlier).map_err(|error| Reason::LoadFailed.because(error))
     }
 
     fn read(&self, object: &Object, spec: Value) -> Result<(Definition, Parts<Supply>)> {
@@ -193,6 +232,10 @@ impl Worker {
         };
         Ok((definition, supplies))
     }
+}
+
+fn derives(version: &Version) -> bool {
+    version.plugin.derivation().is_some()
 }
 
 /// Gets the modules: as in `record` those whose source `is_settled` by it, and the others anew.

@@ -63,7 +63,7 @@ impl Sifted {
 ///
 /// The outline has every line that is not indented, so a document that follows without a `---`
 /// shows in it.
-fn skim(part: &str) -> Option<Target> {
+pub(super) fn skim(part: &str) -> Option<Target> {
     if !part.contains(crd::KIND) {
         return None;
     }

@@ -7,6 +7,7 @@
 mod contents;
 mod crds;
 pub mod declarations;
+mod deriving;
 mod listing;
 pub mod reading;
 
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::time::{MissedTickBehavior, interval};
@@ -25,8 +26,10 @@ use wasmada_core::definition::Definition;
 use wasmada_core::target::Target;
 
 use self::contents::Contents;
+use self::deriving::{Memory, Source};
 use self::listing::Stamp;
 use self::reading::{Declared, Key};
+use crate::auto::{Derivation, Scope};
 use crate::lifecycle::{Failure, Life, Reason};
 use crate::plugin::{Claims, Loader, Plugin};
 use crate::routing::{Publisher, Readiness, Registry};
@@ -39,6 +42,7 @@ const POLL: Duration = Duration::from_millis(200);
 pub struct Folder {
     contents: Contents,
     loader: Loader,
+    derived: Memory,
     registry: Arc<Registry>,
     publisher: Publisher,
     /// Where the schemas of its CRDs go.
@@ -61,7 +65,8 @@ struct Tracked {
     leaving: bool,
 }
 
-type Version = (Definition, [Option<Stamp>; 2]);
+/// With its module, its base, and the files of CRDs that it derives from.
+type Version = (Definition, [Option<Stamp>; 2], Vec<Source>);
 type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
 
 impl Folder {
@@ -71,6 +76,7 @@ impl Folder {
         let mut folder = Self {
             contents: contents.with_context(|| format!("cannot read {}", path.display()))?,
             loader: loader.clone(),
+            derived: Memory::default(),
             registry: registry.clone(),
             publisher: registry.add_source(),
             schemas: None,
@@ -126,7 +132,10 @@ impl Folder {
         let mut stale = self.contents.look()?;
         for (key, tracked) in self.plugins.iter_mut().filter(|(_, it)| !it.leaving) {
             match (tracked.life.take_retry(), &tracked.version) {
-                (true, Some(version)) => self.loads.push(load(&self.loader, key, version)),
+                (true, Some(version)) => {
+                    let earlier = (&self.derived, tracked.life.serving());
+                    self.loads.push(load(&self.loader, key, version, earlier));
+                }
                 (true, None) => stale = true,
                 (false, _) => {}
             }
@@ -160,14 +169,24 @@ impl Folder {
             let held = found.doubtful.contains(&key.file) && !key.is_of_a_file();
             tracked.leaving = !held && !found.plugins.contains_key(key);
         }
-        for (key, declared) in found.plugins {
+        self.derived.retain(|file| self.contents.has(file));
+        for (key, declared) in std::mem::take(&mut found.plugins) {
             let base = found.bases.remove(&key);
-            self.declare(key, declared, base);
+            let definition = declared.definition.as_ref().ok();
+            let scope = definition.and_then(|it| Scope::of(&it.manifest.spec));
+            let crds = scope.map(|scope| found.defining(&scope));
+            self.declare(key, declared, base, crds.unwrap_or_default());
         }
         self.publish();
     }
 
-    fn declare(&mut self, key: Key, declared: Declared, base: Option<PathBuf>) {
+    fn declare(
+        &mut self,
+        key: Key,
+        declared: Declared,
+        base: Option<PathBuf>,
+        crds: BTreeSet<PathBuf>,
+    ) {
         let moved = self.take_moved(&key);
         let tracked = self.plugins.entry(key.clone()).or_insert_with(|| {
             let life = Life::new(key.name.clone(), key.file.display().to_string());
@@ -196,10 +215,12 @@ impl Folder {
             }
         };
         let stamps = [declared.module, base].map(|path| self.contents.stamp(&path?));
-        let version = (definition, stamps);
+        let stamped = |file: PathBuf| (file.clone(), self.contents.stamp(&file));
+        let version = (definition, stamps, crds.into_iter().map(stamped).collect());
         if tracked.version.as_ref() != Some(&version) {
             tracked.life.declare(declared.claims);
-            self.loads.push(load(&self.loader, &key, &version));
+            let earlier = (&self.derived, tracked.life.serving());
+            self.loads.push(load(&self.loader, &key, &version, earlier));
             tracked.version = Some(version);
         }
     }
@@ -248,7 +269,13 @@ impl Folder {
     }
 }
 
-fn load(loader: &Loader, key: &Key, version: &Version) -> BoxFuture<'static, Loaded> {
+fn load(
+    loader: &Loader,
+    key: &Key,
+    version: &Version,
+    (memory, serving): (&Memory, Option<&Arc<Plugin>>),
+) -> BoxFuture<'static, Loaded> {
+    let (memory, serving) = (memory.clone(), serving.cloned());
     let (loader, key, version) = (loader.clone(), key.clone(), version.clone());
     Box::pin(async move {
         let (definition, folder) = (&version.0, key.file.parent());
@@ -257,11 +284,33 @@ fn load(loader: &Loader, key: &Key, version: &Version) -> BoxFuture<'static, Loa
             sources.map_err(|error| Reason::InvalidSpec.because(error))?;
             let modules = loader.fetch_all(definition, folder).await;
             let modules = modules.map_err(|error| Reason::FetchFailed.because(error))?;
-            let plugin = loader.load_definition(definition, modules).await;
+            let plugin = match Scope::of(&definition.manifest.spec) {
+                Some(scope) => match derive(scope, version.2.clone(), memory, serving).await {
+                    Ok(derived) => loader.load_derived(definition, modules.own, derived).await,
+                    Err(error) => Err(error),
+                },
+                None => loader.load_definition(definition, modules).await,
+            };
             plugin.map_err(|error| Reason::LoadFailed.because(error))
         };
         let span = spans::load(&key.name, &key.file.to_string_lossy());
         let result = result.instrument(span).await;
         (key, version, result)
     })
+}
+
+async fn derive(
+    scope: Scope,
+    files: Vec<Source>,
+    memory: Memory,
+    serving: Option<Arc<Plugin>>,
+) -> Result<Derivation> {
+    let text = |(file, stamp): &Source| {
+        let text = reading::read_text(file)?;
+        ensure!(Stamp::of(file) == *stamp, "the file is being written");
+        Ok(text)
+    };
+    let found = tokio::task::spawn_blocking(move || memory.derive(&files, text)).await?;
+    let earlier = serving.as_ref().and_then(|plugin| plugin.derivation());
+    Derivation::new(&scope, &found, earlier.unwrap_or(&Derivation::default()))
 }

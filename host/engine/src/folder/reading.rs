@@ -10,7 +10,9 @@ use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
 use super::crds::{self, Sifted};
+use super::deriving::Memory;
 use super::listing::is_module;
+use crate::auto::{Derivation, Scope};
 use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest, source};
 use crate::schema::{Kinds, crd};
@@ -91,6 +93,24 @@ impl Reading {
             }
         }
         kinds
+    }
+
+    /// The rules that its CRDs give. `texts` are those that it was made of. It blocks.
+    pub fn derive(&self, scope: &Scope, texts: &[(PathBuf, String)]) -> Result<Derivation> {
+        let files = Vec::from_iter(self.defining(scope).into_iter().map(|file| (file, None)));
+        let found = Memory::default().derive(&files, |(file, _)| {
+            let given = texts.iter().find(|(name, _)| name == file);
+            given.map_or_else(|| read_text(file), |(_, text)| Ok(text.clone()))
+        });
+        Derivation::new(scope, &found, &Derivation::default())
+    }
+
+    /// The files that have a CRD in a scope, or may.
+    pub(super) fn defining(&self, scope: &Scope) -> BTreeSet<PathBuf> {
+        let defined = self.defined.iter();
+        let wanted = defined.filter(|(_, kinds)| kinds.iter().any(|kind| scope.meets(kind)));
+        let files = wanted.map(|(file, _)| file).chain(&self.doubtful);
+        files.cloned().collect()
     }
 
     pub(super) fn add_file(&mut self, file: &Path, sifted: &Sifted) {

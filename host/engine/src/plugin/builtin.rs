@@ -7,6 +7,8 @@ use serde_json::Value;
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_fetch::source::{Module, Source};
 
+use crate::auto;
+
 /// A module that `builtin:NAME` refers to.
 pub struct Builtin {
     pub name: &'static str,
@@ -17,8 +19,16 @@ pub struct Builtin {
     always: &'static [Operation],
 }
 
+static RULES: &[u8] = include_bytes!("../../../builtin/rules.wasm");
+
 /// All of them, by name.
 pub const ALL: &[Builtin] = &[
+    Builtin {
+        name: "auto",
+        wasm: RULES,
+        turns_on: |_, _| false,
+        always: &auto::OPERATIONS,
+    },
     Builtin {
         name: "kubernetes",
         wasm: include_bytes!("../../../builtin/kubernetes.wasm"),
@@ -47,7 +57,7 @@ pub const ALL: &[Builtin] = &[
     },
     Builtin {
         name: "rules",
-        wasm: include_bytes!("../../../builtin/rules.wasm"),
+        wasm: RULES,
         turns_on: |key, operation| match key {
             "retain" => operation == Retain,
             "dependencies" => operation == InterpretDependency,

@@ -10,6 +10,7 @@ use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus}
 use wasmada_core::target::Target;
 
 use super::{Plugin, Spec, builtin};
+use crate::auto;
 
 /// The kinds and operations that a manifest declares, or may. The default claims nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,6 +32,7 @@ impl Claims {
         let listed = listed.filter(|listed| !listed.is_empty());
         let builtin = (spec["module"].as_str())
             .and_then(|module| builtin::find(module.strip_prefix("builtin:")?).ok());
+        let defers = spec["module"] == auto::MODULE;
         let mut operations = listed.unwrap_or_else(|| Operation::ALL.into());
         // A base adds what the plugin's own operations need.
         let has_base = !spec["extends"].is_null() && spec["extends"] != Additions::NO_BASE;
@@ -46,10 +48,26 @@ impl Claims {
         // Under any key, since `targets` may be what is misspelt.
         let fields = spec.as_object().into_iter().flatten();
         let fields = fields.filter(|(key, _)| *key != "config");
+        let mut targets: Vec<_> = fields.flat_map(|(_, value)| targets_in(value)).collect();
+        if defers {
+            targets.extend(targets.is_empty().then(Target::any));
+            targets.insert(0, Target::new(auto::MODULE, ""));
+        }
         Self {
-            targets: fields.flat_map(|(_, value)| targets_in(value)).collect(),
+            targets,
             operations,
         }
+    }
+
+    /// Whether they are those of `builtin:auto`, which claims only what no other plugin answers.
+    /// This struct can gain no field, so a first target that matches no kind says so.
+    pub fn defers(&self) -> bool {
+        (self.targets.first()).is_some_and(|first| first.api_version == auto::MODULE)
+    }
+
+    fn has(&self, kinds: &Target, operation: Operation) -> bool {
+        self.operations.contains(&operation)
+            && (!self.defers() || auto::may_serve(kinds, operation))
     }
 
     /// Of a file that could declare anything.
@@ -62,15 +80,13 @@ impl Claims {
 
     /// Whether the plugin would have taken part in this call.
     pub fn cover(&self, kind: &Target, operation: Operation) -> bool {
-        self.operations.contains(&operation)
-            && self.targets.iter().any(|target| target.covers(kind))
+        self.has(kind, operation) && self.targets.iter().any(|target| target.covers(kind))
     }
 
     /// Whether the plugin may have served some call of this operation to these kinds.
     pub fn may_touch(&self, kinds: &Target, operation: Operation) -> bool {
         let meets = |target: &Target| target.intersection(kinds).is_some();
-        self.operations.contains(&operation)
-            && (self.targets.is_empty() || self.targets.iter().any(meets))
+        self.has(kinds, operation) && (self.targets.is_empty() || self.targets.iter().any(meets))
     }
 
     /// Adds an operation of a kind that the plugin is known to serve.
@@ -91,7 +107,7 @@ impl Claims {
             !old.any(|old| old.covers(new))
         };
         let targets: Vec<_> = self.targets.iter().filter(is_new).cloned().collect();
-        match targets.is_empty() {
+        match targets.is_empty() || self.defers() {
             true => Self::default(),
             false => Self {
                 targets,

@@ -10,7 +10,9 @@ use wasmada_core::manifest::is_object_name;
 use wasmada_fetch::{Login, Remote};
 use wasmada_sandbox::Sandbox;
 
+use super::derived::Derived;
 use super::{Base, Extras, Manifest, Module, Plugin, Source, Spec, builtin, routes, source};
+use crate::auto::{self, Derivation};
 
 /// Turns manifests into plugins.
 #[derive(Clone)]
@@ -147,13 +149,17 @@ impl Loader {
             .await
     }
 
-    /// The same, for a manifest with additions.
+    /// The same, for a manifest with additions. Here `builtin:auto` is given no CRDs.
     pub async fn load_definition(
         &self,
         definition: &Definition,
         modules: Parts<Module>,
     ) -> Result<Arc<Plugin>> {
         let (Manifest { name, spec }, additions) = (&definition.manifest, &definition.additions);
+        if spec.module == auto::MODULE {
+            let nothing = Derivation::default();
+            return self.load_derived(definition, modules.own, nothing).await;
+        }
         spec.validate()?;
         let (digest, size) = (modules.own.digest, modules.own.bytes.len());
         source::verify(&digest, spec.pin())?;
@@ -178,14 +184,53 @@ impl Loader {
                 base.complete(routes, spec);
             }
         })?;
-        let additions = additions.clone();
-        let attached = guest.attachment.set(Box::new(Extras { additions, base }));
+        let extras = Extras {
+            additions: additions.clone(),
+            base,
+            derived: None,
+        };
+        let attached = guest.attachment.set(Box::new(extras));
         ensure!(attached.is_ok(), "its guest belongs to another plugin");
         Ok(Arc::new(Plugin {
             name: name.as_str().into(),
             spec: spec.clone(),
             routes,
             digest,
+            size,
+            guest,
+        }))
+    }
+
+    /// Loads `builtin:auto` with what has been derived for it.
+    pub async fn load_derived(
+        &self,
+        definition: &Definition,
+        module: Module,
+        derivation: Derivation,
+    ) -> Result<Arc<Plugin>> {
+        let Manifest { name, spec } = &definition.manifest;
+        spec.validate()?;
+        source::verify(&module.digest, spec.pin())?;
+        let derived = Derived::new(definition, derivation, self.sandbox.clone(), module.clone())?;
+        // This guest gets no call. It shows that the limits do, and keeps the module compiled.
+        let (size, config) = (module.bytes.len(), r#"{"health":"auto"}"#.into());
+        let guest = (self
+            .sandbox
+            .load(name, module.bytes, config, spec.limits()?))
+        .await?;
+        let routes = derived.routes();
+        let extras = Extras {
+            additions: definition.additions.clone(),
+            base: None,
+            derived: Some(derived),
+        };
+        let attached = guest.attachment.set(Box::new(extras));
+        ensure!(attached.is_ok(), "its guest belongs to another plugin");
+        Ok(Arc::new(Plugin {
+            name: name.as_str().into(),
+            spec: spec.clone(),
+            routes,
+            digest: module.digest,
             size,
             guest,
         }))

@@ -4,6 +4,7 @@
 pub mod base;
 pub mod builtin;
 mod claims;
+mod derived;
 mod loader;
 mod routes;
 
@@ -17,6 +18,9 @@ pub use wasmada_core::definition::{Additions, Definition};
 pub use wasmada_core::manifest::{self, Manifest, Spec};
 pub use wasmada_fetch::source::{self, Module, Source};
 use wasmada_sandbox::Guest;
+
+use self::derived::Derived;
+use crate::auto::Derivation;
 
 /// A plugin that is ready for calls.
 pub struct Plugin {
@@ -35,6 +39,7 @@ pub struct Plugin {
 struct Extras {
     additions: Additions,
     base: Option<Base>,
+    derived: Option<Derived>,
 }
 
 impl Plugin {
@@ -46,6 +51,31 @@ impl Plugin {
     /// The module that it extends.
     pub fn base(&self) -> Option<&Base> {
         self.extras().base.as_ref()
+    }
+
+    /// What it has derived, if it is `builtin:auto`.
+    pub fn derivation(&self) -> Option<&Derivation> {
+        self.extras().derived.as_ref().map(|it| &it.derivation)
+    }
+
+    /// The guest that answers on one of its own routes, and with which offer.
+    pub(crate) async fn answering(&self, route: &Route) -> anyhow::Result<(&Arc<Guest>, u32)> {
+        Ok(match &self.extras().derived {
+            Some(derived) => (derived.guest(&self.name, route.offer).await?, 0),
+            None => (&self.guest, route.offer),
+        })
+    }
+
+    /// The same plugin, on some of its routes.
+    pub(crate) fn with_routes(&self, routes: Vec<Route>) -> Self {
+        Self {
+            name: self.name.clone(),
+            spec: self.spec.clone(),
+            digest: self.digest.clone(),
+            size: self.size,
+            guest: self.guest.clone(),
+            routes,
+        }
     }
 
     fn extras(&self) -> &Extras {

@@ -3,6 +3,7 @@
 //! The rule is that a call gets no other answer than it would with the plugin. Where only the
 //! missing module knows its kinds, a plugin that names the call's kind goes on answering, since
 //! otherwise one bad file would stop every call. One that takes any kind does not.
+//! `builtin:auto` would have given way, so it is missed only where nothing else answers.
 
 use std::cmp::Reverse;
 
@@ -19,6 +20,9 @@ pub(super) fn allows(
     rows: &[&Row],
 ) -> Result<(), Unrouted> {
     let claims = &entry.claims;
+    if claims.defers() && !(rows.is_empty() && claims.cover(kind, operation)) {
+        return Ok(());
+    }
     // Its last good version stands for it.
     if rows.iter().any(|row| *row.plugin.name == entry.name) {
         return Ok(());

@@ -4,6 +4,7 @@
 //! immutable [`Table`] of them all and swaps it in whole.
 
 mod absence;
+mod deference;
 mod registry;
 mod table;
 

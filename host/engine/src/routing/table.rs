@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 
-use super::{Entry, Readiness, State, absence};
+use super::{Entry, Readiness, State, absence, deference};
 use crate::plugin::{Claims, Plugin, Route};
 
 /// All plugins at one moment.
@@ -86,6 +86,7 @@ pub enum Unrouted {
 impl Table {
     pub(super) fn build(mut entries: Vec<Entry>, readiness: Readiness, previous: &Self) -> Self {
         let repeated_names = disown_repeated_names(&mut entries, previous);
+        deference::give_way(&mut entries);
         let mut rows: [Vec<Row>; 8] = Default::default();
         for plugin in entries.iter().filter_map(|entry| entry.serving.as_ref()) {
             for route in &plugin.routes {

@@ -1,0 +1,108 @@
+//! Derives rules from the CRDs in files, on every core, and once for each version of a file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+
+use anyhow::Result;
+use wasmada_core::yaml;
+
+use super::crds;
+use super::listing::Stamp;
+use crate::auto::Found;
+use crate::schema::crd;
+
+/// Each holds the tree of a whole CRD, which may take tens of megabytes.
+const MAX_THREADS: usize = 4;
+
+/// A file, as it was when it last stood still.
+pub(super) type Source = (PathBuf, Option<Stamp>);
+
+/// What each file gave when it was last read. Its clones share that.
+#[derive(Clone, Default)]
+pub(super) struct Memory {
+    read: Arc<Mutex<BTreeMap<PathBuf, Read>>>,
+    /// Held while deriving, so that a later version finds what an earlier one has done.
+    turn: Arc<Mutex<()>>,
+}
+
+type Read = (Option<Stamp>, Arc<Found>);
+
+impl Memory {
+    /// What each file gives. It blocks.
+    pub(super) fn derive(
+        &self,
+        files: &[Source],
+        text: impl Fn(&Source) -> Result<String> + Sync,
+    ) -> Vec<Arc<Found>> {
+        let _turn = self.turn.lock();
+        let one = |source @ (file, stamp): &Source| match self.with(|all| all.get(file).cloned()) {
+            Some((read, found)) if stamp.is_some() && read == *stamp => found,
+            before => {
+                let before = before.map(|(_, found)| found).unwrap_or_default();
+                let text = text(source);
+                // A file that could not be read may be better without a change.
+                let stamp = stamp.filter(|_| text.is_ok());
+                let found = Arc::new(read(file, text, &before));
+                self.with(|all| all.insert(file.clone(), (stamp, found.clone())));
+                found
+            }
+        };
+        let (next, all) = (AtomicUsize::new(0), vec![OnceLock::new(); files.len()]);
+        let work = || {
+            let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for index in turns.take_while(|index| *index < files.len()) {
+                all[index].get_or_init(|| one(&files[index]));
+            }
+        };
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| {
+            for _ in 0..cores.min(MAX_THREADS) {
+                scope.spawn(work);
+            }
+        });
+        all.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    /// Forgets the files that are gone.
+    pub(super) fn retain(&self, exists: impl Fn(&Path) -> bool) {
+        self.with(|all| all.retain(|file, _| exists(file)));
+    }
+
+    fn with<T>(&self, action: impl FnOnce(&mut BTreeMap<PathBuf, Read>) -> T) -> T {
+        action(&mut self.read.lock().expect("no holder panics"))
+    }
+}
+
+/// What a file had `before` is not withdrawn by a version that cannot be read.
+fn read(file: &Path, text: Result<String>, before: &Found) -> Found {
+    let explain = |error: &anyhow::Error| format!("{}: {error:#}", file.display());
+    let (mut found, mut doubt) = (Found::default(), text.as_ref().err().map(explain));
+    for (lines_before, part) in yaml::parts(text.as_deref().unwrap_or_default()) {
+        for document in yaml::documents(&("\n".repeat(lines_before) + part)) {
+            match document {
+                Ok(document) => match crd::defined(&document) {
+                    Some(kind) => found.add(kind, &document),
+                    None if document["kind"].as_str().is_none_or(|it| it == crd::KIND) => {
+                        doubt = Some(format!("{}: a document is incomplete", file.display()));
+                    }
+                    None => {}
+                },
+                Err(error) => match crds::skim(part) {
+                    Some(kind) => found.fail(kind, explain(&error)),
+                    None => doubt = Some(explain(&error)),
+                },
+            }
+        }
+    }
+    if let Some(cause) = doubt {
+        for kind in before.kinds() {
+            if !found.kinds().any(|own| own.covers(kind)) {
+                found.fail(kind.clone(), cause.clone());
+            }
+        }
+    }
+    found
+}

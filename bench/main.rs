@@ -4,6 +4,7 @@
 #[path = "../tests/support/mod.rs"]
 mod support;
 
+mod auto;
 mod chart;
 mod direct;
 mod footprint;
@@ -44,6 +45,9 @@ async fn main() {
     }
     if wanted("sharing") {
         sharing::run().await;
+    }
+    if wanted("auto") {
+        auto::run().await;
     }
     if wanted("throughput") {
         load::throughput().await;

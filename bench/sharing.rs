@@ -50,7 +50,7 @@ async fn measure(count: usize) -> Value {
 }
 
 /// A host, and the time from starting its process until it is ready.
-async fn start(folder: &TempDir, cache: &TempDir) -> (Host, Duration) {
+pub async fn start(folder: &TempDir, cache: &TempDir) -> (Host, Duration) {
     let mut command = Host::command();
     command.args(["--listen=127.0.0.1:0", "--plugins"]);
     command.arg(folder.path());

@@ -198,6 +198,9 @@ impl Derivation {
             (kind.operations).retain(|&it| scope.operations.contains(&it) && may_serve(target, it));
             !kind.operations.is_empty()
         });
+        if kinds.is_empty() && troubles.is_empty() {
+            troubles.push("no CRD matches its targets, so it serves nothing yet".into());
+        }
         ensure!(
             kinds.len() <= MAX_KINDS,
             "spec.targets: they match {} versions of kinds, but at most {MAX_KINDS} can be \

@@ -123,10 +123,6 @@ impl Contents {
         self.still.stamp(module)
     }
 
-    pub(crate) fn has(&self, file: &Path) -> bool {
-        self.still.files.contains_key(file)
-    }
-
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }

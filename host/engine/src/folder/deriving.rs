@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use anyhow::Result;
+use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
 use super::crds;
 use super::listing::Stamp;
-use crate::auto::Found;
+use crate::auto::{Found, Scope};
 use crate::schema::crd;
 
 /// Each holds the tree of a whole CRD, which may take tens of megabytes.
@@ -20,9 +21,13 @@ const MAX_THREADS: usize = 4;
 /// A file, as it was when it last stood still.
 pub(super) type Source = (PathBuf, Option<Stamp>);
 
-/// What each file gave when it was last read. Its clones share that.
+/// Each file with the kinds that its CRDs define, unless it may have others.
+pub(super) type Listed = BTreeMap<PathBuf, (Option<Stamp>, Option<Vec<Target>>)>;
+
+/// The files of some folders, and what each gave when it was last read. Its clones share that.
 #[derive(Clone, Default)]
 pub(super) struct Memory {
+    listed: Arc<Mutex<BTreeMap<PathBuf, Listed>>>,
     read: Arc<Mutex<BTreeMap<PathBuf, Read>>>,
     /// Held while deriving, so that a later version finds what an earlier one has done.
     turn: Arc<Mutex<()>>,
@@ -66,9 +71,23 @@ impl Memory {
         all.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 
-    /// Forgets the files that are gone.
-    pub(super) fn retain(&self, exists: impl Fn(&Path) -> bool) {
-        self.with(|all| all.retain(|file, _| exists(file)));
+    /// Replaces a folder's files that have CRDs, and forgets what the others gave.
+    pub(super) fn list(&self, folder: &Path, files: Listed) {
+        let mut listed = self.listed.lock().expect("no holder panics");
+        let gone = listed.insert(folder.to_owned(), files).unwrap_or_default();
+        let is_listed = |file: &PathBuf| listed.values().any(|files| files.contains_key(file));
+        for file in gone.keys().filter(|file| !is_listed(file)) {
+            self.with(|all| all.remove(file));
+        }
+    }
+
+    /// The files of all folders that have a CRD in a scope, or may.
+    pub(super) fn sources(&self, scope: &Scope) -> Vec<Source> {
+        let listed = self.listed.lock().expect("no holder panics");
+        let files = listed.values().flatten().filter(|(_, (_, kinds))| {
+            (kinds.as_ref()).is_none_or(|kinds| kinds.iter().any(|kind| scope.meets(kind)))
+        });
+        (files.map(|(file, (stamp, _))| (file.clone(), *stamp))).collect()
     }
 
     fn with<T>(&self, action: impl FnOnce(&mut BTreeMap<PathBuf, Read>) -> T) -> T {

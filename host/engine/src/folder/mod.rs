@@ -72,11 +72,35 @@ type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
 impl Folder {
     /// Reads the folder and begins to load it. Fails if it cannot be listed.
     pub fn open(path: &Path, loader: &Loader, registry: &Arc<Registry>) -> Result<Self> {
+        Self::open_with(path, loader, registry, &Memory::default())
+    }
+
+    /// The same for several, so that `builtin:auto` in any of them has the CRDs of all.
+    pub fn open_all(
+        paths: &[PathBuf],
+        loader: &Loader,
+        registry: &Arc<Registry>,
+    ) -> Result<Vec<Self>> {
+        let derived = Memory::default();
+        let each = paths
+            .iter()
+            .map(|path| Self::open_with(path, loader, registry, &derived));
+        let mut folders = each.collect::<Result<Vec<_>>>()?;
+        folders.iter_mut().for_each(Self::follow_crds);
+        Ok(folders)
+    }
+
+    fn open_with(
+        path: &Path,
+        loader: &Loader,
+        registry: &Arc<Registry>,
+        derived: &Memory,
+    ) -> Result<Self> {
         let contents = Contents::open(path);
         let mut folder = Self {
             contents: contents.with_context(|| format!("cannot read {}", path.display()))?,
             loader: loader.clone(),
-            derived: Memory::default(),
+            derived: derived.clone(),
             registry: registry.clone(),
             publisher: registry.add_source(),
             schemas: None,
@@ -144,7 +168,24 @@ impl Folder {
             self.reconcile(false);
             self.supplied = None;
         }
+        self.follow_crds();
         Ok(())
+    }
+
+    /// Derives anew where another folder's CRDs have changed, or the manifest cannot be read.
+    fn follow_crds(&mut self) {
+        for (key, tracked) in self.plugins.iter_mut().filter(|(_, it)| !it.leaving) {
+            if let Some(version) = &mut tracked.version
+                && let Some(scope) = Scope::of(&version.0.manifest.spec)
+                && let files = self.derived.sources(&scope)
+                && files != version.2
+            {
+                version.2 = files;
+                tracked.life.declare(Claims::of(&version.0.manifest.spec));
+                let earlier = (&self.derived, tracked.life.serving());
+                self.loads.push(load(&self.loader, key, version, earlier));
+            }
+        }
     }
 
     fn supply(&mut self) {
@@ -169,24 +210,16 @@ impl Folder {
             let held = found.doubtful.contains(&key.file) && !key.is_of_a_file();
             tracked.leaving = !held && !found.plugins.contains_key(key);
         }
-        self.derived.retain(|file| self.contents.has(file));
-        for (key, declared) in std::mem::take(&mut found.plugins) {
+        let crds = found.crd_files(|file| self.contents.stamp(file));
+        self.derived.list(self.contents.path(), crds);
+        for (key, declared) in found.plugins {
             let base = found.bases.remove(&key);
-            let definition = declared.definition.as_ref().ok();
-            let scope = definition.and_then(|it| Scope::of(&it.manifest.spec));
-            let crds = scope.map(|scope| found.defining(&scope));
-            self.declare(key, declared, base, crds.unwrap_or_default());
+            self.declare(key, declared, base);
         }
         self.publish();
     }
 
-    fn declare(
-        &mut self,
-        key: Key,
-        declared: Declared,
-        base: Option<PathBuf>,
-        crds: BTreeSet<PathBuf>,
-    ) {
+    fn declare(&mut self, key: Key, declared: Declared, base: Option<PathBuf>) {
         let moved = self.take_moved(&key);
         let tracked = self.plugins.entry(key.clone()).or_insert_with(|| {
             let life = Life::new(key.name.clone(), key.file.display().to_string());
@@ -215,8 +248,8 @@ impl Folder {
             }
         };
         let stamps = [declared.module, base].map(|path| self.contents.stamp(&path?));
-        let stamped = |file: PathBuf| (file.clone(), self.contents.stamp(&file));
-        let version = (definition, stamps, crds.into_iter().map(stamped).collect());
+        let crds = Scope::of(&definition.manifest.spec).map(|it| self.derived.sources(&it));
+        let version = (definition, stamps, crds.unwrap_or_default());
         if tracked.version.as_ref() != Some(&version) {
             tracked.life.declare(declared.claims);
             let earlier = (&self.derived, tracked.life.serving());

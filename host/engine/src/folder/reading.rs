@@ -10,8 +10,8 @@ use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
 use super::crds::{self, Sifted};
-use super::deriving::Memory;
-use super::listing::is_module;
+use super::deriving::{Listed, Memory};
+use super::listing::{Stamp, is_module};
 use crate::auto::{Derivation, Scope};
 use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest, source};
@@ -97,20 +97,20 @@ impl Reading {
 
     /// The rules that its CRDs give. `texts` are those that it was made of. It blocks.
     pub fn derive(&self, scope: &Scope, texts: &[(PathBuf, String)]) -> Result<Derivation> {
-        let files = Vec::from_iter(self.defining(scope).into_iter().map(|file| (file, None)));
-        let found = Memory::default().derive(&files, |(file, _)| {
+        let memory = Memory::default();
+        memory.list(Path::new(""), self.crd_files(|_| None));
+        let found = memory.derive(&memory.sources(scope), |(file, _)| {
             let given = texts.iter().find(|(name, _)| name == file);
             given.map_or_else(|| read_text(file), |(_, text)| Ok(text.clone()))
         });
         Derivation::new(scope, &found, &Derivation::default())
     }
 
-    /// The files that have a CRD in a scope, or may.
-    pub(super) fn defining(&self, scope: &Scope) -> BTreeSet<PathBuf> {
-        let defined = self.defined.iter();
-        let wanted = defined.filter(|(_, kinds)| kinds.iter().any(|kind| scope.meets(kind)));
-        let files = wanted.map(|(file, _)| file).chain(&self.doubtful);
-        files.cloned().collect()
+    /// The files that have CRDs, or may.
+    pub(super) fn crd_files(&self, stamp: impl Fn(&Path) -> Option<Stamp>) -> Listed {
+        let known = (self.defined.iter()).map(|(file, kinds)| (file, Some(kinds.clone())));
+        let files = known.chain(self.doubtful.iter().map(|file| (file, None)));
+        (files.map(|(file, kinds)| (file.clone(), (stamp(file), kinds)))).collect()
     }
 
     pub(super) fn add_file(&mut self, file: &Path, sifted: &Sifted) {

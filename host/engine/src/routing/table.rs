@@ -247,7 +247,8 @@ fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(S
         let owner = &owners[&entry.name];
         if *owner != entry.origin {
             entry.claims = Claims::default();
-            for route in entry.serving.take().iter().flat_map(|it| &it.routes) {
+            let missed = (entry.serving.take()).filter(|it| it.derivation().is_none());
+            for route in missed.iter().flat_map(|it| &it.routes) {
                 entry.claims.add(route.target.clone(), route.operation);
             }
             let cause = format!("{owner} already declares a plugin of this name");

@@ -7,6 +7,7 @@
 mod support;
 
 mod admission;
+mod auto;
 mod bases;
 mod caller;
 mod certificates;

@@ -7,6 +7,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod auto;
 mod compiled;
 mod dependencies;
 mod harness;

@@ -5,6 +5,7 @@ mod support;
 
 mod absences;
 mod answers;
+mod auto;
 mod cache;
 mod components;
 mod dependencies;

@@ -5,6 +5,7 @@ mod cluster;
 mod compare;
 mod completions;
 mod control_plane;
+mod derive;
 mod input;
 mod inspect;
 mod interpret;
@@ -36,6 +37,7 @@ const TROUBLE: u8 = 2;
   wasmada interpret -f rollout.yaml --operation interpretHealth --observed-file object.yaml
   wasmada test -f ./plugins ./cases
   wasmada inspect ./plugins
+  wasmada derive crds.yaml
   wasmada migrate --kubeconfig karmada.config > plugins.yaml
 
 `wasmada COMMAND --help` has each command's flags, with examples.")]
@@ -50,6 +52,7 @@ enum Command {
     Interpret(Box<interpret::Args>),
     Test(Box<test::Args>),
     Inspect(Box<inspect::Args>),
+    Derive(derive::Args),
     Migrate(Box<migrate::Args>),
     Compare(Box<compare::Args>),
     New(new::Args),
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Interpret(_)
         | Command::Test(_)
         | Command::Inspect(_)
+        | Command::Derive(_)
         | Command::Migrate(_)
         | Command::Compare(_) => TROUBLE.into(),
         _ => ExitCode::FAILURE,
@@ -93,6 +97,7 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Interpret(args) => interpret::run(*args).await,
             Command::Test(args) => test::run(*args).await,
             Command::Inspect(args) => inspect::run(*args).await,
+            Command::Derive(args) => derive::run(args).await,
             Command::Migrate(args) => migrate::run(*args).await,
             Command::Compare(args) => compare::run(*args).await,
             Command::Completions(args) => completions::run(&args),

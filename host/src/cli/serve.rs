@@ -89,9 +89,8 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 
     let loader = args.sandbox.loader()?;
     let (registry, schemas) = (Registry::new(), Schemas::default());
-    for path in &args.plugins {
-        let folder = Folder::open(path, &loader, &registry)?.supplying(&schemas);
-        supervision::spawn("folder", folder.watch());
+    for folder in Folder::open_all(&args.plugins, &loader, &registry)? {
+        supervision::spawn("folder", folder.supplying(&schemas).watch());
     }
     let mut interpreter = Interpreter::new(registry.clone());
 

@@ -49,7 +49,8 @@ pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) ->
             ..old.clone()
         });
     }
-    let pairs = subject.version().map(|it| it.pairs()).unwrap_or_default();
+    let pairs = subject.version().map(|it| it.pairs_in(subject.entry));
+    let pairs = pairs.unwrap_or_default();
     let [ready, serving] = readiness(subject, &pairs, view, registered)?;
     let mut conditions = vec![
         condition("Ready", ready),

@@ -88,7 +88,7 @@ impl<'a> Subject<'a> {
         match self.version().filter(|_| is_copied) {
             Some(version) => Status {
                 digest: Some(format!("sha256:{}", version.record.sha256)),
-                serving: Served::all(&version.pairs()),
+                serving: Served::all(&version.pairs_in(self.entry)),
                 last_good: Some((*version.record).clone()),
                 ..self.status.clone()
             },

@@ -35,7 +35,17 @@ pub struct Surroundings<'a> {
 
 type Check = fn(&Plugin, Surroundings) -> Vec<Warning>;
 
-const CHECKS: &[Check] = &[displaced::check, paths::check, dropped::check];
+const CHECKS: &[Check] = &[displaced::check, paths::check, dropped::check, underived];
+
+/// The CRDs that `builtin:auto` could not use.
+fn underived(plugin: &Plugin, _: Surroundings) -> Vec<Warning> {
+    let troubles = plugin.derivation().into_iter().flat_map(|it| it.troubles());
+    let warning = |message: &String| Warning {
+        reason: "NotDerived",
+        message: message.clone(),
+    };
+    troubles.map(warning).collect()
+}
 
 /// A plugin's warnings, in the order of the checks.
 pub fn warnings(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {

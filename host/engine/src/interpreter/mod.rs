@@ -127,7 +127,9 @@ impl Interpreter {
             }
             so_far = Some(answer);
         }
-        let answer = self.ask(plugin, &plugin.guest, row.route.offer, call, so_far);
+        let unloaded = |error| (name.clone(), Cause::Rejected(format!("{error:#}")));
+        let (guest, offer) = plugin.answering(&row.route).await.map_err(unloaded)?;
+        let answer = self.ask(plugin, guest, offer, call, so_far);
         answer.await.map_err(|cause| (name.clone(), cause))
     }
 

@@ -7,6 +7,7 @@ mod completions;
 mod control_plane;
 mod explain;
 mod fleet;
+mod derive;
 mod input;
 mod inspect;
 mod interpret;
@@ -41,6 +42,7 @@ const TROUBLE: u8 = 2;
   wasmada inspect ./plugins
   wasmada plan -f rollout.yaml --kubeconfig karmada.config
   wasmada explain rollout/web -n shop --kubeconfig karmada.config
+  wasmada derive crds.yaml
   wasmada migrate --kubeconfig karmada.config > plugins.yaml
 
 `wasmada COMMAND --help` has each command's flags, with examples.")]
@@ -57,6 +59,7 @@ enum Command {
     Inspect(Box<inspect::Args>),
     Plan(Box<plan::Args>),
     Explain(Box<explain::Args>),
+    Derive(derive::Args),
     Migrate(Box<migrate::Args>),
     Compare(Box<compare::Args>),
     New(new::Args),
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
         | Command::Inspect(_)
         | Command::Plan(_)
         | Command::Explain(_)
+        | Command::Derive(_)
         | Command::Migrate(_)
         | Command::Compare(_) => TROUBLE.into(),
         _ => ExitCode::FAILURE,
@@ -104,6 +108,7 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Inspect(args) => inspect::run(*args).await,
             Command::Plan(args) => plan::run(*args).await,
             Command::Explain(args) => explain::run(*args).await,
+            Command::Derive(args) => derive::run(args).await,
             Command::Migrate(args) => migrate::run(*args).await,
             Command::Compare(args) => compare::run(*args).await,
             Command::Completions(args) => completions::run(&args),

@@ -10,7 +10,9 @@ use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
 use super::crds::{self, Sifted};
-use super::listing::is_module;
+use super::deriving::{Listed, Memory};
+use super::listing::{Stamp, is_module};
+use crate::auto::{Derivation, Scope};
 use crate::customization::{self, Customization};
 use crate::plugin::{Claims, Manifest, Source, manifest, source};
 use crate::schema::{Kinds, crd};
@@ -91,6 +93,24 @@ impl Reading {
             }
         }
         kinds
+    }
+
+    /// The rules that its CRDs give. `texts` are those that it was made of. It blocks.
+    pub fn derive(&self, scope: &Scope, texts: &[(PathBuf, String)]) -> Result<Derivation> {
+        let memory = Memory::default();
+        memory.list(Path::new(""), self.crd_files(|_| None));
+        let found = memory.derive(&memory.sources(scope), |(file, _)| {
+            let given = texts.iter().find(|(name, _)| name == file);
+            given.map_or_else(|| read_text(file), |(_, text)| Ok(text.clone()))
+        });
+        Derivation::new(scope, &found, &Derivation::default())
+    }
+
+    /// The files that have CRDs, or may.
+    pub(super) fn crd_files(&self, stamp: impl Fn(&Path) -> Option<Stamp>) -> Listed {
+        let known = (self.defined.iter()).map(|(file, kinds)| (file, Some(kinds.clone())));
+        let files = known.chain(self.doubtful.iter().map(|file| (file, None)));
+        (files.map(|(file, kinds)| (file.clone(), (stamp(file), kinds)))).collect()
     }
 
     pub(super) fn add_file(&mut self, file: &Path, sifted: &Sifted) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 
-use super::{Entry, Readiness, State, absence};
+use super::{Entry, Readiness, State, absence, deference};
 use crate::plugin::{Claims, Plugin, Route};
 
 /// All plugins at one moment.
@@ -86,6 +86,7 @@ pub enum Unrouted {
 impl Table {
     pub(super) fn build(mut entries: Vec<Entry>, readiness: Readiness, previous: &Self) -> Self {
         let repeated_names = disown_repeated_names(&mut entries, previous);
+        deference::give_way(&mut entries);
         let mut rows: [Vec<Row>; 8] = Default::default();
         for plugin in entries.iter().filter_map(|entry| entry.serving.as_ref()) {
             for route in &plugin.routes {
@@ -246,7 +247,8 @@ fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(S
         let owner = &owners[&entry.name];
         if *owner != entry.origin {
             entry.claims = Claims::default();
-            for route in entry.serving.take().iter().flat_map(|it| &it.routes) {
+            let missed = (entry.serving.take()).filter(|it| it.derivation().is_none());
+            for route in missed.iter().flat_map(|it| &it.routes) {
                 entry.claims.add(route.target.clone(), route.operation);
             }
             let cause = format!("{owner} already declares a plugin of this name");

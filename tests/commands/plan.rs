@@ -1,5 +1,8 @@
 //! `plan` and `explain` on an API server that holds what Karmada would, and has no members.
 
+pub mod members;
+mod predictions;
+
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, HEALTH, customization, rules, widget};

@@ -4,49 +4,22 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Instant;
 
-use futures::{StreamExt, stream};
-use kube::Client;
-use kube::config::Kubeconfig;
-use kube::core::Request;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
 
 use crate::desk::{Desk, rules, widget};
+use crate::plan::members::{MEMBERS, Proxy};
 use crate::plan::{binding, prepare};
 use crate::support::kubernetes::{PAUSE, Servers};
-
-const OBJECTS: usize = 10_000;
-const MEMBERS: [&str; 2] = ["east", "west"];
 
 #[test]
 #[ignore = "a measurement, which ./x plan-scale takes"]
 fn plan_sees_every_one_of_many_objects() {
+    let objects = std::env::var("OBJECTS").map_or(10_000, |count| count.parse().unwrap());
     let desk = Desk::new();
     let mut servers = Servers::new("scale");
     let server = servers.add("karmada");
     prepare(&server, &desk);
-    server.define("work.karmada.io/v1alpha1", "Work", "Namespaced", json!({}));
-    for member in MEMBERS {
-        server.run(&["create", "namespace", &format!("karmada-es-{member}")]);
-    }
-    _ = wasmada::server::tls::provider().install_default();
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let (client, address) = runtime.block_on(async {
-        let client = Client::try_from(Kubeconfig::read_from(&server.kubeconfig).unwrap()).unwrap();
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address = listener.local_addr().unwrap();
-        let upstream = client.clone();
-        tokio::spawn(async move {
-            while let Ok((connection, _)) = listener.accept().await {
-                tokio::spawn(relay(connection, upstream.clone()));
-            }
-        });
-        (client, address)
-    });
-    let mut config: Value = desk.read("reader").parse().unwrap();
-    config["clusters"][0]["cluster"] = json!({"server": format!("http://{address}")});
-    desk.write("reader", &config.to_string());
+    let proxy = Proxy::before(&server, &desk);
     desk.put(
         "new.yaml",
         &[rules(
@@ -57,26 +30,29 @@ fn plan_sees_every_one_of_many_objects() {
 
     // This compiles the plugin, which is no part of the measurement.
     desk.run("plan -f new.yaml --kubeconfig reader").exits(0);
-    runtime.block_on(populate(&client));
+    proxy.create((0..objects).flat_map(placed));
+    let spent = servers_seconds();
 
     let started = Instant::now();
     let mut command = desk.command("plan -f new.yaml --kubeconfig reader -o json");
     let report = fs::File::create(desk.path("report")).unwrap();
     let mut plan = command.stdin(Stdio::null()).stdout(report).spawn().unwrap();
-    let mut peak = String::new();
+    let (mut peak, mut own) = (String::new(), 0.0);
     while plan.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", plan.id())).unwrap_or_default();
         if let Some(size) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
             peak = size.trim().into();
         }
+        own = seconds(&plan.id().to_string()).unwrap_or(own);
         std::thread::sleep(PAUSE / 25);
     }
     println!(
-        "{OBJECTS} objects: {:.1?}, at most {peak} resident",
-        started.elapsed()
+        "{objects} objects: {:.1?}, at most {peak} resident; CPU: plan {own:.1} s, servers {:.1} s",
+        started.elapsed(),
+        servers_seconds() - spent
     );
     let report: Value = desk.read("report").parse().unwrap();
-    assert_eq!(report["examined"], OBJECTS);
+    assert_eq!(report["examined"], objects);
     assert_eq!(report["unknown"], json!([]));
     assert_eq!(report["approximations"], json!([]));
     let mut groups = report["changes"].as_array().unwrap().iter();
@@ -85,62 +61,39 @@ fn plan_sees_every_one_of_many_objects() {
         .unwrap();
     assert_eq!(
         lost["objects"].as_array().unwrap().len(),
-        OBJECTS * MEMBERS.len()
+        objects * MEMBERS.len()
     );
 }
 
-/// Stands in for Karmada's proxy: each member's objects are the templates themselves.
-async fn relay(connection: TcpStream, client: Client) -> anyhow::Result<()> {
-    let (input, mut output) = connection.into_split();
-    let mut lines = BufReader::new(input).lines();
-    while let Some(line) = lines.next_line().await? {
-        let Some(path) = line
-            .strip_prefix("GET ")
-            .and_then(|rest| rest.split(' ').next())
-        else {
-            continue;
-        };
-        let path = path.split_once("/proxy").map_or(path, |(_, rest)| rest);
-        let mut request = Request::new("/").list(&Default::default())?;
-        *request.uri_mut() = path.parse()?;
-        let body = client.request_text(request).await?;
-        let response = format!(
-            "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}",
-            body.len()
-        );
-        output.write_all(response.as_bytes()).await?;
-    }
-    Ok(())
+/// The processor time of a process, which Linux gives in hundredths.
+fn seconds(process: &str) -> Option<f64> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    Some(times.flat_map(str::parse::<f64>).sum::<f64>() / 100.0)
 }
 
-async fn populate(client: &Client) {
-    let create = |number| async move {
-        let (mut template, name) = (widget(), format!("w{number}"));
-        let labels = json!({"resourcebinding.karmada.io/permanent-id": format!("{number:036}")});
-        template["metadata"]["name"] = json!(name);
-        template["metadata"]["labels"] = labels.clone();
-        template["spec"]["notes"] = "x".repeat(1024).into();
-        let mut binding = binding("example.io/v1", "Widget", &name);
-        binding["metadata"]["labels"] = labels.clone();
-        let work = |member| {
-            json!({
-                "apiVersion": "work.karmada.io/v1alpha1", "kind": "Work",
-                "metadata": {"name": name, "namespace": format!("karmada-es-{member}"), "labels": labels},
-                "spec": {"workload": {"manifests": [template]}},
-            })
-        };
-        for object in MEMBERS.map(work).iter().chain([&template, &binding]) {
-            let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap();
-            let (version, namespace) = (text("/apiVersion"), text("/metadata/namespace"));
-            let path = format!(
-                "/apis/{version}/namespaces/{namespace}/{}s",
-                text("/kind").to_lowercase()
-            );
-            let request = Request::new(path).create(&Default::default(), object.to_string().into());
-            client.request_text(request.unwrap()).await.unwrap();
-        }
+/// That of the API server and etcd, which this thread started.
+fn servers_seconds() -> f64 {
+    let children = fs::read_to_string("/proc/thread-self/children").unwrap();
+    children.split_whitespace().filter_map(seconds).sum()
+}
+
+/// A template, its binding and its Works.
+fn placed(number: usize) -> [Value; 4] {
+    let (mut template, name) = (widget(), format!("w{number}"));
+    let labels = json!({"resourcebinding.karmada.io/permanent-id": format!("{number:036}")});
+    template["metadata"]["name"] = json!(name);
+    template["metadata"]["labels"] = labels.clone();
+    template["spec"]["notes"] = format!("{number:01024}").into();
+    let mut binding = binding("example.io/v1", "Widget", &name);
+    binding["metadata"]["labels"] = labels.clone();
+    let work = |member| {
+        json!({
+            "apiVersion": "work.karmada.io/v1alpha1", "kind": "Work",
+            "metadata": {"name": name, "namespace": format!("karmada-es-{member}"), "labels": labels},
+            "spec": {"workload": {"manifests": [template]}},
+        })
     };
-    stream::iter(0..OBJECTS)
-        .for_each_concurrent(32, create)
-        .await;
+    let [east, west] = MEMBERS.map(work);
+    [template, binding, east, west]
 }

@@ -102,6 +102,7 @@ pub(crate) struct Asked {
 impl Scene<'_> {
     pub(crate) async fn explain(&self, template: Value) -> Result<(Explanation, Vec<Finding>)> {
         let mut reader = Reader::new(self.server, self.bindings, self.resource.clone());
+        reader.limit_to(std::slice::from_ref(&template));
         let subject = &reader.batch(&mut [template].into_iter()).await.remove(0);
         let inquiry = Inquiry {
             fleet: self.fleet,

@@ -161,7 +161,7 @@ impl<'a> Fleet<'a> {
                 is_registered && (!routed.is_empty() || now.routed(kind, operation).is_empty())
             }
         };
-        is_called.then(|| match routed.is_empty() {
+        is_called.then_some(match routed.is_empty() {
             true => Answerer::Folder,
             false => Answerer::Plugin(routed),
         })

@@ -46,13 +46,14 @@ impl<'a> Inventory<'a> {
         else {
             return Ok(Vec::new());
         };
-        let key = |(name, _): (&String, &Box<str>)| Key {
+        let key = |name: &String| Key {
             kind: wanted.kind.clone(),
             namespace: namespace.clone(),
             name: name.clone(),
         };
         if !wanted.name.is_empty() {
-            return Ok(Vec::from_iter(objects.get_key_value(&wanted.name).map(key)));
+            let exists = objects.contains_key(&wanted.name);
+            return Ok(Vec::from_iter(exists.then(|| key(&wanted.name))));
         }
         let selected = objects.iter().filter(|(_, labels)| {
             selects(
@@ -60,7 +61,7 @@ impl<'a> Inventory<'a> {
                 &labels.parse().unwrap_or_default(),
             )
         });
-        Ok(selected.map(key).collect())
+        Ok(selected.map(|(name, _)| key(name)).collect())
     }
 
     async fn read(&self, kind: &Target) -> Result<Labelled> {

@@ -14,6 +14,7 @@ pub(crate) mod schema;
 pub(crate) mod secrets;
 pub(crate) mod server;
 pub(crate) mod subject;
+mod sweep;
 
 use serde_json::Value;
 

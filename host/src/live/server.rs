@@ -108,9 +108,21 @@ impl ControlPlane {
         let Some(resource) = self.resource(kind).await? else {
             return Ok(None);
         };
-        let request = resource.request(None, Some(namespace).filter(|_| resource.namespaced));
+        self.get_in(None, &resource, namespace, name).await
+    }
+
+    /// The same, in a member if one is named.
+    pub(crate) async fn get_in(
+        &self,
+        member: Option<&str>,
+        resource: &Resource,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Value>> {
+        let request = resource.request(member, Some(namespace).filter(|_| resource.namespaced));
         let object = (self.client).request(request.get(name, &GetParams::default())?);
-        found(object.await).with_context(|| format!("cannot read the {} {name}", kind.kind))
+        found(object.await)
+            .with_context(|| format!("cannot read the {} {name}", resource.kind.kind))
     }
 
     pub(crate) async fn resource(&self, kind: &Target) -> Result<Option<Resource>> {
@@ -218,6 +230,15 @@ impl Pages {
             all.extend(page);
         }
         Ok(all)
+    }
+
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.next.is_none()
+    }
+
+    pub(crate) fn of_size(mut self, size: usize) -> Self {
+        (self.next.iter_mut()).for_each(|page| page.limit = size.try_into().ok());
+        self
     }
 
     /// For a selector that matches a bounded number. A server may answer one request from its

@@ -1,28 +1,23 @@
 //! A template, with all that Karmada and the members hold of it.
 //!
 //! A binding's Works and its objects in the members carry its permanent id as a label. So one
-//! list for the Works, and one for each member, serve a whole batch of templates.
+//! [sweep](super::sweep) of the Works, and one of each member, serve all templates of a kind.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
-use futures::future::join_all;
+use futures::{StreamExt, stream};
 use serde_json::Value;
 
 use super::bindings::{Binding, Bindings, Key};
-use super::server::{ControlPlane, Query, Resource, not_karmada};
+use super::server::{ControlPlane, Query, Resource};
+use super::sweep::{self, Cursor, Works};
 use super::{items, text};
-use crate::target::Target;
 
-/// The ids of this many bindings fit in a URL of 8 KiB.
-const MAX_TEMPLATES: usize = 150;
-/// Bounds a batch's memory, however many members each template has.
+/// Bounds a batch's memory, however many members each template has. The members' pages share
+/// the same number.
 const MAX_COPIES: usize = 450;
-
-const OVERRIDES: [&str; 2] = [
-    "policy.karmada.io/applied-overrides",
-    "policy.karmada.io/applied-cluster-overrides",
-];
+const MIN_PAGE: usize = 20;
+const MEMBERS_AT_ONCE: usize = 16;
 
 pub(crate) struct Subject<'a> {
     pub key: Key,
@@ -65,12 +60,13 @@ pub(crate) struct Reader<'a> {
     server: &'a ControlPlane,
     bindings: &'a Bindings,
     resource: Resource,
-    pub wants_works: bool,
-    pub wants_objects: bool,
-    works: Option<Resource>,
+    /// The templates that may be asked for, with each binding that has an id.
+    placed: Vec<(&'a Key, &'a Binding)>,
+    works: Option<Result<Works, String>>,
+    /// By member and label.
+    cursors: BTreeMap<(String, &'static str), Cursor>,
     /// Why a member could not be read. It is not tried again, since each try may take long.
     unreachable: BTreeMap<String, String>,
-    works_fault: Option<String>,
 }
 
 impl<'a> Subject<'a> {
@@ -97,6 +93,11 @@ impl<'a> Subject<'a> {
             members,
         }
     }
+
+    /// Its binding, if a label leads from that to any copy.
+    fn traceable(&self) -> Option<&'a Binding> {
+        (self.binding).filter(|binding| !binding.id.is_empty() && !self.members.is_empty())
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -105,48 +106,50 @@ impl<'a> Reader<'a> {
         bindings: &'a Bindings,
         resource: Resource,
     ) -> Self {
+        let placed = bindings.iter();
+        let placed = placed.filter(|(key, one)| key.kind == resource.kind && !one.id.is_empty());
         Self {
             server,
             bindings,
+            placed: placed.collect(),
             resource,
-            wants_works: true,
-            wants_objects: true,
             works: None,
+            cursors: BTreeMap::new(),
             unreachable: BTreeMap::new(),
-            works_fault: None,
         }
     }
 
-    /// Takes the next batch from some templates. It is empty at their end.
+    /// Says that no other template will be asked for, so that less is listed.
+    pub(crate) fn limit_to(&mut self, templates: &[Value]) {
+        let keys = BTreeSet::from_iter(templates.iter().map(Key::of));
+        self.placed.retain(|(key, _)| keys.contains(key));
+    }
+
+    /// Takes the next batch from some templates, with their Works and their members' objects.
     pub(crate) async fn batch(
         &mut self,
         templates: &mut impl Iterator<Item = Value>,
     ) -> Vec<Subject<'a>> {
+        let mut batch = self.bare_batch(templates);
+        self.add_objects(&mut batch).await;
+        for subject in &mut batch {
+            self.add_works(subject).await;
+        }
+        batch
+    }
+
+    /// Takes the next batch from some templates, and reads nothing. It is empty at their end.
+    pub(crate) fn bare_batch(
+        &self,
+        templates: &mut impl Iterator<Item = Value>,
+    ) -> Vec<Subject<'a>> {
         let (mut batch, mut copies) = (Vec::new(), 0);
-        while batch.len() < MAX_TEMPLATES
-            && copies < MAX_COPIES
+        while copies < MAX_COPIES
             && let Some(template) = templates.next()
         {
             let subject = Subject::new(template, self.bindings);
-            copies += subject.members.len();
+            copies += subject.members.len().max(1);
             batch.push(subject);
-        }
-        let placed = batch.iter().filter(|subject| !subject.members.is_empty());
-        let mut ids = BTreeMap::<_, Vec<_>>::new();
-        for binding in placed.filter_map(|subject| subject.binding) {
-            if !binding.id.is_empty() {
-                ids.entry(binding.label()).or_default().push(&*binding.id);
-            }
-        }
-        for (label, ids) in ids {
-            let selector = format!("{label} in ({})", ids.join(","));
-            if self.wants_works && self.works_fault.is_none() {
-                let read = self.add_works(&mut batch, label, &selector).await;
-                self.works_fault = read.err().map(|error| format!("{error:#}"));
-            }
-            if self.wants_objects {
-                self.add_objects(&mut batch, label, &selector).await;
-            }
         }
         batch
     }
@@ -156,119 +159,85 @@ impl<'a> Reader<'a> {
         let members = self.unreachable.iter();
         let members =
             members.map(|(name, why)| format!("member {name}, through Karmada's proxy: {why}"));
-        members.chain(self.works_fault.clone())
+        members.chain(self.works.iter().flat_map(|it| it.as_ref().err().cloned()))
     }
 
-    async fn add_works(
-        &mut self,
-        batch: &mut [Subject<'_>],
-        label: &str,
-        selector: &str,
-    ) -> Result<()> {
-        if self.works.is_none() {
-            let kind = Target::new("work.karmada.io/v1alpha1", "Work");
-            self.works = self.server.resource(&kind).await?;
-        }
-        let resource = self.works.as_ref().with_context(|| not_karmada("Work"))?;
-        let query = Query {
-            labels: Some(selector),
-            ..Query::default()
+    /// The first call that needs a Work reads those of the whole kind.
+    pub(crate) async fn add_works(&mut self, subject: &mut Subject<'a>) {
+        let Some(binding) = subject.traceable() else {
+            return;
         };
-        let mut found = HashMap::new();
-        for mut object in self.server.pages(resource, query).at_once().all().await? {
-            let manifest = object
-                .pointer_mut("/spec/workload/manifests/0")
-                .map(Value::take);
-            let metadata = &object["metadata"];
-            let namespace = text(&metadata["namespace"]);
-            let (Some(member), Some(manifest)) = (namespace.strip_prefix("karmada-es-"), manifest)
-            else {
+        if self.works.is_none() {
+            let read = Works::read(self.server, &self.ids()).await;
+            self.works = Some(read.map_err(|error| format!("{error:#}")));
+        }
+        if let Some(Ok(works)) = &mut self.works {
+            for member in &mut subject.members {
+                member.work = works.take(binding, &member.name);
+            }
+        }
+    }
+
+    /// Batches are to come in the order in which the server lists their templates.
+    pub(crate) async fn add_objects(&mut self, batch: &mut [Subject<'a>]) {
+        let mut wanted = BTreeMap::<_, Vec<_>>::new();
+        for subject in batch {
+            let Some(binding) = subject.traceable() else {
                 continue;
             };
-            let work = Work {
-                namespace: namespace.into(),
-                name: text(&metadata["name"]).into(),
-                manifest,
-                is_overridden: OVERRIDES
-                    .iter()
-                    .any(|key| metadata["annotations"][key].is_string()),
-                is_suspended: object["spec"]["suspendDispatching"] == true,
-            };
-            found.insert(
-                (
-                    text(&metadata["labels"][label]).to_owned(),
-                    member.to_owned(),
-                ),
-                work,
-            );
-        }
-        for (binding, _, member) in copies(batch, label) {
-            member.work = found.remove(&(binding.id.clone(), member.name.clone()));
-        }
-        Ok(())
-    }
-
-    async fn add_objects(&mut self, batch: &mut [Subject<'_>], label: &str, selector: &str) {
-        let mut wanted = BTreeMap::<String, BTreeSet<String>>::new();
-        for (_, key, member) in copies(batch, label) {
-            if !self.unreachable.contains_key(&member.name) {
-                let namespaces = wanted.entry(member.name.clone()).or_default();
-                namespaces.insert(key.namespace.clone());
+            for member in &mut subject.members {
+                if !self.unreachable.contains_key(&member.name) {
+                    let list = wanted.entry((member.name.clone(), binding.label()));
+                    list.or_default()
+                        .push((&subject.key, binding, &mut member.object));
+                }
             }
         }
-        let lists = wanted.iter().map(|(member, namespaces)| {
+        let (server, resource, members) = (self.server, self.resource.clone(), wanted.len());
+        let mut reads = Vec::new();
+        for (list, copies) in wanted {
+            let cursor = self.cursors.remove(&list);
+            let mut cursor = cursor.unwrap_or_else(|| self.open(&list.0, list.1, members));
+            let resource = &resource;
+            reads.push(async move {
+                let keys = Vec::from_iter(copies.iter().map(|(key, ..)| *key));
+                let get = async |key: &Key| {
+                    (server.get_in(Some(&list.0), resource, &key.namespace, &key.name)).await
+                };
+                let read = cursor.take(&keys, get).await.map(|objects| {
+                    for ((_, binding, sighting), object) in copies.into_iter().zip(objects) {
+                        let own =
+                            object.filter(|it| it["metadata"]["labels"][list.1] == binding.id);
+                        *sighting = own.map_or(Sighting::Absent, Sighting::Seen);
+                    }
+                });
+                (list, read.map(|()| cursor))
+            });
+        }
+        let mut reads = stream::iter(reads).buffer_unordered(MEMBERS_AT_ONCE);
+        while let Some((list, read)) = reads.next().await {
+            match read {
+                Ok(cursor) => _ = self.cursors.insert(list, cursor),
+                Err(error) => _ = self.unreachable.insert(list.0, format!("{error:#}")),
+            }
+        }
+    }
+
+    fn ids(&self) -> sweep::Ids<'a> {
+        sweep::ids(self.placed.iter().map(|(_, binding)| *binding))
+    }
+
+    fn open(&self, member: &str, label: &'static str, members: usize) -> Cursor {
+        let namespaces = BTreeSet::from_iter(self.placed.iter().map(|(key, _)| &*key.namespace));
+        let query = Query {
+            member: Some(member),
             // Whoever asks about one namespace may be allowed no other.
-            let only = namespaces
-                .first()
-                .filter(|one| namespaces.len() == 1 && !one.is_empty());
-            let query = Query {
-                member: Some(member),
-                namespace: only.map(String::as_str),
-                labels: Some(selector),
-                ..Query::default()
-            };
-            self.server.pages(&self.resource, query).at_once().all()
-        });
-        let mut found = HashMap::<&str, BTreeMap<Key, Value>>::new();
-        for (member, list) in wanted.keys().zip(join_all(lists).await) {
-            match list {
-                Ok(all) => {
-                    _ = found.insert(
-                        member,
-                        all.into_iter().map(|one| (Key::of(&one), one)).collect(),
-                    )
-                }
-                Err(error) => {
-                    _ = self
-                        .unreachable
-                        .insert(member.clone(), format!("{error:#}"))
-                }
-            }
-        }
-        for (_, key, member) in copies(batch, label) {
-            if let Some(objects) = found.get_mut(&*member.name) {
-                member.object = objects.remove(key).map_or(Sighting::Absent, Sighting::Seen);
-            }
-        }
+            namespace: (namespaces.first().copied())
+                .filter(|one| namespaces.len() == 1 && !one.is_empty()),
+            ..Query::default()
+        };
+        let (ids, page) = (&self.ids()[label], (MAX_COPIES / members).max(MIN_PAGE));
+        let pages = sweep::labelled(self.server, &self.resource, query, (label, ids), page);
+        Cursor::new(pages)
     }
-}
-
-/// Each template in each member, where a label leads to it.
-fn copies<'b>(
-    batch: &'b mut [Subject<'_>],
-    label: &str,
-) -> Vec<(&'b Binding, &'b Key, &'b mut Member)> {
-    let mut all = Vec::new();
-    for Subject {
-        key,
-        binding,
-        members,
-        ..
-    } in batch
-    {
-        if let Some(binding) = binding.filter(|it| it.label() == label && !it.id.is_empty()) {
-            all.extend(members.iter_mut().map(|member| (binding, &*key, member)));
-        }
-    }
-    all
 }

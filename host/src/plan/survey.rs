@@ -108,8 +108,8 @@ impl<'a> Survey<'a> {
             .unwrap_or(Schema::Unknown);
         let needs = |these: &[Operation]| these.iter().any(|one| operations.contains(one));
         let mut reader = Reader::new(self.server, self.bindings, resource.clone());
-        reader.wants_works = needs(&[Retain, ReviseReplica, InterpretReplica, InterpretComponent]);
-        reader.wants_objects = needs(&[Retain, InterpretHealth, InterpretStatus]);
+        let needs_works = needs(&[Retain, ReviseReplica]);
+        let needs_objects = needs(&[Retain, InterpretHealth, InterpretStatus]);
         let asks_components = self.bindings.have_components;
         let inquiry = |fleet, operations| Inquiry {
             fleet,
@@ -127,15 +127,30 @@ impl<'a> Survey<'a> {
             ..Query::default()
         };
         let (bindings, mut pages) = (self.bindings, self.server.pages(resource, query));
+        let mut is_first = true;
         while let Some(page) = pages.next().await? {
+            if std::mem::take(&mut is_first) && pages.is_at_end() {
+                reader.limit_to(&page);
+            }
             let mut bound = page
                 .into_iter()
                 .filter(|template| !bindings.of(&Key::of(template)).is_empty());
-            while let batch = reader.batch(&mut bound).await
+            while let mut batch = reader.bare_batch(&mut bound)
                 && !batch.is_empty()
             {
-                for subject in batch {
-                    let new = then.findings(&subject).await?;
+                if needs_objects {
+                    reader.add_objects(&mut batch).await;
+                }
+                for mut subject in batch {
+                    if needs_works {
+                        reader.add_works(&mut subject).await;
+                    }
+                    let mut new = then.findings(&subject).await?;
+                    // Only a new count shows that the members are sent something else.
+                    if !needs_works && new.iter().any(|one| one.operation == ReviseReplica) {
+                        reader.add_works(&mut subject).await;
+                        new = then.findings(&subject).await?;
+                    }
                     let is_open =
                         |one: &&Finding| one.operation == Retain || !one.differences.is_empty();
                     let again = new.iter().filter(is_open).map(|one| one.operation);

@@ -150,11 +150,13 @@ fn replicas_and_components_are_set_against_the_binding_and_the_works() {
     assert_eq!(stage.requests("/works?"), 0);
 
     // Components take the place of replicas.
-    let changes = stage.plan("Widget", parts("spec.workers"), "");
-    assert_eq!(changes[0], "Replicas web null replicas 3 0");
-    assert!(
-        changes[1].starts_with("Replicas web null components"),
-        "{changes:?}"
+    assert_eq!(
+        stage.plan("Widget", parts("spec.workers"), ""),
+        [
+            "Replicas web null components[0] null {name:head,replicas:1}",
+            "Replicas web null components[1] null {name:worker,replicas:5}",
+            "Replicas web null replicas 3 0",
+        ]
     );
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Language, embedded, sdk};
 use crate::plugin::manifest::is_object_name;
+use crate::plugin::{base, source};
 use crate::target::Target;
 
 /// Reads `GROUP/VERSION/KIND`, or `VERSION/KIND` for the core group.
@@ -44,13 +45,19 @@ pub fn scaffold(folder: &Path, language: Language, target: &Target) -> Result<()
         "{shown} exists and is not empty; choose another name"
     );
 
+    let extends = extends(target);
     let values = [
+        ("{{extends}}\n", &*extends),
         ("{{name}}", &*name),
         ("{{apiVersion}}", &target.api_version),
         ("{{kind}}", &target.kind),
         ("{{source}}", language.source()),
     ];
-    for part in ["common", language.name()] {
+    // A later part's files replace an earlier one's.
+    let has_base =
+        base::standing_for_karmada(target).is_some_and(|it| !it.starts_with(source::CATALOG));
+    let parts = ["common", language.name()].into_iter();
+    for part in parts.chain(has_base.then_some("extending")) {
         for (path, template) in embedded::below(&format!("host/templates/{part}")) {
             let mut text = String::from_utf8(template.into())?;
             for (placeholder, value) in values {
@@ -65,6 +72,20 @@ pub fn scaffold(folder: &Path, language: Language, target: &Target) -> Result<()
         }
     }
     sdk::install(folder, language)
+}
+
+/// The manifest's lines that keep what Karmada knows of the kind, if it knows anything.
+fn extends(target: &Target) -> String {
+    let why =
+        "  # The base answers first, as Karmada would have, and the hooks add to its answers.";
+    match base::standing_for_karmada(target) {
+        Some(base) if base.starts_with(source::CATALOG) => format!(
+            "{why}\n  # With this line, give each command the catalog's folder as --catalog.\n  \
+             # extends: {base}\n"
+        ),
+        Some(base) => format!("{why}\n  extends: {base}\n"),
+        None => String::new(),
+    }
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   name: interpreterplugins.wasmada.io
   annotations:
-    wasmada.io/schema-revision: "3"
+    wasmada.io/schema-revision: "4"
 spec:
   group: wasmada.io
   names:
@@ -106,6 +106,14 @@ spec:
                 type: string
                 nullable: true
                 pattern: "^(none|(builtin:|catalog:|oci://|https://|configmap://).+)$"
+              reinterpret:
+                description: |-
+                  With `OnChange`, the controller makes Karmada ask again about the existing objects
+                  whenever the plugin has changed. The default is `Never`.
+                type: string
+                enum:
+                - OnChange
+                - Never
             required:
             - module
             type: object
@@ -114,7 +122,7 @@ spec:
             nullable: true
             properties:
               conditions:
-                description: Ready, Serving, Shadowed and Conflicted.
+                description: Ready, Serving, Shadowed and Conflicted, and others while they have something to say.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -208,6 +216,20 @@ spec:
                   - operations
                   type: object
                 type: array
+              targets:
+                description: Its kinds, in short.
+                type: string
+              lease:
+                description: The host's Lease, as NAMESPACE/NAME. The conditions are live while that is being renewed.
+                type: string
+              replicas:
+                description: What each replica has to tell the leader. Its form may change.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              reinterpretation:
+                description: How far re-interpretation has come. Its form may change.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
             type: object
         required:
         - spec
@@ -241,3 +263,6 @@ spec:
     - name: Age
       type: date
       jsonPath: ".metadata.creationTimestamp"
+    - name: Targets
+      type: string
+      jsonPath: ".status.targets"

@@ -48,6 +48,13 @@ rbac:
   configMapNamespaces: []
   # Who else gets the same access, such as the User of a client certificate.
   extraSubjects: []
+  # What a plugin's `reinterpret: OnChange` needs.
+  reinterpret:
+    # Read and patch Works and bindings. Whoever may do that can write anything to any member.
+    enabled: false
+    # The templates that may be patched, for plugins that read replicas or components,
+    # such as [{apiGroups: [argoproj.io], resources: [rollouts]}].
+    templates: []
 
 modules:
   # Plugins of the image's catalog to serve, by name, such as [kruise].

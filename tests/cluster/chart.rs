@@ -27,6 +27,7 @@ pub fn all_values() -> Vec<Value> {
             "pullSecrets": ["login"],
             "configMapNamespaces": ["*", "default"],
             "extraSubjects": [{"kind": "User", "name": "wasmada"}],
+            "reinterpret": {"enabled": true, "templates": [{"apiGroups": [""], "resources": ["pods"]}]},
         }}),
         json!({"modules": {
             "catalog": ["kruise"],

@@ -64,6 +64,7 @@ fn each_command_has_examples_and_completions() {
         "inspect",
         "migrate",
         "compare",
+        "reinterpret",
         "completions",
     ] {
         let help = desk.run(&format!("{command} --help"));

@@ -11,5 +11,6 @@ mod compiled;
 mod dependencies;
 mod harness;
 mod migration;
+mod reinterpret;
 mod retain;
 mod status;

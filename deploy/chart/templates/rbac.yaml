@@ -30,6 +30,16 @@ so resourceNames narrows create, list and watch too.
   resourceNames: [wasmada]
   {{- /* When it is turned off, the host removes what is left. */}}
   verbs: [get, delete{{ if (.Values.admission).enabled }}, create, patch{{ end }}]
+{{- if (.Values.rbac.reinterpret).enabled }}
+- apiGroups: [work.karmada.io]
+  resources: [works, resourcebindings, clusterresourcebindings]
+  verbs: [get, list, patch]
+{{- range .Values.rbac.reinterpret.templates }}
+- apiGroups: {{ toJson .apiGroups }}
+  resources: {{ toJson .resources }}
+  verbs: [patch]
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "wasmada.rules.own" }}

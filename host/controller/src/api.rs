@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
 use kube::core::PartialObjectMeta;
 use kube::{Client, ResourceExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use wasmada_engine::plugin::manifest;
 
 pub(crate) type Api = kube::Api<DynamicObject>;
@@ -17,7 +17,7 @@ pub(crate) type Object = DynamicObject;
 /// By name.
 pub(crate) type Objects = BTreeMap<String, Arc<Object>>;
 
-const MANAGER: &str = "wasmada";
+pub(crate) const MANAGER: &str = "wasmada";
 
 #[derive(Clone)]
 pub(crate) struct Cluster {
@@ -114,6 +114,16 @@ pub(crate) async fn apply_status(api: &Api, object: &Value) -> kube::Result<Obje
         &Patch::Apply(object),
     )
     .await
+}
+
+/// Changes some fields of a status whatever else has changed, unless the object has gone.
+pub(crate) async fn merge_status(api: &Api, object: &Object, fields: Value) -> kube::Result<()> {
+    let patch = Patch::Merge(json!({"metadata": {"uid": object.uid()}, "status": fields}));
+    let manager = PatchParams::apply(MANAGER);
+    match api.patch_status(&object.name_any(), &manager, &patch).await {
+        Err(error) if code(&error) != Some(404) => Err(error),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) async fn delete(api: &Api, name: &str) -> kube::Result<()> {

@@ -2,6 +2,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
+use wasmada_engine::metrics::{Ledger, Metrics};
 
 /// The controller's series. `docs/operating.md` lists them.
 #[derive(Clone, Default)]
@@ -12,9 +13,18 @@ pub struct Gauges {
     pub(crate) registered: Gauge,
     pub(crate) shadowed: Family<[(&'static str, String); 1], Gauge>,
     pub(crate) errors: Counter,
+    pub(crate) ledger: Ledger,
 }
 
 impl Gauges {
+    /// As [`register`](Self::register), and the calls that keep failing then show in the statuses.
+    pub fn beside(metrics: &mut Metrics) -> Self {
+        Self {
+            ledger: metrics.ledger().clone(),
+            ..Self::register(metrics.series())
+        }
+    }
+
     pub fn register(series: &mut Registry) -> Self {
         let all = Self::default();
         for (name, help, gauge) in [

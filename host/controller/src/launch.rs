@@ -17,10 +17,11 @@ use crate::admission::{self, Admission};
 use crate::api::{self, Cluster};
 use crate::gauges::Gauges;
 use crate::lead::rotation::Keeper;
-use crate::lead::{Leader, election};
+use crate::lead::sweeper::Sweeper;
+use crate::lead::{Leader, election, farewell};
 use crate::registration::{self, Address};
 use crate::watch::Watch;
-use crate::{follow, resource};
+use crate::{follow, notes, resource};
 
 /// How long a call for an unknown pair waits, in case this replica is about to hear of its plugin.
 pub const NEWS_LAG: Duration = Duration::from_secs(2);
@@ -83,9 +84,28 @@ impl Options {
             }
         };
 
-        let (leading, election) = election::start(cluster.clone(), gauges.clone(), stop);
+        let (replica, objects) = (election::identity(), Watch::all(cluster.plugins()));
+        let (leading, election) =
+            election::start(cluster.clone(), replica.clone(), gauges.clone(), stop);
+        let ledger = gauges.ledger.clone();
+        let notes = notes::keep(
+            cluster.clone(),
+            replica,
+            objects.clone(),
+            plugins.clone(),
+            ledger,
+        );
+        supervision::spawn("notes", notes);
+        let customizations = Watch::all(cluster.customizations());
+        let sweeper = Sweeper {
+            cluster: cluster.clone(),
+            plugins: objects,
+            webhooks: webhooks.clone(),
+            customizations: customizations.clone(),
+        };
+        supervision::spawn("sweeper", sweeper.run(leading.clone()));
         let leader = Leader {
-            customizations: Watch::all(cluster.customizations()),
+            customizations,
             definition: Watch::one(cluster.definitions(), resource::DEFINITION),
             address: self.address,
             admission: admission.map_or(Admission::Off, Admission::On),
@@ -118,6 +138,13 @@ pub async fn unregister(
     removal.context("cannot delete the webhook configuration")?;
     let removal = admission::remove(&cluster).await;
     removal.context("cannot delete the admission webhook's configuration")?;
+    // A status that stays wrong is no reason to stop an uninstall.
+    if let Err(error) = farewell::unregistered(&cluster).await {
+        tracing::warn!(
+            cause = api::explain(&error),
+            "cannot say so in every status"
+        );
+    }
     tracing::info!("unregistered");
     // The replicas are stopped when this returns, and Karmada must have noticed by then.
     tokio::time::sleep(unload_delay).await;

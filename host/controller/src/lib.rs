@@ -10,7 +10,8 @@
 //!
 //! Both halves go through `api` and `watch`, and share the stored forms: the [`resource`] and its
 //! `record` of a good version, the [`registration`], that for `admission`, the `copies` of modules
-//! and the `certificate`.
+//! and the `certificate`. A replica tells the leader what only it knows in `notes`. The leader checks
+//! targets against the `kinds`, and has Karmada [`reinterpret`] what exists.
 
 #![warn(unreachable_pub)]
 
@@ -20,10 +21,13 @@ mod certificate;
 mod copies;
 mod follow;
 mod gauges;
+mod kinds;
 mod launch;
 mod lead;
+mod notes;
 mod record;
 pub mod registration;
+pub mod reinterpret;
 pub mod resource;
 mod watch;
 mod webhooks;

@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wasmada_core::definition::Additions;
+use wasmada_core::definition::{Additions, Reinterpret};
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
-use wasmada_engine::plugin::Spec;
+use wasmada_engine::plugin::{Claims, Spec};
 
 use crate::api::Object;
 use crate::registration::{self, Pair};
@@ -21,7 +21,10 @@ use crate::webhooks::items;
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "interpreterplugins.wasmada.io";
 /// Raised with each change of the schema. A host never replaces a later one, which could prune fields.
-pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 3);
+pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 4);
+/// The fields of a stored status that have writers of their own, beside [`Status`]'s.
+pub(crate) const NOTES: &str = "replicas";
+pub(crate) const REINTERPRETATION: &str = "reinterpretation";
 /// The modules that a cluster's plugin may name.
 const REFERENCE: &str = "(builtin:|catalog:|oci://|https://|configmap://).+";
 
@@ -54,7 +57,7 @@ pub struct Status {
     /// The latest version that loaded, from which a new replica loads it again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_good: Option<LastGood>,
-    /// Ready, Serving, Shadowed and Conflicted.
+    /// Ready, Serving, Shadowed and Conflicted, and others while they have something to say.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
 }
@@ -113,11 +116,33 @@ impl Status {
             == (&self.last_good, &self.serving, &self.digest);
         let (mut new, stored) = (json!(self), object.data["status"].as_object());
         for (key, value) in stored.filter(|_| stands).into_iter().flatten() {
-            if !["observedGeneration", "conditions"].contains(&key.as_str()) {
+            if !["observedGeneration", "conditions", NOTES, REINTERPRETATION]
+                .contains(&key.as_str())
+            {
                 new[key] = value.clone();
             }
         }
+        new["targets"] = self.targets(object).into();
         new
+    }
+
+    /// The kinds, for a printer column, which can show only the first item of a list.
+    fn targets(&self, object: &Object) -> String {
+        const SHOWN: usize = 3;
+        let mut targets = BTreeSet::from_iter(self.pairs().into_iter().map(|pair| pair.target));
+        if targets.is_empty() {
+            targets.extend(Claims::salvage(&object.data["spec"]).targets);
+        }
+        let name = |target: &Target| match target.group_and_version().0 {
+            "" | "*" => target.kind.clone(),
+            group => format!("{}.{group}", target.kind),
+        };
+        let mut names = Vec::from_iter(targets.iter().map(name).collect::<BTreeSet<_>>());
+        if names.len() > SHOWN {
+            let more = names.split_off(SHOWN).len();
+            names.push(format!("+{more}"));
+        }
+        names.join(",")
     }
 
     /// Whether some version has loaded on some replica.
@@ -135,6 +160,11 @@ impl Status {
         });
         pairs.collect()
     }
+}
+
+/// Whether a plugin's latest spec asks for re-interpretation.
+pub(crate) fn reinterprets(object: &Object) -> bool {
+    object.data["spec"]["reinterpret"] == json!(Reinterpret::OnChange)
 }
 
 impl Served {
@@ -173,10 +203,20 @@ pub fn definition() -> Value {
         wide("Digest", ".status.digest"),
         wide("Message", &condition("Ready", "message")),
         {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+        column("Targets", ".status.targets"),
     ]);
 
     // What only the API server needs of the schema. In a folder, for one, a module may be a file.
     let schema = &mut version["schema"]["openAPIV3Schema"]["properties"];
+    let status = &mut schema["status"]["properties"];
+    let text = |about| json!({"description": about, "type": "string"});
+    let own = |about| json!({"description": about, "type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    status["targets"] = text("Its kinds, in short.");
+    status["lease"] = text(
+        "The host's Lease, as NAMESPACE/NAME. The conditions are live while that is being renewed.",
+    );
+    status[NOTES] = own("What each replica has to tell the leader. Its form may change.");
+    status[REINTERPRETATION] = own("How far re-interpretation has come. Its form may change.");
     let spec = &mut schema["spec"]["properties"];
     let mut settings = SchemaSettings::openapi3();
     settings.inline_subschemas = true;

@@ -31,6 +31,25 @@ pub struct Additions {
     /// to displace Karmada's own interpreter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extends: Option<String>,
+    /// With `OnChange`, the controller makes Karmada ask again about the existing objects
+    /// whenever the plugin has changed. The default is `Never`.
+    #[serde(default, skip_serializing_if = "Reinterpret::is_never")]
+    pub reinterpret: Reinterpret,
+}
+
+/// When Karmada is made to ask again about the objects that exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub enum Reinterpret {
+    OnChange,
+    #[default]
+    Never,
+}
+
+impl Reinterpret {
+    fn is_never(&self) -> bool {
+        *self == Self::Never
+    }
 }
 
 impl Additions {

@@ -14,6 +14,7 @@ mod new;
 mod plugins;
 mod progress;
 mod push;
+mod reinterpret;
 mod sandbox;
 mod screen;
 mod serve;
@@ -52,6 +53,7 @@ enum Command {
     Inspect(Box<inspect::Args>),
     Migrate(Box<migrate::Args>),
     Compare(Box<compare::Args>),
+    Reinterpret(reinterpret::Args),
     New(new::Args),
     Build(build::Args),
     Push(push::Args),
@@ -69,6 +71,7 @@ pub fn main() -> ExitCode {
         | Command::Test(_)
         | Command::Inspect(_)
         | Command::Migrate(_)
+        | Command::Reinterpret(_)
         | Command::Compare(_) => TROUBLE.into(),
         _ => ExitCode::FAILURE,
     };
@@ -95,6 +98,7 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Inspect(args) => inspect::run(*args).await,
             Command::Migrate(args) => migrate::run(*args).await,
             Command::Compare(args) => compare::run(*args).await,
+            Command::Reinterpret(args) => reinterpret::run(args).await,
             Command::Completions(args) => completions::run(&args),
             Command::Push(args) => push::run(args).await,
             Command::Build(args) => build::run(args).await,

@@ -107,7 +107,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     if args.cluster.is_controller() {
         let own = identity.clone().filter(|_| args.tls_cert.is_none());
         let options = args.cluster.options(own, args.tls_cert).await?;
-        let gauges = Gauges::register(interpreter.metrics.series());
+        let gauges = Gauges::beside(&mut interpreter.metrics);
         interpreter.grace = controller::NEWS_LAG;
         controller = Some(options.start(
             loader,

@@ -18,10 +18,11 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use wasmada_engine::supervision;
 
+use super::farewell;
 use crate::api::{self, Cluster};
 use crate::gauges::Gauges;
 
-const NAME: &str = "wasmada";
+pub(super) const NAME: &str = "wasmada";
 const DURATION: Duration = Duration::from_secs(10);
 const RENEWAL: Duration = Duration::from_secs(2);
 const ATTEMPT: Duration = Duration::from_secs(3);
@@ -30,6 +31,10 @@ const ATTEMPT: Duration = Duration::from_secs(3);
 const DOUBT: Duration = Duration::from_secs(4);
 /// No clock is this wrong, so a Lease that was renewed longer ago needs no watching.
 const STALE: Duration = Duration::from_secs(120);
+
+/// Any other replica has taken a Lease by this long after it was handed back.
+const SUCCESSION: Duration = Duration::from_secs(4);
+const FAREWELL: Duration = Duration::from_secs(10);
 
 /// The holder after an uninstall. Replicas that were running by then never take over from it.
 const CLOSED: &str = "unregistered";
@@ -44,15 +49,20 @@ struct Candidate {
     saw_it_open: bool,
 }
 
+/// A name for this replica that no other has had.
+pub(crate) fn identity() -> String {
+    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| NAME.into());
+    format!("{host}_{:x}", Timestamp::now().as_nanosecond())
+}
+
 /// Tells whether this replica leads. The task ends after `stop`, once it has handed the Lease back.
 pub(crate) fn start(
     cluster: Cluster,
+    identity: String,
     gauges: Gauges,
     stop: CancellationToken,
 ) -> (watch::Receiver<bool>, JoinHandle<()>) {
     let (leading, receiver) = watch::channel(false);
-    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| NAME.into());
-    let identity = format!("{host}_{:x}", Timestamp::now().as_nanosecond());
     let mut candidate = Candidate::new(cluster, identity);
     let task = supervision::spawn("election", async move {
         let set = |leads: bool| {
@@ -64,7 +74,9 @@ pub(crate) fn start(
         stop.run_until_cancelled(candidate.campaign(&gauges, set))
             .await;
         set(false);
-        _ = timeout(ATTEMPT, candidate.resign()).await;
+        if let Ok(Ok(true)) = timeout(ATTEMPT, candidate.resign()).await {
+            _ = timeout(FAREWELL, candidate.await_successor()).await;
+        }
     });
     (receiver, task)
 }
@@ -178,11 +190,26 @@ impl Candidate {
         }
     }
 
-    async fn resign(&self) -> kube::Result<()> {
+    /// Whether it had the Lease to hand back.
+    async fn resign(&self) -> kube::Result<bool> {
         match self.api().get_opt(NAME).await? {
-            Some(lease) if holder(&lease) == self.identity => self.write(Some(lease), None).await,
-            _ => Ok(()),
+            Some(lease) if holder(&lease) == self.identity => {
+                self.write(Some(lease), None).await.map(|()| true)
+            }
+            _ => Ok(false),
         }
+    }
+
+    /// If none comes, the statuses must not go on saying that the plugins are ready.
+    async fn await_successor(&self) -> Result<()> {
+        let started = Instant::now();
+        while holder(&self.api().get(NAME).await?).is_empty() {
+            if started.elapsed() >= SUCCESSION {
+                return farewell::stopped(&self.cluster).await;
+            }
+            sleep(RENEWAL / 8).await;
+        }
+        Ok(())
     }
 
     async fn write(&self, current: Option<Lease>, holder: Option<&str>) -> kube::Result<()> {

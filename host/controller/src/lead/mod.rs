@@ -4,12 +4,17 @@
 //! itself, so no write is skipped because a cache looked right, and none is made at rest.
 
 mod alarm;
+mod asked;
 mod definition;
+mod discovery;
 pub(crate) mod election;
+pub(crate) mod farewell;
+mod findings;
 mod plan;
 pub(crate) mod rotation;
 mod shadows;
 mod status;
+pub(crate) mod sweeper;
 mod view;
 mod writes;
 
@@ -28,6 +33,7 @@ use wasmada_engine::routing::Registry;
 use wasmada_engine::schema::Known;
 
 use self::alarm::Alarm;
+use self::discovery::Discovery;
 use self::rotation::Keeper;
 use self::view::View;
 use crate::admission::Admission;
@@ -71,6 +77,7 @@ pub(crate) struct Memory {
     due: BTreeMap<Pair, Instant>,
     /// The operations that Karmada has refused, and when.
     refused: BTreeMap<Operation, Instant>,
+    discovery: Discovery,
 }
 
 impl Leader {
@@ -190,6 +197,7 @@ impl Leader {
             customizations: self.customizations.objects().unwrap_or_default(),
             copies: copies.unwrap_or_default(),
             schemas: self.schemas.borrow_and_update().clone(),
+            kinds: None,
             early: BTreeSet::new(),
             unsupported: refused.keys().copied().collect(),
             uncopied: BTreeMap::new(),
@@ -199,6 +207,9 @@ impl Leader {
             endpoint,
         };
         view.early = self.early(&view, alarm);
+        view.kinds = (self.memory.discovery)
+            .kinds(&self.cluster, &view, alarm)
+            .await;
         Ok(Some(view))
     }
 

@@ -91,7 +91,9 @@ fn report(view: &View) -> Vec<Write> {
     let registered = webhooks::registered(&view.webhooks);
     let changed = view.subjects().filter_map(|subject| {
         let new = status::of(&subject, view, &registered)?;
-        (new != subject.status).then(|| Write::Status(object_of(view, subject.object), new))
+        let is_of_earlier_release = subject.object.data["status"]["targets"].is_null();
+        (new != subject.status || is_of_earlier_release)
+            .then(|| Write::Status(object_of(view, subject.object), new))
     });
     changed.collect()
 }

@@ -12,6 +12,7 @@ use wasmada_engine::plugin::manifest;
 use wasmada_engine::routing::State;
 use wasmada_engine::schema;
 
+use super::findings::{self, Verdict, verdict};
 use super::shadows;
 use super::view::{Subject, View};
 use crate::api::Object;
@@ -21,9 +22,6 @@ use crate::resource::Status;
 /// A first load that is done sooner than this is not worth a write of its own.
 pub(super) const QUICK_LOAD: Duration = Duration::from_secs(3);
 const MAX_MESSAGE: usize = 2048;
-
-/// A condition's status, reason and message.
-type Verdict = (&'static str, String, String);
 
 /// The status that a plugin should have, unless that is about to change.
 pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) -> Option<Status> {
@@ -57,16 +55,24 @@ pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) ->
         condition("Shadowed", shadowed(&pairs, view)),
         condition("Conflicted", conflicted(subject, view)),
     ];
-    conditions.extend(warned(subject, view).map(|warned| condition("Warned", warned)));
+    let recorded = subject.recorded(view);
+    for (type_, found) in [
+        ("Warned", warned(subject, view)),
+        ("Unmatched", findings::unmatched(subject, view)),
+        ("Blocking", findings::blocking(subject)),
+        ("Failing", findings::failing(subject, view)),
+        (
+            "Reinterpreted",
+            findings::reinterpreted(subject, &recorded, view),
+        ),
+    ] {
+        conditions.extend(found.map(|found| condition(type_, found)));
+    }
     Some(Status {
         observed_generation: generation,
         conditions,
-        ..subject.recorded(view)
+        ..recorded
     })
-}
-
-fn verdict(status: &'static str, reason: &str, message: impl Into<String>) -> Verdict {
-    (status, reason.into(), message.into())
 }
 
 /// Ready and Serving, unless the pairs are about to be registered.
@@ -177,12 +183,13 @@ pub(super) fn events(object: &Object, new: &Status) -> Vec<Value> {
     let old = Status::of(object);
     let is_news = |now: &&Condition| match old.conditions.iter().find(|old| old.type_ == now.type_)
     {
-        _ if now.type_ == "Serving" => false,
+        _ if now.type_ == "Serving" || ["Waiting", "InProgress"].contains(&&*now.reason) => false,
+        Some(_) if now.type_ == "Failing" => false,
         Some(old) => (&old.reason, &old.message) != (&now.reason, &now.message),
         None => now.type_ == "Ready" || now.status == "True",
     };
     let event = |condition: &Condition| {
-        let bad = if condition.type_ == "Ready" {
+        let bad = if ["Ready", "Reinterpreted"].contains(&&*condition.type_) {
             "False"
         } else {
             "True"

@@ -15,6 +15,7 @@ use crate::api::{Object, Objects};
 use crate::copies;
 use crate::follow::Plugins;
 use crate::follow::progress::{ORIGIN, Progress, Version};
+use crate::kinds::Kinds;
 use crate::registration::{Endpoint, Pair};
 use crate::resource::{Served, Status};
 
@@ -30,6 +31,8 @@ pub(super) struct View {
     pub table: Arc<Table>,
     pub progress: Plugins,
     pub schemas: Known,
+    /// None while they cannot be read.
+    pub kinds: Option<Arc<Kinds>>,
     /// The pairs that the other replicas may not have had time to load.
     pub early: BTreeSet<Pair>,
 

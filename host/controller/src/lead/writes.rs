@@ -9,8 +9,8 @@ use wasmada_core::operation::Operation;
 use wasmada_engine::plugin::manifest;
 
 use super::plan::Write;
-use super::status;
 use super::view::View;
+use super::{election, status};
 use crate::api::{self, Cluster, Object};
 use crate::resource::Status;
 use crate::{copies, registration, webhooks};
@@ -58,17 +58,30 @@ async fn register(cluster: &Cluster, wanted: &Value, view: &mut View) -> Result<
     Ok(())
 }
 
-async fn report(cluster: &Cluster, plugin: &Object, new: &Status, view: &mut View) -> Result<()> {
+/// Writes a status, unless the plugin has changed or gone since it was read.
+pub(super) async fn store(
+    cluster: &Cluster,
+    plugin: &Object,
+    new: &Status,
+) -> Result<Option<Object>> {
+    let mut status = new.in_place_of(plugin);
+    status["lease"] = format!("{}/{}", cluster.namespace, election::NAME).into();
     let patch = json!({
         "apiVersion": manifest::API_VERSION,
         "kind": manifest::KIND,
         "metadata": {"name": plugin.name_any(), "resourceVersion": plugin.resource_version()},
-        "status": new.in_place_of(plugin),
+        "status": status,
     });
-    let written = match api::apply_status(&cluster.plugins(), &patch).await {
-        // It has changed or gone since it was read, and the watch will say so.
-        Err(error) if matches!(api::code(&error), Some(404 | 409)) => return Ok(()),
-        result => result?,
+    match api::apply_status(&cluster.plugins(), &patch).await {
+        Err(error) if matches!(api::code(&error), Some(404 | 409)) => Ok(None),
+        result => Ok(Some(result?)),
+    }
+}
+
+async fn report(cluster: &Cluster, plugin: &Object, new: &Status, view: &mut View) -> Result<()> {
+    // Otherwise the watch will tell of the change.
+    let Some(written) = store(cluster, plugin, new).await? else {
+        return Ok(());
     };
     view.plugins.insert(plugin.name_any(), Arc::new(written));
     // Kubernetes keeps the Events of a cluster-scoped object in this namespace.

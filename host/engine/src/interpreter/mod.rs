@@ -81,6 +81,8 @@ impl Interpreter {
                 .map_or_else(|(_, cause)| Outcome::of(cause), |_| Outcome::Success);
             self.metrics
                 .count_call(&row.plugin.name, operation, outcome, started.elapsed());
+            let cause = result.as_ref().err().map(|(_, cause)| cause);
+            self.metrics.ledger().enter(&row.plugin, call, cause);
             answer = Some(result.map_err(|(culprit, cause)| failure(Some(culprit), cause))?);
         }
         Ok(answer.expect("a route has a plugin"))

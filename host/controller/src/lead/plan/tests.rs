@@ -99,6 +99,7 @@ impl World {
             table: registry.table(),
             progress,
             schemas: Default::default(),
+            kinds: None,
             early: BTreeSet::new(),
             endpoint: Ok(Endpoint {
                 address: Address::service("a/b").unwrap(),

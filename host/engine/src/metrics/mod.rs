@@ -1,6 +1,8 @@
 //! What `/metrics` shows. `docs/serving.md` lists the series.
 //! No label takes its value from a request, so a caller cannot add series.
 
+mod ledger;
+
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -16,6 +18,7 @@ use prometheus_client::registry::Registry as Series;
 use wasmada_core::operation::Operation;
 use wasmada_sandbox::Fault;
 
+pub use self::ledger::Ledger;
 use crate::failure::Cause;
 use crate::routing::{Entry, Registry, State};
 
@@ -101,6 +104,7 @@ pub struct Metrics {
     dropped: Family<ByPlugin, Counter>,
     refusals: Family<ByCode, Counter>,
     registry: Arc<Registry>,
+    ledger: Ledger,
     /// The plugins that have series.
     counted: Mutex<BTreeSet<Arc<str>>>,
 }
@@ -117,6 +121,7 @@ impl Metrics {
             dropped: Family::default(),
             refusals: Family::default(),
             registry: registry.clone(),
+            ledger: Ledger::default(),
             counted: Mutex::default(),
         };
         let series = &mut metrics.series;
@@ -143,6 +148,11 @@ impl Metrics {
     /// For other parts of the host to add series to.
     pub fn series(&mut self) -> &mut Series {
         &mut self.series
+    }
+
+    /// The calls that keep failing, which no series may name.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
     }
 
     pub fn count_call(

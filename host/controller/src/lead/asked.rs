@@ -1,0 +1,132 @@
+//! With which version of a plugin Karmada has been made to ask, for each pair, as its status has it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+use wasmada_engine::plugin::{Claims, Module};
+
+use super::shadows;
+use crate::api::{Object, Objects};
+use crate::registration::Pair;
+use crate::resource::{LastGood, REINTERPRETATION, Status};
+
+/// The fields of a spec that say where and when a plugin answers, and not what.
+const NEUTRAL: [&str; 7] = [
+    "targets",
+    "operations",
+    "reinterpret",
+    "limits",
+    "module",
+    "sha256",
+    "pullSecret",
+];
+
+/// For each pair, a digest of all that its answers depend on.
+pub(super) type Versions = BTreeMap<Pair, String>;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Asked {
+    /// A pair that a sweep has begun and not ended has an empty version.
+    versions: Vec<(Target, Operation, String)>,
+    /// A digest of the versions that the sweep under way is for.
+    toward: Option<String>,
+    /// The position of its last step.
+    pub after: String,
+    pub done: usize,
+    pub total: usize,
+    pub refused: usize,
+    pub refusal: Option<String>,
+    /// What keeps it from going on.
+    pub error: Option<String>,
+}
+
+impl Asked {
+    pub(super) fn of(object: &Object) -> Self {
+        Self::deserialize(&object.data["status"][REINTERPRETATION]).unwrap_or_default()
+    }
+
+    fn versions(&self) -> Versions {
+        let all = self.versions.iter().cloned();
+        all.map(|(target, operation, version)| (Pair { target, operation }, version))
+            .collect()
+    }
+
+    fn set(&mut self, versions: Versions) {
+        let all = versions.into_iter();
+        self.versions = Vec::from_iter(all.map(|(pair, it)| (pair.target, pair.operation, it)));
+    }
+
+    /// The pairs that have come, gone or changed.
+    pub(super) fn changed(&self, wanted: &Versions) -> BTreeSet<Pair> {
+        let own = self.versions();
+        let pairs = own.keys().chain(wanted.keys());
+        let changed = pairs.filter(|pair| own.get(pair) != wanted.get(pair));
+        changed.cloned().collect()
+    }
+
+    pub(super) fn is_toward(&self, wanted: &Versions) -> bool {
+        self.toward == Some(digest_of(wanted))
+    }
+
+    /// Goes on with a sweep for these versions, or else starts one.
+    pub(super) fn begin(&mut self, wanted: &Versions) {
+        if !self.is_toward(wanted) {
+            // Going back to the old version midway must undo what this sweep has done.
+            let (mut versions, changed) = (self.versions(), self.changed(wanted));
+            versions.extend(changed.into_iter().map(|pair| (pair, String::new())));
+            *self = Self::default();
+            self.toward = Some(digest_of(wanted));
+            self.set(versions);
+        }
+    }
+
+    pub(super) fn end(&mut self, wanted: &Versions) {
+        (self.toward, self.after) = (None, String::new());
+        self.set(wanted.clone());
+    }
+}
+
+/// The versions of the last good spec. Whatever hides a pair is part of its version, since
+/// deleting a Lua customization is what puts its successor to work.
+pub(super) fn wanted(status: &Status, customizations: &Objects, webhooks: &Objects) -> Versions {
+    let Some(good) = &status.last_good else {
+        return Versions::new();
+    };
+    let inputs = Operation::ALL.map(|operation| digest(&inputs(good, operation).to_string()));
+    let version = |pair: Pair| {
+        let shadows = shadows::over(&[pair.clone()].into(), customizations, webhooks);
+        let shadows = Vec::from_iter(shadows.iter().map(|shadow| &*shadow.message));
+        let version = digest(&(shadows.concat() + &inputs[pair.operation as usize]));
+        (pair, version)
+    };
+    status.pairs().into_iter().map(version).collect()
+}
+
+/// What an operation's answers depend on. Only of a built-in plugin is it known which part of
+/// the config is for which operation.
+fn inputs(good: &LastGood, operation: Operation) -> Value {
+    let mut spec: Map<_, _> = serde_json::from_str(&good.spec).unwrap_or_default();
+    let module = spec.get("module").cloned();
+    spec.retain(|key, _| !NEUTRAL.contains(&key.as_str()));
+    if let Some(Value::Object(config)) = spec.get_mut("config") {
+        config.retain(|key, section| {
+            let alone = json!({"module": module, "config": {key: section}});
+            let offered = Claims::salvage(&alone).operations;
+            offered.is_empty() || offered.contains(&operation)
+        });
+    }
+    json!([good.sha256, spec])
+}
+
+fn digest_of(versions: &Versions) -> String {
+    let all = versions.iter().map(|(pair, it)| format!("{pair} {it}\n"));
+    digest(&all.collect::<String>())
+}
+
+fn digest(text: &str) -> String {
+    Module::new(text.to_owned()).digest[..16].into()
+}

@@ -1,0 +1,57 @@
+//! The last word in each status, from a host that will not be there to keep it true.
+
+use anyhow::{Context, Result};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+
+use super::writes;
+use crate::api::{self, Cluster};
+use crate::resource::Status;
+
+pub(crate) async fn unregistered(cluster: &Cluster) -> Result<()> {
+    let message = "the host was unregistered, so Karmada does not call it; \
+                   install it again, or restart its replicas";
+    say(cluster, "False", "Unregistered", message).await
+}
+
+pub(crate) async fn stopped(cluster: &Cluster) -> Result<()> {
+    let message = "the leader stopped and no replica took over; \
+                   while none runs, Karmada's calls fail";
+    say(cluster, "Unknown", "HostStopped", message).await
+}
+
+async fn say(cluster: &Cluster, status: &str, reason: &str, message: &str) -> Result<()> {
+    // A status that changed after it was read is written in the next round.
+    loop {
+        let plugins = match api::list(&cluster.plugins()).await {
+            Err(error) if api::code(&error) == Some(404) => return Ok(()),
+            plugins => plugins.context("cannot list the plugins")?,
+        };
+        let mut is_done = true;
+        for plugin in plugins.values() {
+            let (old, mut new) = (Status::of(plugin), Status::of(plugin));
+            // Why a plugin did not load stays true.
+            let claims = new
+                .conditions
+                .iter_mut()
+                .filter(|it| ["Ready", "Serving"].contains(&&*it.type_) && it.status != "False");
+            for condition in claims {
+                if condition.status != status {
+                    condition.last_transition_time = Time(Timestamp::now());
+                }
+                condition.status = status.into();
+                condition.reason = reason.into();
+                condition.message = message.into();
+            }
+            if new != old {
+                let written = writes::store(cluster, plugin, &new).await;
+                let what = || format!("cannot write the status of {}", plugin.name_any());
+                is_done &= written.with_context(what)?.is_some();
+            }
+        }
+        if is_done {
+            return Ok(());
+        }
+    }
+}

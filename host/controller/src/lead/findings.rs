@@ -1,0 +1,109 @@
+//! The conditions that a plugin has only while there is something to say.
+
+use std::collections::BTreeSet;
+
+use wasmada_core::target::Target;
+use wasmada_engine::plugin::Claims;
+
+use super::asked::{self, Asked};
+use super::view::{Subject, View};
+use crate::kinds::Kinds;
+use crate::notes;
+use crate::resource::{Status, reinterprets};
+
+/// A condition's status, reason and message.
+pub(super) type Verdict = (&'static str, String, String);
+
+pub(super) fn verdict(status: &'static str, reason: &str, message: impl Into<String>) -> Verdict {
+    (status, reason.into(), message.into())
+}
+
+/// The targets that match no kind. A module may know more kinds than are installed, so its own
+/// count only if none of them is.
+pub(super) fn unmatched_targets(subject: &Subject, kinds: &Kinds) -> BTreeSet<Target> {
+    let declared = Claims::salvage(&subject.object.data["spec"]).targets;
+    if !declared.is_empty() {
+        return declared.into_iter().filter(|it| kinds.lack(it)).collect();
+    }
+    let pairs = subject.version().map(|it| it.pairs()).unwrap_or_default();
+    let own = BTreeSet::from_iter(pairs.into_iter().map(|pair| pair.target));
+    match own.iter().all(|it| kinds.lack(it)) {
+        true => own,
+        false => BTreeSet::new(),
+    }
+}
+
+pub(super) fn unmatched(subject: &Subject, view: &View) -> Option<Verdict> {
+    let Some(kinds) = &view.kinds else {
+        let mut old = subject.status.conditions.iter();
+        let old = old.find(|old| old.type_ == "Unmatched")?;
+        let stands = old.observed_generation == subject.object.metadata.generation;
+        return stands.then(|| verdict("True", &old.reason, &old.message));
+    };
+    let lines = unmatched_targets(subject, kinds).into_iter().map(|target| {
+        let nearest = kinds.nearest(&target);
+        let nearest = nearest.map(|it| format!("; did you mean {it}?"));
+        let nearest = nearest.unwrap_or_default();
+        format!("the API server has no {target}{nearest}")
+    });
+    let message = Vec::from_iter(lines).join("\n");
+    (!message.is_empty()).then(|| verdict("True", "UnknownKind", message))
+}
+
+/// What fails because no version of the plugin answers.
+pub(super) fn blocking(subject: &Subject) -> Option<Verdict> {
+    subject.settled()?.life.failure()?;
+    let entry = subject.entry.filter(|entry| entry.serving.is_none())?;
+    let Claims {
+        targets,
+        operations,
+    } = &entry.claims;
+    let operations = Vec::from_iter(operations.iter().map(|it| it.name())).join(", ");
+    let kinds = match targets.is_empty() {
+        true => "every kind that no other plugin names, since it has no spec.targets".into(),
+        false => Vec::from_iter(targets.iter().map(Target::to_string)).join(", "),
+    };
+    (!operations.is_empty()).then(|| {
+        let message = format!(
+            "until it loads or is deleted, the host fails each call that it would have taken \
+             part in: {operations} of {kinds}. Karmada makes those calls only where they are \
+             registered, for this plugin or another"
+        );
+        verdict("True", "CallsBlocked", message)
+    })
+}
+
+pub(super) fn failing(subject: &Subject, view: &View) -> Option<Verdict> {
+    let generation = subject.version()?.record.generation;
+    let mut all = notes::of(subject.object, view.now.1).filter_map(|note| note.failing);
+    let example = all.find(|it| it.generation == generation)?.example;
+    let message = format!("calls keep failing, such as {example}");
+    Some(verdict("True", "CallsFail", message))
+}
+
+pub(super) fn reinterpreted(subject: &Subject, recorded: &Status, view: &View) -> Option<Verdict> {
+    let asked = reinterprets(subject.object).then(|| Asked::of(subject.object))?;
+    let wanted = asked::wanted(recorded, &view.customizations, &view.webhooks);
+    let Asked { done, total, .. } = asked;
+    let is_done = !wanted.is_empty() && asked.changed(&wanted).is_empty();
+    Some(match (&asked.error, &asked.refusal) {
+        (_, None) if is_done => verdict("True", "Done", format!("touched {done} objects")),
+        (_, Some(last)) if is_done => {
+            let refused = asked.refused;
+            let message =
+                format!("{refused} of {done} objects were refused, the last being {last}");
+            verdict("False", "Refused", message)
+        }
+        _ if !asked.is_toward(&wanted) => verdict(
+            "False",
+            "Waiting",
+            "until every replica serves this version, and its turn comes",
+        ),
+        (Some(error), _) => verdict("False", "Interrupted", error),
+        _ => verdict(
+            "False",
+            "InProgress",
+            format!("touched {done} of {total} objects"),
+        ),
+    })
+}

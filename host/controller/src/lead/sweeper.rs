@@ -1,0 +1,178 @@
+//! Runs a sweep for each change of a plugin that has `reinterpret: OnChange`, one at a time.
+//!
+//! A sweep may take hours, so it is no part of the leader's pass. It keeps its place in the
+//! status, where a later leader finds it, and from which the pass makes a condition.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use k8s_openapi::jiff::Timestamp;
+use kube::ResourceExt;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+use wasmada_engine::retry::Pace;
+
+use super::asked::{self, Asked, Versions};
+use crate::api::{self, Cluster, Object};
+use crate::notes;
+use crate::reinterpret::{RATE, Scope, Sweep};
+use crate::resource::{REINTERPRETATION, Status, reinterprets};
+use crate::watch::Watch;
+
+/// How long Karmada gets to hear of the registration, and a replica to say that it is behind.
+const SETTLE: Duration = Duration::from_secs(5);
+const CHECKPOINT: Duration = Duration::from_secs(5);
+const RESYNC: Duration = Duration::from_secs(60);
+const RETRY: Pace = Pace::new(Duration::from_secs(1), Duration::from_secs(60));
+
+pub(crate) struct Sweeper {
+    pub cluster: Cluster,
+    pub plugins: Watch,
+    pub webhooks: Watch,
+    pub customizations: Watch,
+}
+
+impl Sweeper {
+    pub(crate) async fn run(mut self, mut leading: watch::Receiver<bool>) {
+        while leading.wait_for(|leads| *leads).await.is_ok() {
+            tokio::select! {
+                biased;
+                _ = async { leading.wait_for(|leads| !leads).await.map(drop) } => {}
+                () = self.lead() => {}
+            }
+        }
+    }
+
+    async fn lead(&mut self) {
+        // A new leader may follow an outage, so it looks once for health that was left Unknown.
+        let (mut repaired, mut failures) = (BTreeSet::new(), 0);
+        loop {
+            match self.round(&mut repaired).await {
+                Ok(()) => failures = 0,
+                Err(error) => {
+                    if failures == 0 {
+                        let cause = api::explain(&error);
+                        tracing::warn!(cause, "cannot re-interpret; trying again");
+                    }
+                    sleep(RETRY.after(failures)).await;
+                    failures += 1;
+                    continue;
+                }
+            }
+            let news = async {
+                tokio::select! {
+                    () = self.plugins.changed() => {}
+                    () = self.webhooks.changed() => {}
+                    () = self.customizations.changed() => {}
+                }
+            };
+            _ = timeout(RESYNC, news).await;
+        }
+    }
+
+    async fn round(&self, repaired: &mut BTreeSet<Option<String>>) -> Result<()> {
+        let (mut due, mut result) = (Vec::new(), Ok(()));
+        for object in self.plugins.objects().unwrap_or_default().values() {
+            if !reinterprets(object) && !object.data["status"][REINTERPRETATION].is_null() {
+                result = result.and(self.store(object, None).await);
+            }
+            let is_due = |wanted: &Versions| {
+                !repaired.contains(&object.uid()) || !Asked::of(object).changed(wanted).is_empty()
+            };
+            let wanted = self.wanted(object).filter(is_due);
+            due.extend(wanted.map(|wanted| (object.name_any(), wanted)));
+        }
+        if due.is_empty() {
+            return result;
+        }
+        sleep(SETTLE).await;
+        for (name, wanted) in due {
+            // The watch may not yet show what the last sweep stored.
+            let plugins = api::list(&self.cluster.plugins()).await?;
+            let is_same = |it: &&_| self.wanted(Arc::as_ref(it)).as_ref() == Some(&wanted);
+            if let Some(object) = plugins.get(&name).filter(is_same) {
+                let tended = self.tend(object, &wanted, repaired).await;
+                result = result.and(tended.with_context(|| format!("plugin {name}")));
+            }
+        }
+        result
+    }
+
+    /// The versions to sweep for, if the plugin asks for that and every replica serves them.
+    fn wanted(&self, object: &Object) -> Option<Versions> {
+        let status = reinterprets(object).then(|| Status::of(object))?;
+        let serves = status.observed_generation == object.metadata.generation
+            && (status.conditions.iter()).any(|it| it.type_ == "Serving" && it.status == "True");
+        let is_shared = !notes::of(object, Timestamp::now()).any(|note| note.behind);
+        let (customizations, webhooks) = (self.customizations.objects()?, self.webhooks.objects()?);
+        (serves && is_shared).then(|| asked::wanted(&status, &customizations, &webhooks))
+    }
+
+    /// Whether a sweep that began with this object should go on.
+    fn stands(&self, object: &Object, wanted: &Versions) -> bool {
+        let plugins = self.plugins.objects().unwrap_or_default();
+        let now = plugins.get(&object.name_any());
+        let now = now.filter(|now| now.uid() == object.uid());
+        now.and_then(|now| self.wanted(now)).as_ref() == Some(wanted)
+    }
+
+    async fn tend(
+        &self,
+        object: &Object,
+        wanted: &Versions,
+        repaired: &mut BTreeSet<Option<String>>,
+    ) -> Result<()> {
+        let mut asked = Asked::of(object);
+        if !asked.changed(wanted).is_empty() {
+            asked.begin(wanted);
+            let swept = self.sweep(object, wanted, &mut asked).await;
+            asked.error = swept.as_ref().err().map(api::explain);
+            self.store(object, Some(&asked)).await?;
+            swept?;
+        } else if !repaired.contains(&object.uid()) {
+            let scope = Scope::repairing(wanted.keys().cloned().collect());
+            if !scope.unknown_health.is_empty() {
+                let mut sweep = Sweep::survey(self.cluster.client.clone(), scope, "", RATE).await?;
+                while self.stands(object, wanted) && sweep.advance().await?.is_some() {}
+            }
+        }
+        repaired.insert(object.uid());
+        Ok(())
+    }
+
+    async fn sweep(&self, object: &Object, wanted: &Versions, asked: &mut Asked) -> Result<()> {
+        let mut scope = Scope::of(asked.changed(wanted));
+        (scope.unknown_health).extend(wanted.keys().map(|pair| pair.target.clone()));
+        let client = self.cluster.client.clone();
+        let mut sweep = Sweep::survey(client, scope, &asked.after, RATE).await?;
+        asked.total = asked.done + sweep.left().len();
+        // Before the first touch, so that no change is forgotten.
+        self.store(object, Some(asked)).await?;
+        let mut stored = Instant::now();
+        while self.stands(object, wanted) {
+            let Some((step, refusal)) = sweep.advance().await? else {
+                asked.end(wanted);
+                let (plugin, objects) = (object.name_any(), asked.done);
+                tracing::info!(plugin, objects, "re-interpreted");
+                break;
+            };
+            (asked.after, asked.done, asked.error) = (step.position, asked.done + 1, None);
+            asked.refused += usize::from(refusal.is_some());
+            asked.refusal = refusal.or(asked.refusal.take());
+            if stored.elapsed() >= CHECKPOINT {
+                self.store(object, Some(asked)).await?;
+                stored = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    async fn store(&self, object: &Object, asked: Option<&Asked>) -> Result<()> {
+        let patch = json!({REINTERPRETATION: asked});
+        let written = api::merge_status(&self.cluster.plugins(), object, patch).await;
+        written.context("cannot write its progress")
+    }
+}

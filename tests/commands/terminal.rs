@@ -66,6 +66,7 @@ fn each_command_has_examples_and_completions() {
         "plan",
         "explain",
         "compare",
+        "reinterpret",
         "completions",
     ] {
         let help = desk.run(&format!("{command} --help"));

@@ -13,5 +13,6 @@ mod dependencies;
 mod harness;
 mod migration;
 mod plan;
+mod reinterpret;
 mod retain;
 mod status;

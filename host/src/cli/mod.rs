@@ -18,6 +18,7 @@ mod plan;
 mod plugins;
 mod progress;
 mod push;
+mod reinterpret;
 mod sandbox;
 mod screen;
 mod serve;
@@ -62,6 +63,7 @@ enum Command {
     Derive(derive::Args),
     Migrate(Box<migrate::Args>),
     Compare(Box<compare::Args>),
+    Reinterpret(reinterpret::Args),
     New(new::Args),
     Build(build::Args),
     Push(push::Args),
@@ -82,6 +84,7 @@ pub fn main() -> ExitCode {
         | Command::Explain(_)
         | Command::Derive(_)
         | Command::Migrate(_)
+        | Command::Reinterpret(_)
         | Command::Compare(_) => TROUBLE.into(),
         _ => ExitCode::FAILURE,
     };
@@ -111,6 +114,7 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Derive(args) => derive::run(args).await,
             Command::Migrate(args) => migrate::run(*args).await,
             Command::Compare(args) => compare::run(*args).await,
+            Command::Reinterpret(args) => reinterpret::run(args).await,
             Command::Completions(args) => completions::run(&args),
             Command::Push(args) => push::run(args).await,
             Command::Build(args) => build::run(args).await,

@@ -6,6 +6,7 @@ mod predictions;
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, HEALTH, customization, rules, widget};
+use crate::support::crds;
 use crate::support::kubernetes::{Cluster, Servers};
 
 const CONFIG: &str = "config.karmada.io/v1alpha1";
@@ -74,6 +75,36 @@ fn depends(name: &str, kind: &str, on: &str) -> Value {
         plugin["spec"]["targets"] = json!([{"apiVersion": "v1", "kind": kind}]);
     }
     plugin
+}
+
+#[test]
+fn derived_rules_are_planned_from_the_control_planes_crds() {
+    let (desk, mut servers) = (Desk::new(), Servers::new("plan-auto"));
+    let server = servers.add("karmada");
+    prepare(&server, &desk);
+    server.create([crds::definition("example.io", "Gadget", "tlsSecretRef")]);
+    server.until_served("gadgets.example.io");
+    let named = |kind: &str, version: &str, name: &str| json!({"apiVersion": version, "kind": kind, "metadata": {"name": name, "namespace": "shop"}});
+    let mut gadget = named("Gadget", "example.io/v1", "one");
+    gadget["spec"] = json!({"tlsSecretRef": {"name": "tls"}});
+    let bound = binding("example.io/v1", "Gadget", "one");
+    server.create([gadget, bound, named("Secret", "v1", "tls")]);
+
+    let mut auto = rules("auto", json!({}));
+    auto["spec"] = json!({"module": "builtin:auto", "operations": ["InterpretDependency"]});
+    desk.put("auto.yaml", &[auto.clone()]);
+    let run = |line: &str| desk.run(&format!("{line} --kubeconfig reader"));
+    let shipped = "v1 Secret, 1 object: added to members\n    shop/tls in east";
+    run("plan -f auto.yaml").exits(1).prints(shipped);
+
+    // It takes over a kind when the plugin that overruled it goes.
+    let nothing = json!([{"apiVersion": "v1", "kind": "Secret", "name": "spec.absent"}]);
+    let mut own = rules("own", json!({"dependencies": nothing}));
+    own["spec"]["targets"][0]["kind"] = "Gadget".into();
+    let mut hook = webhook("wasmada", "interpreter.wasmada.io", "InterpretDependency");
+    hook["webhooks"][0]["rules"][0]["kinds"] = json!(["Gadget"]);
+    server.create([auto, own, hook]);
+    run("plan --delete own").exits(1).prints(shipped);
 }
 
 #[test]

@@ -9,8 +9,9 @@ use crate::support;
 
 #[test]
 fn no_crate_depends_on_what_is_another_crates_job() {
-    let forbidden: [(&str, &[&str]); 5] = [
+    let forbidden: [(&str, &[&str]); 6] = [
         ("core", &["wasmtime", "kube", "hyper", "tokio"]),
+        ("derive", &["wasmtime", "kube", "hyper", "tokio"]),
         ("sandbox", &["kube", "hyper"]),
         ("fetch", &["wasmtime", "kube"]),
         ("engine", &["kube", "wasmada-server"]),

@@ -10,7 +10,7 @@ use wasmada_engine::auto::{self, Rules};
 use wasmada_engine::schema::crd;
 
 use super::{control_plane, input, screen, verdict};
-use crate::cases::live::ControlPlane;
+use crate::live::{definitions, server::ControlPlane};
 use crate::target::Target;
 
 /// Print the rules that builtin:auto guesses from a CRD, ready to edit and apply
@@ -98,8 +98,8 @@ async fn in_files(places: &[String]) -> Result<Vec<Value>> {
 }
 
 async fn in_control_plane(plane: &ControlPlane, kinds: &[String]) -> Result<Vec<Value>> {
-    let definitions = Target::new("apiextensions.k8s.io/v1", crd::KIND);
-    let all = plane.list(&definitions, None).await?.unwrap_or_default();
+    let all = plane.list(&definitions::kind(), None).await?;
+    let all = all.unwrap_or_default();
     let one = |kind: &String| {
         let mut found = Vec::from_iter(all.iter().filter_map(|it| named(it, kind)));
         let names = found.iter().flat_map(|it| it["metadata"]["name"].as_str());

@@ -92,6 +92,13 @@ impl Loading<'_> {
                 if is_builtin && one.digest().is_some_and(|theirs| theirs != plugin.digest) {
                     plugins.skewed.insert(name.clone());
                 }
+                // The host keeps a kind's last good rules when its CRD can no longer be derived.
+                if let Some(derivation) = plugin.derivation() {
+                    let mut pairs = one.serving();
+                    pairs.retain(|(kind, _)| !derivation.kinds().contains_key(kind));
+                    let (name, cause) = (name.clone(), "its CRD cannot be derived".into());
+                    plugins.missing.push(Missing { name, pairs, cause });
+                }
             }
             plugins.entries.push(Entry {
                 name,

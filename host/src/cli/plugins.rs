@@ -13,7 +13,7 @@ use super::{input, screen};
 use crate::cases::read;
 use crate::folder::reading::{Declared, Key, Reading};
 use crate::interpreter::{Call, Interpreter};
-use crate::live::{self, server::ControlPlane};
+use crate::live::{self, definitions, server::ControlPlane};
 use crate::plugin::{Claims, Loader, Manifest, Plugin, source};
 use crate::routing::{Entry, Registry, State};
 use crate::target::Target;
@@ -68,7 +68,7 @@ pub(super) struct Named {
     texts: Vec<(PathBuf, String)>,
     /// The modules that come without a manifest.
     modules: Vec<Manifest>,
-    /// Where the ConfigMap of a `configmap://` module is.
+    /// Where the ConfigMap of a `configmap://` module is, and the CRDs of `builtin:auto`.
     server: Option<ControlPlane>,
 }
 
@@ -158,19 +158,22 @@ impl Options {
             };
             (key, declaration, true)
         });
-        let server = named.server.as_ref();
-        let loads = (declared.chain(bare)).map(|(key, one, bare)| {
+        let (server, texts, reading) = (named.server.as_ref(), &named.texts, &reading);
+        let loads = (declared.chain(bare)).map(|(key, one, bare)| async move {
             let definition = one.definition.as_ref().ok();
             let scope = definition.and_then(|it| Scope::of(&it.manifest.spec));
-            let derived = scope.map(|scope| reading.derive(&scope, &named.texts));
-            self.entry(key, one, bare, derived, loader, server)
+            let derived = match (scope, server) {
+                (Some(scope), Some(server)) => Some(definitions::derive(server, &scope).await),
+                (scope, _) => scope.map(|scope| reading.derive(&scope, texts)),
+            };
+            self.entry(key, one, bare, derived, loader, server).await
         });
         let entries = join_all(loads).await;
         ensure!(!entries.is_empty(), "the given files declare no plugin");
         let registry = Registry::new();
         registry.add_source().publish(entries, true);
         let (schemas, wanted) = (Schemas::default(), schema::wanted(&registry.table()));
-        let kinds = reading.schemas(&wanted, &named.texts);
+        let kinds = reading.schemas(&wanted, texts);
         schemas.add_source().publish(wanted, kinds);
         Ok(Loaded {
             schemas: schemas.known(),
@@ -243,7 +246,7 @@ impl Named {
         self.texts.extend(texts);
     }
 
-    /// Lets a module be in one of this control plane's ConfigMaps.
+    /// Has the plugins loaded as in this control plane, with its ConfigMaps and CRDs.
     pub(crate) fn find_modules_in(&mut self, server: &ControlPlane) {
         self.server = Some(server.clone());
     }

@@ -2,11 +2,12 @@
 //!
 //! The [`server`] lists in pages. Its [`bindings`] say where each template is placed and what
 //! Karmada stored of it. A template with its binding, its Works and its members' objects is a
-//! [`subject`]. The [`plugins`] and their [`rivals`] are whom Karmada may ask. [`schema`] knows
-//! what the server does to a status, the [`inventory`] which dependencies exist, and [`secrets`]
-//! what must never be shown.
+//! [`subject`]. The [`plugins`] and their [`rivals`] are whom Karmada may ask, and [`definitions`]
+//! what they may derive rules from. [`schema`] knows what the server does to a status, the
+//! [`inventory`] which dependencies exist, and [`secrets`] what must never be shown.
 
 pub(crate) mod bindings;
+pub(crate) mod definitions;
 pub(crate) mod inventory;
 pub(crate) mod plugins;
 pub(crate) mod rivals;

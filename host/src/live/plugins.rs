@@ -90,6 +90,7 @@ impl Installed {
             None if self.failure().is_some() => return None,
             None => self.object["spec"].clone(),
             Some(mut spec) => {
+                spec.as_object_mut()?.shift_remove("keptRules");
                 let base = spec.as_object_mut()?.shift_remove("pinnedBase");
                 if !is_shipped(text(&spec["module"])) {
                     spec["sha256"] = good["sha256"].clone();

@@ -66,8 +66,10 @@ impl Plugin {
         })
     }
 
-    /// The same plugin, on some of its routes.
-    pub(crate) fn with_routes(&self, routes: Vec<Route>) -> Self {
+    /// The same plugin, on those of its derived routes that are free.
+    pub(crate) fn narrowed(&self, is_free: impl Fn(&Route) -> bool) -> Self {
+        let derived = self.extras().derived.iter().flat_map(Derived::routes);
+        let routes = derived.filter(is_free).collect();
         Self {
             name: self.name.clone(),
             spec: self.spec.clone(),

@@ -33,9 +33,7 @@ pub(super) fn give_way(entries: &mut [Entry]) {
     let mut deriving = Vec::from_iter(deriving.flat_map(|entry| &mut entry.serving));
     deriving.sort_by_key(|plugin| plugin.name.clone());
     for plugin in deriving {
-        let mut routes = plugin.routes.clone();
-        routes.retain(|route| !taken.has(&route.target, route.operation));
-        *plugin = Arc::new(plugin.with_routes(routes));
+        *plugin = Arc::new(plugin.narrowed(|route| !taken.has(&route.target, route.operation)));
         taken.add_routes(plugin);
     }
 }

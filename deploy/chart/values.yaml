@@ -33,6 +33,17 @@ webhook:
 admission:
   enabled: false
 
+# Delivery of dependencies from other namespaces, under DependencyGrants. The host may then write
+# every ResourceBinding, and so have Karmada send any object to any member.
+dependencyGrants:
+  enabled: false
+  # The kinds that may depend on another namespace, which the host may get,
+  # such as [{apiGroups: [example.io], resources: [machines]}].
+  owners: []
+  # The kinds that may be delivered, which the host may list and watch in every namespace.
+  dependencies:
+    - {apiGroups: [""], resources: [configmaps, secrets]}
+
 service:
   type: ClusterIP
   port: 443

@@ -52,6 +52,7 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 - --in-cluster
 {{- end }}
 - {{ printf "--namespace=%s" .Values.karmada.namespace | quote }}
+- --dependency-grants={{ (.Values.dependencyGrants).enabled | default false }}
 - --log-format={{ .Values.log.format }}
 {{- end }}
 

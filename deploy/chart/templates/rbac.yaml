@@ -40,6 +40,34 @@ so resourceNames narrows create, list and watch too.
   verbs: [patch]
 {{- end }}
 {{- end }}
+{{- if (.Values.dependencyGrants).enabled }}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [dependencygrants.wasmada.io]
+  verbs: [create, patch]
+- apiGroups: [wasmada.io]
+  resources: [dependencygrants]
+  verbs: [list, watch]
+- apiGroups: [wasmada.io]
+  resources: [dependencygrants/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+- apiGroups: [work.karmada.io]
+  resources: [resourcebindings]
+  verbs: [get, list, watch, create, patch, delete]
+{{- range .Values.dependencyGrants.owners | default nil | required "dependencyGrants.owners must list the kinds that may depend on another namespace" }}
+- apiGroups: {{ toJson .apiGroups }}
+  resources: {{ toJson .resources }}
+  verbs: [get]
+{{- end }}
+{{- range .Values.dependencyGrants.dependencies }}
+- apiGroups: {{ toJson .apiGroups }}
+  resources: {{ toJson .resources }}
+  verbs: [list, watch]
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "wasmada.rules.own" }}

@@ -8,13 +8,14 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch,
 use kube::core::PartialObjectMeta;
 use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
+use wasmada_core::grant;
 use wasmada_engine::plugin::manifest;
 
 pub(crate) type Api = kube::Api<DynamicObject>;
 /// Gives only the objects' metadata.
 pub(crate) type MetadataApi = kube::Api<PartialObjectMeta<DynamicObject>>;
 pub(crate) type Object = DynamicObject;
-/// By name.
+/// By [`key`].
 pub(crate) type Objects = BTreeMap<String, Arc<Object>>;
 
 pub(crate) const MANAGER: &str = "wasmada";
@@ -67,6 +68,28 @@ impl Cluster {
         self.global("", "v1", "Namespace")
     }
 
+    pub(crate) fn namespace_names(&self) -> MetadataApi {
+        MetadataApi::all_with(self.client.clone(), &resource("", "v1", "Namespace"))
+    }
+
+    /// In one namespace, or in all.
+    pub(crate) fn grants(&self, namespace: Option<&str>) -> Api {
+        self.within(namespace, &resource("wasmada.io", "v1alpha1", grant::KIND))
+    }
+
+    /// In one namespace, or in all.
+    pub(crate) fn bindings(&self, namespace: Option<&str>) -> Api {
+        let kind = resource("work.karmada.io", "v1alpha2", "ResourceBinding");
+        self.within(namespace, &kind)
+    }
+
+    fn within(&self, namespace: Option<&str>, kind: &ApiResource) -> Api {
+        match namespace {
+            Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, kind),
+            None => Api::all_with(self.client.clone(), kind),
+        }
+    }
+
     pub(crate) fn secrets(&self) -> Api {
         self.core(&self.namespace, "Secret")
     }
@@ -92,9 +115,15 @@ fn resource(group: &str, version: &str, kind: &str) -> ApiResource {
 /// The objects as they are now, not as any cache has them.
 pub(crate) async fn list(api: &Api) -> kube::Result<Objects> {
     let all = api.list(&ListParams::default()).await?.into_iter();
-    Ok(all
-        .map(|object| (object.name_any(), Arc::new(object)))
-        .collect())
+    Ok(all.map(|object| (key(&object), Arc::new(object))).collect())
+}
+
+/// `NAME`, or `NAMESPACE/NAME`.
+pub(crate) fn key(object: &Object) -> String {
+    match object.namespace() {
+        Some(namespace) => format!("{namespace}/{}", object.name_any()),
+        None => object.name_any(),
+    }
 }
 
 /// Server-side apply, taking over any field that someone else has changed.
@@ -133,7 +162,7 @@ pub(crate) async fn delete(api: &Api, name: &str) -> kube::Result<()> {
     }
 }
 
-fn name_of(object: &Value) -> &str {
+pub(crate) fn name_of(object: &Value) -> &str {
     object["metadata"]["name"].as_str().unwrap_or_default()
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
+use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::plugin::Loader;
 use wasmada_engine::routing::Registry;
 use wasmada_engine::schema::Schemas;
@@ -16,6 +17,7 @@ use wasmada_server::tls::Identity;
 use crate::admission::{self, Admission};
 use crate::api::{self, Cluster};
 use crate::gauges::Gauges;
+use crate::lead::delivery::Deliverer;
 use crate::lead::rotation::Keeper;
 use crate::lead::sweeper::Sweeper;
 use crate::lead::{Leader, election, farewell};
@@ -48,6 +50,16 @@ pub enum Trust {
     Given(Option<PathBuf>),
 }
 
+/// What the controller does besides serving and registering plugins.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Features {
+    /// Given where the API server finds the host, it registers the admission webhook.
+    pub admission: Option<Address>,
+    /// It installs the DependencyGrant CRD, and delivers what grants allow.
+    pub grants: bool,
+}
+
 /// Starts the controller. After `stop`, the task ends once the Lease has been handed back.
 pub fn start(
     options: Options,
@@ -56,18 +68,18 @@ pub fn start(
     gauges: Gauges,
     stop: CancellationToken,
 ) -> JoinHandle<()> {
-    options.start(loader, registry, &Schemas::default(), None, gauges, stop)
+    let (schemas, features) = Default::default();
+    options.start(loader, registry, &schemas, features, gauges, stop)
 }
 
 impl Options {
-    /// As [`start`], with schemas that the controller shares with the rest of the host. Given
-    /// where the API server finds the host, it registers the admission webhook too.
+    /// As [`start`], with schemas that the controller shares with the rest of the host.
     pub fn start(
         self,
         loader: Loader,
         registry: Arc<Registry>,
         schemas: &Schemas,
-        admission: Option<Address>,
+        features: Features,
         gauges: Gauges,
         stop: CancellationToken,
     ) -> JoinHandle<()> {
@@ -104,11 +116,25 @@ impl Options {
             customizations: customizations.clone(),
         };
         supervision::spawn("sweeper", sweeper.run(leading.clone()));
+        let granting = features.grants.then(|| cluster.clone());
+        let grants =
+            follow::grants::run(granting, registry.clone(), registry.grants().add_source());
+        supervision::spawn("grants", grants);
+        if features.grants {
+            let deliverer = Deliverer {
+                cluster: cluster.clone(),
+                interpreter: Interpreter::new(registry.clone()),
+                webhooks: webhooks.clone(),
+                customizations: customizations.clone(),
+                gauges: gauges.clone(),
+            };
+            supervision::spawn("deliverer", deliverer.run(leading.clone()));
+        }
         let leader = Leader {
             customizations,
             definition: Watch::one(cluster.definitions(), resource::DEFINITION),
             address: self.address,
-            admission: admission.map_or(Admission::Off, Admission::On),
+            admission: features.admission.map_or(Admission::Off, Admission::On),
             register_delay: self.register_delay,
             schemas: schemas.changes(),
             memory: Default::default(),

@@ -11,7 +11,8 @@
 //! Both halves go through `api` and `watch`, and share the stored forms: the [`resource`] and its
 //! `record` of a good version, the [`registration`], that for `admission`, the `copies` of modules
 //! and the `certificate`. A replica tells the leader what only it knows in `notes`. The leader checks
-//! targets against the `kinds`, and has Karmada [`reinterpret`] what exists.
+//! targets against the `kinds`, has Karmada [`reinterpret`] what exists, and delivers what [`grants`]
+//! allow.
 
 #![warn(unreachable_pub)]
 
@@ -21,6 +22,7 @@ mod certificate;
 mod copies;
 mod follow;
 mod gauges;
+pub mod grants;
 mod kinds;
 mod launch;
 mod lead;
@@ -33,4 +35,5 @@ mod watch;
 mod webhooks;
 
 pub use gauges::Gauges;
-pub use launch::{NEWS_LAG, Options, Trust, start, unregister};
+pub use launch::{Features, NEWS_LAG, Options, Trust, start, unregister};
+pub use lead::delivery::farewell::abandon_deliveries;

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wasmada_core::definition::{Additions, Reinterpret};
+use wasmada_core::definition::{Additions, GRANT, Reinterpret};
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 use wasmada_engine::plugin::{Claims, Spec};
@@ -21,7 +21,7 @@ use crate::webhooks::items;
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "interpreterplugins.wasmada.io";
 /// Raised with each change of the schema. A host never replaces a later one, which could prune fields.
-pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 4);
+pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 5);
 /// The fields of a stored status that have writers of their own, beside [`Status`]'s.
 pub(crate) const NOTES: &str = "replicas";
 pub(crate) const REINTERPRETATION: &str = "reinterpretation";
@@ -181,6 +181,17 @@ impl Served {
     }
 }
 
+/// A type's schema, as an API server takes it.
+pub(crate) fn structural<T: JsonSchema>() -> Value {
+    let mut settings = SchemaSettings::openapi3();
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    let settings = settings.with_transform(StructuralSchemaRewriter);
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.to_value()
+}
+
 /// The CustomResourceDefinition.
 pub fn definition() -> Value {
     let mut definition = json!(InterpreterPlugin::crd());
@@ -218,15 +229,12 @@ pub fn definition() -> Value {
     status[NOTES] = own("What each replica has to tell the leader. Its form may change.");
     status[REINTERPRETATION] = own("How far re-interpretation has come. Its form may change.");
     let spec = &mut schema["spec"]["properties"];
-    let mut settings = SchemaSettings::openapi3();
-    settings.inline_subschemas = true;
-    let generator = settings
-        .with_transform(StructuralSchemaRewriter)
-        .into_generator();
-    let added = generator.into_root_schema_for::<Additions>().to_value();
+    let added = structural::<Additions>();
     for (field, schema) in added["properties"].as_object().into_iter().flatten() {
         spec[field] = schema.clone();
     }
+    let values = spec[GRANT.0]["enum"].as_array_mut();
+    values.expect("it is an enum").push(GRANT.1.into());
     spec["module"]["pattern"] = format!("^{REFERENCE}$").into();
     spec["extends"]["pattern"] = format!("^({}|{REFERENCE})$", Additions::NO_BASE).into();
     spec["sha256"]["pattern"] = "^(sha256:)?[0-9a-fA-F]{64}$".into();

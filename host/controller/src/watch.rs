@@ -1,14 +1,16 @@
 //! A copy of some objects that keeps itself current, and keeps what it has while the API server is away.
 
+use std::fmt::Debug;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use futures::{Stream, StreamExt, TryStreamExt};
-use kube::ResourceExt;
+use kube::Resource;
 use kube::core::{ObjectMeta, PartialObjectMeta};
 use kube::runtime::watcher::{self, Config, Event};
+use serde::de::DeserializeOwned;
 use tokio::sync::watch::{Receiver, Sender, channel};
 use wasmada_engine::retry::Pace;
 use wasmada_engine::supervision;
@@ -22,6 +24,9 @@ const REQUEST_SECONDS: u32 = 10;
 
 /// How often a permission that the host can do without is tried again.
 const ASK_AGAIN: Duration = Duration::from_secs(300);
+
+/// Why there are no objects, when nothing has gone wrong.
+pub(crate) const LISTING: &str = "they are being listed";
 
 /// The watch ends with the last clone of this.
 #[derive(Clone)]
@@ -48,27 +53,35 @@ impl Watch {
         )
     }
 
+    /// Only what `trim` leaves of each, and only changes of that are told.
+    pub(crate) fn trimmed<K: Watchable>(api: kube::Api<K>, trim: fn(K) -> Object) -> Self {
+        Self::spawn(api, Config::default(), trim, false)
+    }
+
     /// Only the name, UID and generation of each. Without the permission, there are none.
     pub(crate) fn names_if_allowed(api: MetadataApi) -> Self {
-        let what = resource_of(api.resource_url());
-        let events = watcher::watcher(api, Config::default().timeout(REQUEST_SECONDS));
-        let events = events.map_ok(|event| match event {
-            Event::Init => Event::Init,
-            Event::InitApply(object) => Event::InitApply(name_only(object)),
-            Event::InitDone => Event::InitDone,
-            Event::Apply(object) => Event::Apply(name_only(object)),
-            Event::Delete(object) => Event::Delete(name_only(object)),
-        });
-        Self::spawn(what, events, true)
+        Self::spawn(api, Config::default(), name_only, true)
     }
 
     fn start(api: Api, config: Config) -> Self {
-        let what = resource_of(api.resource_url());
-        let events = watcher::watcher(api, config.timeout(REQUEST_SECONDS));
-        Self::spawn(what, events, false)
+        Self::spawn(api, config, std::convert::identity, false)
     }
 
-    fn spawn(what: String, events: impl Events, is_optional: bool) -> Self {
+    fn spawn<K: Watchable>(
+        api: kube::Api<K>,
+        config: Config,
+        trim: fn(K) -> Object,
+        is_optional: bool,
+    ) -> Self {
+        let what = resource_of(api.resource_url());
+        let events = watcher::watcher(api, config.timeout(REQUEST_SECONDS));
+        let events = events.map_ok(move |event| match event {
+            Event::Init => Event::Init,
+            Event::InitApply(object) => Event::InitApply(trim(object)),
+            Event::InitDone => Event::InitDone,
+            Event::Apply(object) => Event::Apply(trim(object)),
+            Event::Delete(object) => Event::Delete(trim(object)),
+        });
         let (sender, receiver) = channel(View::default());
         supervision::spawn("watch", async move {
             tokio::select! {
@@ -81,6 +94,13 @@ impl Watch {
 
     pub(crate) fn objects(&self) -> Option<Arc<Objects>> {
         self.0.borrow().objects.clone()
+    }
+
+    /// The objects, or why they have not been listed yet.
+    pub(crate) fn so_far(&self) -> Result<Arc<Objects>, String> {
+        let view = self.0.borrow();
+        let why = || (view.error.clone()).unwrap_or_else(|| LISTING.into());
+        view.objects.clone().ok_or_else(why)
     }
 
     /// The objects, after the first attempt to list them.
@@ -104,8 +124,20 @@ impl Watch {
     }
 }
 
-trait Events: Stream<Item = watcher::Result<Event<Object>>> + Send + 'static {}
-impl<S: Stream<Item = watcher::Result<Event<Object>>> + Send + 'static> Events for S {}
+pub(crate) trait Watchable:
+    Resource + Clone + DeserializeOwned + Debug + Send + 'static
+{
+}
+impl Watchable for Object {}
+impl Watchable for PartialObjectMeta<Object> {}
+
+/// Waits for a change of a watch that may not have been started.
+pub(crate) async fn changed(watch: &mut Option<Watch>) {
+    match watch {
+        Some(watch) => watch.changed().await,
+        None => std::future::pending().await,
+    }
+}
 
 fn resource_of(url: &str) -> String {
     url.rsplit('/').next().unwrap_or_default().to_owned()
@@ -125,7 +157,12 @@ fn name_only(PartialObjectMeta { metadata, .. }: PartialObjectMeta<Object>) -> O
     }
 }
 
-async fn follow(what: String, events: impl Events, is_optional: bool, view: &Sender<View>) {
+async fn follow(
+    what: String,
+    events: impl Stream<Item = watcher::Result<Event<Object>>>,
+    is_optional: bool,
+    view: &Sender<View>,
+) {
     let mut events = pin!(events);
     let (mut listed, mut failures, mut told) = (Objects::new(), 0, None);
     let change = |change: &dyn Fn(&mut Objects)| {
@@ -134,7 +171,7 @@ async fn follow(what: String, events: impl Events, is_optional: bool, view: &Sen
     while let Some(event) = events.next().await {
         match event {
             Ok(Event::Init) => listed.clear(),
-            Ok(Event::InitApply(object)) => _ = listed.insert(object.name_any(), Arc::new(object)),
+            Ok(Event::InitApply(object)) => _ = listed.insert(api::key(&object), Arc::new(object)),
             Ok(Event::InitDone) => {
                 let objects = Some(Arc::new(std::mem::take(&mut listed)));
                 view.send_replace(View {
@@ -144,10 +181,17 @@ async fn follow(what: String, events: impl Events, is_optional: bool, view: &Sen
                 (failures, told) = (0, None);
             }
             Ok(Event::Apply(object)) => {
-                let object = Arc::new(object);
-                change(&|objects| _ = objects.insert(object.name_any(), object.clone()));
+                let (key, object) = (api::key(&object), Arc::new(object));
+                let held = view
+                    .borrow()
+                    .objects
+                    .as_ref()
+                    .and_then(|all| all.get(&key).cloned());
+                if held.as_ref() != Some(&object) {
+                    change(&|objects| _ = objects.insert(key.clone(), object.clone()));
+                }
             }
-            Ok(Event::Delete(object)) => change(&|objects| _ = objects.remove(&object.name_any())),
+            Ok(Event::Delete(object)) => change(&|objects| _ = objects.remove(&api::key(&object))),
             Err(
                 watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error),
             ) if is_optional && api::code(&error) == Some(403) => {

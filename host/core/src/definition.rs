@@ -6,13 +6,16 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use schemars::{JsonSchema, schema_for};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::manifest::{Manifest, Spec};
+use crate::manifest::{CrossNamespace, Manifest, Spec};
 use crate::yaml;
+
+/// The field of `spec` that has a value beyond [`Spec`]'s, and that value.
+pub const GRANT: (&str, &str) = ("crossNamespaceDependencies", "Grant");
 
 /// All that an operator declares of a plugin.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +38,10 @@ pub struct Additions {
     /// whenever the plugin has changed. The default is `Never`.
     #[serde(default, skip_serializing_if = "Reinterpret::is_never")]
     pub reinterpret: Reinterpret,
+    /// Whether `crossNamespaceDependencies` is `Grant`. Programs match on its released values, so
+    /// [`Spec`] then has the default.
+    #[serde(skip)]
+    pub delivers: bool,
 }
 
 /// When Karmada is made to ask again about the objects that exist.
@@ -82,7 +89,18 @@ impl Additions {
             .into_iter()
             .flat_map(Map::keys);
         let own = keys.filter_map(|key| spec.as_object_mut()?.shift_remove_entry(key));
-        let additions: Self = yaml::convert(&own.collect()).context("spec")?;
+        let mut additions: Self = yaml::convert(&own.collect()).context("spec")?;
+        let (field, grant) = GRANT;
+        match spec[field].as_str() {
+            Some(value) if value == grant => {
+                additions.delivers = true;
+                spec[field] = json!(CrossNamespace::default());
+            }
+            None | Some("Refuse" | "Drop") => {}
+            Some(other) => bail!(
+                "spec.{field}: unknown variant `{other}`, expected `Refuse`, `Drop` or `{grant}`"
+            ),
+        }
         ensure!(
             additions.base() != Some(""),
             "spec.extends is empty; name a module, or write `none`"
@@ -123,10 +141,14 @@ impl Definition {
             #[serde(flatten)]
             additions: &'a Additions,
         }
-        json!(Both {
+        let mut spec = json!(Both {
             spec: &self.manifest.spec,
             additions: &self.additions,
-        })
+        });
+        if self.additions.delivers {
+            spec[GRANT.0] = GRANT.1.into();
+        }
+        spec
     }
 }
 

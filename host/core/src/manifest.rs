@@ -71,7 +71,8 @@ pub struct Spec {
     /// What one call may use.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limits: Option<Limits>,
-    /// What to do with a dependency in another namespace than its owner's.
+    /// What to do with a dependency in another namespace than its owner's: `Refuse` the call,
+    /// `Drop` the reference, or deliver it under a DependencyGrant (`Grant`).
     #[serde(default, skip_serializing_if = "is_default")]
     pub cross_namespace_dependencies: CrossNamespace,
     /// Keep the template's status while a member has failed to apply it and reports none.

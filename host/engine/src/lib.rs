@@ -6,7 +6,7 @@
 //! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
 //! under [`supervision`], and paces itself with [`retry`]. What is probably a mistake in a plugin gets
 //! [`advice`], for which sources also publish the kinds' [`schema`]s. From the same CRDs, [`auto`]
-//! derives rules.
+//! derives rules. Sources publish [`grants`] too, which let a dependency cross namespaces.
 
 #![warn(unreachable_pub)]
 
@@ -16,6 +16,7 @@ pub mod auto;
 pub mod customization;
 mod failure;
 pub mod folder;
+pub mod grants;
 pub mod interpreter;
 pub mod lifecycle;
 pub mod metrics;

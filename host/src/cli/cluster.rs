@@ -10,7 +10,7 @@ use kube::config::Kubeconfig;
 use kube::{Client, Config};
 
 use super::control_plane;
-use crate::controller::{self, Options, Trust};
+use crate::controller::{self, Features, Options, Trust};
 use crate::registration::Address;
 use crate::server::tls::Identity;
 
@@ -60,6 +60,11 @@ pub(super) struct Args {
     #[arg(long, requires = "api")]
     admission: bool,
 
+    /// Whether to install the DependencyGrant CRD, and to deliver what grants allow for the
+    /// plugins that have `crossNamespaceDependencies: Grant`
+    #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
+    dependency_grants: bool,
+
     /// Remove the webhook configurations, keep running replicas from putting them back, and exit
     #[arg(long, requires = "api")]
     pub unregister: bool,
@@ -70,8 +75,15 @@ impl Args {
         self.kubeconfig.is_some() || self.in_cluster
     }
 
+    pub(crate) fn features(&self) -> Result<Features> {
+        let mut features = Features::default();
+        features.admission = self.admission()?;
+        features.grants = self.dependency_grants;
+        Ok(features)
+    }
+
     /// Where the API server is to find the admission webhook, if there is to be one.
-    pub(crate) fn admission(&self) -> Result<Option<Address>> {
+    fn admission(&self) -> Result<Option<Address>> {
         let address = self.url.clone().or(self.service.clone());
         match address.filter(|_| self.admission) {
             // The API server would look for a Service among its own, but ours is in another cluster.
@@ -87,7 +99,17 @@ impl Args {
     }
 
     pub(crate) async fn unregister(self) -> Result<()> {
-        controller::unregister(self.client()?, self.namespace, self.unload_delay).await
+        let client = self.client()?;
+        controller::unregister(client.clone(), self.namespace, self.unload_delay).await?;
+        if self.dependency_grants
+            && let Err(error) = controller::abandon_deliveries(client).await
+        {
+            tracing::warn!(
+                cause = format!("{error:#}"),
+                "cannot say what stays delivered"
+            );
+        }
+        Ok(())
     }
 
     /// `own` is the identity to fill, if the host was given no certificate; `given` is the one that it was.

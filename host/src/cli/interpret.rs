@@ -113,7 +113,10 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     loaded.report_warnings();
     loaded.report_unmatched(&call);
     match loaded.interpreter.interpret(&call).await {
-        Ok(answer) => print(&call, &answer, args.output).map(|()| verdict(all_loaded)),
+        Ok(answer) => {
+            loaded.report_deliveries(&call).await;
+            print(&call, &answer, args.output).map(|()| verdict(all_loaded))
+        }
         Err(failure) => {
             screen::error(failure);
             Ok(ExitCode::FAILURE)

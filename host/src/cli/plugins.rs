@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use futures::future::join_all;
 use wasmada_engine::advice::{self, Surroundings, Warning};
 use wasmada_engine::auto::{Derivation, Scope};
+use wasmada_engine::grants::{Owner, Supply};
 use wasmada_engine::schema::{self, Known, Schemas};
 
 use super::{input, screen};
@@ -16,13 +17,14 @@ use crate::interpreter::{Call, Interpreter};
 use crate::live::{self, definitions, server::ControlPlane};
 use crate::plugin::{Claims, Loader, Manifest, Plugin, source};
 use crate::routing::{Entry, Registry, State};
+use crate::sandbox::Question;
 use crate::target::Target;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Plugins")]
 #[group(id = "plugin-flags")]
 pub(super) struct Args {
-    /// A module, a manifest, a Lua customization, a CRD to derive or check rules by, a folder of those,
+    /// A module, a manifest, a Lua customization, a CRD to derive or check rules by, a grant, a folder of those,
     /// builtin:NAME, catalog:NAME, oci://…, https://…, or - for standard input; may be repeated
     #[arg(
         short = 'f',
@@ -169,8 +171,14 @@ impl Options {
             self.entry(key, one, bare, derived, loader, server).await
         });
         let entries = join_all(loads).await;
-        ensure!(!entries.is_empty(), "the given files declare no plugin");
+        let grants: Supply = reading.grants.values().cloned().collect();
+        // In a control plane, a grant alone is a change.
+        ensure!(
+            !entries.is_empty() || server.is_some() && !grants.grants.is_empty(),
+            "the given files declare no plugin"
+        );
         let registry = Registry::new();
+        registry.grants().add_source().publish(grants);
         registry.add_source().publish(entries, true);
         let (schemas, wanted) = (Schemas::default(), schema::wanted(&registry.table()));
         let kinds = reading.schemas(&wanted, texts);
@@ -296,6 +304,23 @@ impl Loaded {
         let rows = table.route(&call.kind, call.question.operation());
         for row in rows.unwrap_or_default() {
             report(&row.plugin, advice::unmatched(&row.plugin, call));
+        }
+    }
+
+    /// Reports the dependencies that an answer lacks, since the host delivers them.
+    pub(crate) async fn report_deliveries(&self, call: &Call) {
+        let registry = &self.interpreter.registry;
+        if !matches!(call.question, Question::InterpretDependency) || !registry.table().delivers() {
+            return;
+        }
+        let (kind, namespace, grants) = (&call.kind, &*call.namespace, registry.grants().known());
+        for reference in self.interpreter.crossings(call).await.unwrap_or_default() {
+            if let Some(grant) = grants.allowing(Owner { kind, namespace }, &reference) {
+                screen::note(format!(
+                    "the host delivers {reference}, under the grant {}",
+                    grant.name
+                ));
+            }
         }
     }
 

@@ -99,9 +99,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let (address, admin_address) = (listener.local_addr()?, admin_listener.local_addr()?);
     let identity = args.identity(address)?;
     let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
-    let admission = args.cluster.admission()?;
-    let examiner =
-        (admission.is_some()).then(|| Examiner::new(loader.clone(), registry.clone(), &schemas));
+    let features = args.cluster.features()?;
+    let examiner = (features.admission.is_some())
+        .then(|| Examiner::new(loader.clone(), registry.clone(), &schemas));
     let mut controller = None;
     if args.cluster.is_controller() {
         let own = identity.clone().filter(|_| args.tls_cert.is_none());
@@ -112,10 +112,15 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
             loader,
             registry.clone(),
             &schemas,
-            admission,
+            features,
             gauges,
             stopping.clone(),
         ));
+    }
+    if controller.is_none() && registry.grants().known().all().next().is_some() {
+        tracing::warn!(
+            "only a controller delivers what a DependencyGrant allows; this host leaves it out"
+        );
     }
     let interpreter = Arc::new(interpreter);
     let scheme = if identity.is_some() { "https" } else { "http" };

@@ -1,9 +1,10 @@
 //! Who answers each question about one object, what they say, and whether Karmada holds that.
 //!
-//! An [`Explanation`] is an inquiry's findings, with the [`events`] that tell of failures and the
-//! [`causes`] of nothing happening. Its calls can be [`record`]ed as cases.
+//! An [`Explanation`] is an inquiry's findings, with the [`events`] that tell of failures, the
+//! [`causes`] of nothing happening, and [`deliveries`] across namespaces. Its calls can be [`record`]ed as cases.
 
 mod causes;
+mod deliveries;
 mod events;
 pub(crate) mod record;
 
@@ -11,6 +12,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::deliveries::Delivery;
 use self::events::Event;
 use crate::cases::{Outputs, defaults, judge, outputs};
 use crate::inquiry::fleet::{Answerer, Fleet, Reply};
@@ -54,6 +56,8 @@ pub(crate) struct Explanation {
     pub object: Key,
     pub members: Vec<String>,
     pub operations: Vec<Account>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub deliveries: Vec<Delivery>,
     pub events: Vec<Event>,
     pub causes: Vec<String>,
     /// What could not be read.
@@ -124,6 +128,7 @@ impl Scene<'_> {
             operations: ORDER
                 .map(|one| self.account(subject, one, &findings))
                 .into(),
+            deliveries: deliveries::all(self, subject, &findings).await,
             events: events::warnings(self.server, subject, &mut unknown).await,
             causes: causes::all(self, subject),
             unknown,

@@ -6,6 +6,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 use wasmada_core::karmada::{self, By};
+use wasmada_engine::grants::{Known, Reference, Supply};
 
 use crate::cases::{Outputs, defaults, outputs};
 use crate::interpreter::{Call, Cause, Failure, Interpreter};
@@ -33,6 +34,7 @@ pub(crate) struct Plugins {
     pub missing: Vec<Missing>,
     /// Those whose built-in module is of another release in the host.
     pub skewed: BTreeSet<String>,
+    pub grants: Supply,
 }
 
 #[derive(Clone)]
@@ -96,9 +98,11 @@ pub(crate) fn engine(entries: Vec<Entry>) -> Interpreter {
 
 impl<'a> Fleet<'a> {
     pub(crate) fn now(ground: &'a Ground, plugins: Plugins) -> Self {
+        let host = engine(plugins.entries.clone());
+        (host.registry.grants().add_source()).publish(plugins.grants.clone());
         Self {
             ground,
-            host: engine(plugins.entries.clone()),
+            host,
             plugins,
             registration: Registration::AsRead,
         }
@@ -214,10 +218,43 @@ impl<'a> Fleet<'a> {
         }
     }
 
+    pub(crate) fn grants(&self) -> Known {
+        self.host.registry.grants().known()
+    }
+
+    /// Whether a host would go on looking after what is delivered.
+    pub(crate) fn is_installed(&self) -> bool {
+        !matches!(self.registration, Registration::Withdrawn)
+    }
+
+    /// Whether a kind's dependencies in other namespaces are delivered.
+    pub(crate) fn delivers(&self, kind: &Target) -> bool {
+        let (table, operation) = (self.host.registry.table(), Operation::InterpretDependency);
+        let mut rows = table.route(kind, operation).into_iter().flatten();
+        rows.any(|row| row.plugin.additions().delivers)
+    }
+
+    /// What the host would deliver for an InterpretDependency call, given grants. Without an
+    /// answer of its plugins, it goes on delivering what it does.
+    pub(crate) async fn crossings(&self, call: &Call) -> Option<BTreeSet<Reference>> {
+        let (kind, operation) = (&call.kind, call.question.operation());
+        let is_ours = matches!(self.answerer(kind, operation), Answerer::Plugin(_));
+        match is_ours && self.missing(kind, operation).next().is_none() {
+            true => self.host.crossings(call).await.ok(),
+            false => None,
+        }
+    }
+
     pub(crate) async fn ask(&self, call: &Call) -> Result<Reply> {
         let (kind, operation) = (&call.kind, call.question.operation());
         let answerer = self.answerer(kind, operation);
         let unknown = |why: &str| Ok(Reply::Unknown(format!("{answerer} {why}")));
+        if let Some(doubt) = &self.plugins.grants.doubt
+            && operation == Operation::InterpretDependency
+            && self.delivers(kind)
+        {
+            return unknown(&format!("needs the DependencyGrants: {doubt}"));
+        }
         let (interpreter, stands_in) = match (&answerer, self.missing(kind, operation).next()) {
             (Answerer::Nobody, _) => return Ok(Reply::Answer(defaults::of(call)?)),
             (Answerer::Plugin(_), Some(Missing { name, cause, .. })) => {

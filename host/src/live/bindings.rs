@@ -6,9 +6,11 @@ use std::fmt;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
+use wasmada_core::grant::{Owner, Reference};
 
 use super::server::{ControlPlane, Query, not_karmada};
 use super::{items, text};
+use crate::controller::grants::DELIVERED;
 use crate::target::Target;
 
 const VERSION: &str = "work.karmada.io/v1alpha2";
@@ -34,6 +36,8 @@ pub(crate) struct Binding {
     pub has_policy: bool,
     pub divides_replicas: bool,
     pub propagates_dependencies: bool,
+    /// The host keeps the entries that it has from other namespaces.
+    pub is_delivered: bool,
     /// What is withdrawn from a member is left there.
     pub preserves: bool,
     /// The members that the scheduler chose, each with its share of the replicas.
@@ -66,6 +70,17 @@ impl Key {
 
     pub(crate) fn of_reference(reference: &Value) -> Self {
         Self::of_parts(reference, reference)
+    }
+
+    pub(crate) fn as_owner(&self) -> Owner<'_> {
+        Owner {
+            kind: &self.kind,
+            namespace: &self.namespace,
+        }
+    }
+
+    pub(crate) fn as_reference(&self) -> Reference {
+        Reference::named(&self.kind, &self.namespace, &self.name)
     }
 
     fn of_parts(kind: &Value, names: &Value) -> Self {
@@ -116,11 +131,18 @@ impl Binding {
                 && scheduling["replicaSchedulingType"] != "Duplicated",
             // Karmada distributes no dependencies for a ClusterResourceBinding.
             propagates_dependencies: spec["propagateDeps"] == true && !namespace.is_empty(),
+            is_delivered: !metadata["labels"][DELIVERED].is_null(),
             preserves: spec["preserveResourcesOnDeletion"] == true,
             shares: items(&spec["clusters"]).iter().map(share).collect(),
             required_by: items(&spec["requiredBy"]).iter().map(dependent).collect(),
             stored: stored.to_string().into(),
         }
+    }
+
+    /// The owners in other namespaces for which the host has it delivered.
+    pub(crate) fn deliveries(&self) -> impl Iterator<Item = &Dependent> {
+        let all = self.required_by.iter();
+        all.filter(|one| self.is_delivered && one.namespace != self.namespace)
     }
 
     pub(crate) fn label(&self) -> &'static str {
@@ -170,6 +192,24 @@ impl Bindings {
             }
         }
         Ok(all)
+    }
+
+    /// Adds those of further namespaces.
+    pub(crate) async fn extend(
+        &mut self,
+        server: &ControlPlane,
+        namespaces: BTreeSet<&str>,
+    ) -> Result<()> {
+        for namespace in namespaces {
+            let more = Self::read(server, Some(namespace)).await?;
+            for (template, bindings) in more.by_template {
+                self.by_template
+                    .entry(template)
+                    .or_default()
+                    .extend(bindings);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn add(&mut self, object: &Value) {

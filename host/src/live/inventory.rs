@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
+use serde::Deserialize;
 use serde_json::Value;
+use wasmada_core::grant::{Choice, Reference};
+use wasmada_core::selector::Selector;
 
 use super::bindings::Key;
 use super::server::{ControlPlane, Query};
-use super::{items, text};
 use crate::target::Target;
 
 /// Each object's labels as text, by namespace and name.
@@ -15,30 +17,50 @@ type Labelled = BTreeMap<String, BTreeMap<String, Box<str>>>;
 
 pub(crate) struct Inventory<'a> {
     server: &'a ControlPlane,
-    namespace: Option<&'a str>,
-    kinds: BTreeMap<Target, Result<Labelled, String>>,
+    /// Each namespace is listed by itself, since few are wanted.
+    is_narrow: bool,
+    kinds: BTreeMap<(Target, Option<String>), Result<Labelled, String>>,
 }
 
 impl<'a> Inventory<'a> {
-    pub(crate) fn new(server: &'a ControlPlane, namespace: Option<&'a str>) -> Self {
+    pub(crate) fn new(server: &'a ControlPlane, is_narrow: bool) -> Self {
         Self {
             server,
-            namespace,
+            is_narrow,
             kinds: BTreeMap::new(),
         }
     }
 
-    /// The objects that exist, of those that a reference names or selects.
-    pub(crate) async fn resolve(&mut self, reference: &Value) -> Result<Vec<Key>> {
-        let wanted = Key::of_reference(reference);
-        if !self.kinds.contains_key(&wanted.kind) {
-            let read = self.read(&wanted.kind).await;
-            (self.kinds).insert(
-                wanted.kind.clone(),
-                read.map_err(|error| format!("{error:#}")),
-            );
+    /// The objects that exist, of those that a dependency in a call's outputs names or selects.
+    pub(crate) async fn resolve(&mut self, dependency: &Value) -> Result<Vec<Key>> {
+        let Key {
+            kind,
+            namespace,
+            name,
+        } = Key::of_reference(dependency);
+        let choice = match name.is_empty() {
+            true => Choice::Selected(Selector::deserialize(&dependency["labelSelector"])?),
+            false => Choice::Named(name),
+        };
+        self.find(&Reference {
+            kind,
+            namespace,
+            choice,
+        })
+        .await
+    }
+
+    /// The same of a reference, whose namespace does not count for a cluster-scoped kind.
+    pub(crate) async fn find(&mut self, wanted: &Reference) -> Result<Vec<Key>> {
+        let place = (
+            wanted.kind.clone(),
+            self.is_narrow.then(|| wanted.namespace.clone()),
+        );
+        if !self.kinds.contains_key(&place) {
+            let read = self.read(&place.0, place.1.as_deref()).await;
+            (self.kinds).insert(place.clone(), read.map_err(|error| format!("{error:#}")));
         }
-        let all = self.kinds[&wanted.kind]
+        let all = self.kinds[&place]
             .as_ref()
             .map_err(|why| anyhow!("{why}"))?;
         let cluster_scoped = all.get_key_value("");
@@ -51,26 +73,28 @@ impl<'a> Inventory<'a> {
             namespace: namespace.clone(),
             name: name.clone(),
         };
-        if !wanted.name.is_empty() {
-            let exists = objects.contains_key(&wanted.name);
-            return Ok(Vec::from_iter(exists.then(|| key(&wanted.name))));
-        }
-        let selected = objects.iter().filter(|(_, labels)| {
-            selects(
-                &reference["labelSelector"],
-                &labels.parse().unwrap_or_default(),
-            )
-        });
-        Ok(selected.map(|(name, _)| key(name)).collect())
+        Ok(match &wanted.choice {
+            Choice::Named(name) => Vec::from_iter(objects.contains_key(name).then(|| key(name))),
+            Choice::Selected(selector) => {
+                let selects =
+                    |text| selector.selects(&serde_json::from_str(text).unwrap_or_default());
+                let selected = objects.iter().filter(|(_, labels)| selects(labels));
+                selected.map(|(name, _)| key(name)).collect()
+            }
+        })
     }
 
-    async fn read(&self, kind: &Target) -> Result<Labelled> {
+    async fn read(&self, kind: &Target, namespace: Option<&str>) -> Result<Labelled> {
         let mut all = Labelled::new();
         let Some(resource) = self.server.resource(kind).await? else {
             return Ok(all);
         };
+        // Karmada ignores such a reference.
+        if resource.namespaced && namespace == Some("") {
+            return Ok(all);
+        }
         let query = Query {
-            namespace: self.namespace.filter(|_| resource.namespaced),
+            namespace: namespace.filter(|_| resource.namespaced),
             only_metadata: true,
             ..Query::default()
         };
@@ -87,46 +111,5 @@ impl<'a> Inventory<'a> {
             }
         }
         Ok(all)
-    }
-}
-
-fn selects(selector: &Value, labels: &Value) -> bool {
-    let mut exact = selector["matchLabels"].as_object().into_iter().flatten();
-    let holds = |expression: &Value| {
-        let value = &labels[text(&expression["key"])];
-        match text(&expression["operator"]) {
-            "In" => items(&expression["values"]).contains(value),
-            "NotIn" => !items(&expression["values"]).contains(value),
-            "Exists" => !value.is_null(),
-            _ => value.is_null(),
-        }
-    };
-    exact.all(|(key, value)| labels[key] == *value)
-        && items(&selector["matchExpressions"]).iter().all(holds)
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_selector_matches_as_in_kubernetes() {
-        let labels = json!({"app": "web"});
-        let one = |key, operator, values: &[&str]| json!({"matchExpressions": [{"key": key, "operator": operator, "values": values}]});
-        for (selector, matches) in [
-            (json!({}), true),
-            (json!({"matchLabels": {"app": "web"}}), true),
-            (json!({"matchLabels": {"app": "web", "tier": ""}}), false),
-            (one("app", "In", &["db", "web"]), true),
-            (one("tier", "In", &["web"]), false),
-            (one("tier", "NotIn", &["web"]), true),
-            (one("app", "NotIn", &["web"]), false),
-            (one("app", "Exists", &[]), true),
-            (one("app", "DoesNotExist", &[]), false),
-        ] {
-            assert_eq!(selects(&selector, &labels), matches, "{selector}");
-        }
     }
 }

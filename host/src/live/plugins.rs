@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use wasmada_core::definition::GRANT;
 
 use super::server::{ControlPlane, Query};
 use super::{items, text};
@@ -38,6 +39,11 @@ impl Installed {
     /// What its latest spec is meant to do.
     pub(crate) fn claims(&self) -> Claims {
         Claims::salvage(&self.object["spec"])
+    }
+
+    /// Whether its latest spec has dependencies in other namespaces delivered.
+    pub(crate) fn delivers(&self) -> bool {
+        self.object["spec"][GRANT.0] == GRANT.1
     }
 
     /// The pairs that its status lists.

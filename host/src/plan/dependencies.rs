@@ -15,6 +15,8 @@ pub(super) struct Ledger<'a> {
     bindings: &'a Bindings,
     /// What each binding draws now. Karmada cleans up only in a binding's own namespace.
     drawn: BTreeMap<Owner<'a>, BTreeSet<&'a Key>>,
+    /// What the host delivers for each from other namespaces.
+    delivered: BTreeMap<Owner<'a>, BTreeSet<&'a Key>>,
     moves: BTreeMap<Key, Moves<'a>>,
 }
 
@@ -29,7 +31,12 @@ struct Moves<'a> {
 impl<'a> Ledger<'a> {
     pub(super) fn new(bindings: &'a Bindings) -> Self {
         let mut drawn = BTreeMap::<_, BTreeSet<_>>::new();
+        let mut delivered = drawn.clone();
         for (key, binding) in bindings.iter() {
+            for owner in binding.deliveries() {
+                let owner = (&*owner.namespace, &*owner.name);
+                delivered.entry(owner).or_default().insert(key);
+            }
             for owner in binding
                 .required_by
                 .iter()
@@ -44,6 +51,7 @@ impl<'a> Ledger<'a> {
         Self {
             bindings,
             drawn,
+            delivered,
             moves: BTreeMap::new(),
         }
     }
@@ -56,8 +64,36 @@ impl<'a> Ledger<'a> {
         unread: impl Fn(&Key) -> bool,
         doubt: Option<&'static str>,
     ) {
+        let drawn = self.drawn.remove(&(&*binding.namespace, &*binding.name));
+        self.compare(binding, drawn.unwrap_or_default(), wanted, unread, doubt);
+    }
+
+    pub(super) fn has_deliveries(&self, binding: &'a Binding) -> bool {
+        (self.delivered).contains_key(&(&*binding.namespace, &*binding.name))
+    }
+
+    /// The same, of the objects in other namespaces.
+    pub(super) fn deliver(
+        &mut self,
+        binding: &'a Binding,
+        wanted: &BTreeSet<Key>,
+        is_held: impl Fn(&Key) -> bool,
+    ) {
+        let drawn = self
+            .delivered
+            .remove(&(&*binding.namespace, &*binding.name));
+        self.compare(binding, drawn.unwrap_or_default(), wanted, is_held, None);
+    }
+
+    fn compare(
+        &mut self,
+        binding: &'a Binding,
+        drawn: BTreeSet<&'a Key>,
+        wanted: &BTreeSet<Key>,
+        unread: impl Fn(&Key) -> bool,
+        doubt: Option<&'static str>,
+    ) {
         let owner = (&*binding.namespace, &*binding.name);
-        let drawn = self.drawn.remove(&owner).unwrap_or_default();
         for &key in drawn
             .iter()
             .filter(|key| !wanted.contains(key) && !unread(key))

@@ -15,6 +15,7 @@ pub(crate) struct Proposal<'a> {
     pub then: &'a Fleet<'a>,
     /// The plugins that are added, replaced or deleted.
     pub names: BTreeSet<String>,
+    pub changes_grants: bool,
 }
 
 /// A pair that a changed plugin answers, now or then.
@@ -39,6 +40,9 @@ impl Proposal<'_> {
         all.filter(|one| {
             is_changed(&one.now)
                 || is_changed(&one.then)
+                || self.changes_grants
+                    && one.operation == Operation::InterpretDependency
+                    && self.then.delivers(kind)
                 || one.now == Answerer::Folder && one.then != one.now
         })
         .collect()

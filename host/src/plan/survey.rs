@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use wasmada_engine::grants::Reference;
 
 use super::changes::{self, HANDED_ON};
 use super::dependencies::Ledger;
@@ -48,16 +49,30 @@ pub(crate) async fn run(
     selection: Selection<'_>,
     watcher: &mut impl Watcher,
 ) -> Result<Report> {
-    let bindings = &Bindings::read(server, selection.namespace).await?;
+    let mut bindings = Bindings::read(server, selection.namespace).await?;
+    if let Some(own) = selection.namespace {
+        let grants = proposal.then.grants();
+        let givers = grants.all().map(|grant| &*grant.namespace);
+        (bindings.extend(server, givers.filter(|it| *it != own).collect())).await?;
+    }
+    let bindings = &bindings;
     let mut survey = Survey {
         server,
         bindings,
         proposal,
         selection,
-        inventory: Inventory::new(server, selection.namespace),
+        inventory: Inventory::new(server, selection.namespace.is_some()),
         ledger: Ledger::new(bindings),
         report: Report::default(),
     };
+    if !proposal.then.is_installed() {
+        let left = bindings
+            .iter()
+            .filter(|(_, it)| it.deliveries().next().is_some());
+        survey.report.notes.extend(left.map(|(key, _)| {
+            format!("{key} would stay in the members to which it is delivered, and no longer be updated or withdrawn")
+        }));
+    }
     for (kind, count) in bindings.kinds() {
         let handovers = proposal.handovers(kind);
         survey.report.notes.extend(proposal.notes(kind, &handovers));
@@ -177,6 +192,9 @@ impl<'a> Survey<'a> {
                 finding,
                 old.iter().find(is_same_call),
             );
+            if finding.operation == InterpretDependency {
+                self.enter_deliveries(subject, finding).await;
+            }
             let references = finding
                 .reply
                 .outputs()
@@ -203,5 +221,33 @@ impl<'a> Survey<'a> {
             };
             self.ledger.enter(binding, &wanted, may_stay, finding.doubt);
         }
+    }
+
+    /// The leader delivers what is granted even where Karmada's own call fails for what is not.
+    async fn enter_deliveries(&mut self, subject: &Subject<'a>, finding: &Finding) {
+        let (Some(binding), Some(call)) = (subject.binding, &finding.call) else {
+            return;
+        };
+        let (fleet, owner) = (self.proposal.then, subject.key.as_owner());
+        let grants = fleet.grants();
+        let is_concerned = fleet.delivers(owner.kind) || self.ledger.has_deliveries(binding);
+        if !is_concerned || !fleet.is_installed() || grants.doubt().is_some() {
+            return;
+        }
+        let is_granted = |reference: &Reference| grants.allowing(owner, reference).is_some();
+        let references = fleet.crossings(call).await;
+        let (mut wanted, mut is_unsure) = (BTreeSet::new(), references.is_none());
+        for reference in references.iter().flatten().filter(|it| is_granted(it)) {
+            match self.inventory.find(reference).await {
+                Ok(keys) => wanted.extend(keys),
+                Err(error) => {
+                    let cause = format!("which dependencies exist: {error:#}");
+                    self.report.unknown.insert(cause);
+                    is_unsure = true;
+                }
+            }
+        }
+        let is_held = |key: &Key| is_unsure && is_granted(&key.as_reference());
+        self.ledger.deliver(binding, &wanted, is_held);
     }
 }

@@ -3,6 +3,7 @@
 
 mod definitions;
 mod fitness;
+pub(crate) mod grants;
 pub(crate) mod identity;
 pub(crate) mod progress;
 mod retirement;

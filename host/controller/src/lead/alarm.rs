@@ -4,11 +4,16 @@ use tokio::time::Instant;
 pub(super) struct Alarm(pub Instant);
 
 impl Alarm {
+    /// The next pass will be no later than this.
+    pub(crate) fn set(&mut self, time: Instant) {
+        self.0 = self.0.min(time);
+    }
+
     /// Whether a time has come. If not, the next pass will be no later.
     pub(crate) fn reached(&mut self, time: Instant) -> bool {
         let reached = time <= Instant::now();
         if !reached {
-            self.0 = self.0.min(time);
+            self.set(time);
         }
         reached
     }

@@ -1,25 +1,27 @@
-//! Installs the CustomResourceDefinition, unless a later release has.
+//! Installs a CustomResourceDefinition, unless a later release has.
 
 use anyhow::Result;
 use kube::ResourceExt;
 use serde_json::Value;
 
-use crate::api::{self, Cluster};
-use crate::resource;
+use crate::api::{self, Cluster, Object};
+use crate::resource::REVISION;
 
-pub(super) async fn install(cluster: &Cluster) -> Result<()> {
-    let (api, wanted) = (cluster.definitions(), resource::definition());
-    let (key, ours) = resource::REVISION;
-    let live = api.get_opt(resource::DEFINITION).await?;
-    let sound = live.is_some_and(|live| {
-        let theirs = (live.annotations().get(key)).and_then(|text| text.parse().ok());
-        theirs > Some(ours) || theirs == Some(ours) && includes(&live.data["spec"], &wanted["spec"])
-    });
-    if !sound {
-        api::apply(&api, &wanted).await?;
-        tracing::info!("installed the CRD");
+pub(super) async fn install(cluster: &Cluster, wanted: &Value) -> Result<()> {
+    let (api, name) = (cluster.definitions(), api::name_of(wanted));
+    let live = api.get_opt(name).await?;
+    if !live.is_some_and(|live| is_sound(&live, wanted)) {
+        api::apply(&api, wanted).await?;
+        tracing::info!(name, "installed the CRD");
     }
     Ok(())
+}
+
+pub(super) fn is_sound(live: &Object, wanted: &Value) -> bool {
+    let revision = |text: Option<&str>| text?.parse::<u32>().ok();
+    let ours = revision(wanted["metadata"]["annotations"][REVISION.0].as_str());
+    let theirs = revision(live.annotations().get(REVISION.0).map(String::as_str));
+    theirs > ours || theirs == ours && includes(&live.data["spec"], &wanted["spec"])
 }
 
 /// Whether `live` is `wanted`, but for fields that the API server has added.

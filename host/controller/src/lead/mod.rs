@@ -6,6 +6,7 @@
 mod alarm;
 mod asked;
 mod definition;
+pub(crate) mod delivery;
 mod discovery;
 pub(crate) mod election;
 pub(crate) mod farewell;
@@ -42,7 +43,7 @@ use crate::follow::Plugins;
 use crate::gauges::Gauges;
 use crate::registration::{self, Address, Endpoint, Pair};
 use crate::watch::Watch;
-use crate::{copies, webhooks};
+use crate::{copies, resource, webhooks};
 
 /// Lets a burst of changes become one pass.
 const GATHER: Duration = Duration::from_millis(50);
@@ -128,8 +129,8 @@ impl Leader {
 
     /// Does all that can be done, and fails with the first thing that could not.
     async fn pass(&mut self, alarm: &mut Alarm) -> Result<()> {
-        let mut result =
-            (definition::install(&self.cluster).await).context("cannot install the CRD");
+        let installed = definition::install(&self.cluster, &resource::definition()).await;
+        let mut result = installed.context("cannot install the CRD");
         let view = self.look(alarm, &mut result).await;
         let Ok(Some(mut view)) = view else {
             return result.and(view.map(drop));

@@ -30,6 +30,7 @@ use self::deriving::{Memory, Source};
 use self::listing::Stamp;
 use self::reading::{Declared, Key};
 use crate::auto::{Derivation, Scope};
+use crate::grants::{self, Supply};
 use crate::lifecycle::{Failure, Life, Reason};
 use crate::plugin::{Claims, Loader, Plugin};
 use crate::routing::{Publisher, Readiness, Registry};
@@ -45,6 +46,9 @@ pub struct Folder {
     derived: Memory,
     registry: Arc<Registry>,
     publisher: Publisher,
+    grants: grants::Publisher,
+    /// Each file's, as it was when it could last be read.
+    granted: BTreeMap<PathBuf, Supply>,
     /// Where the schemas of its CRDs go.
     schemas: Option<schema::Publisher>,
     /// The kinds whose schemas were last published, unless a file has changed since.
@@ -103,6 +107,8 @@ impl Folder {
             derived: derived.clone(),
             registry: registry.clone(),
             publisher: registry.add_source(),
+            grants: registry.grants().add_source(),
+            granted: BTreeMap::new(),
             schemas: None,
             supplied: None,
             plugins: BTreeMap::new(),
@@ -210,6 +216,14 @@ impl Folder {
             let held = found.doubtful.contains(&key.file) && !key.is_of_a_file();
             tracked.leaving = !held && !found.plugins.contains_key(key);
         }
+        self.granted.retain(|file, _| found.doubtful.contains(file));
+        for (file, supply) in std::mem::take(&mut found.grants) {
+            self.granted.entry(file).or_insert(supply);
+        }
+        self.grants.publish(Supply {
+            doubt: self.ignorance(),
+            ..self.granted.values().cloned().collect()
+        });
         let crds = found.crd_files(|file| self.contents.stamp(file));
         self.derived.list(self.contents.path(), crds);
         for (key, declared) in found.plugins {
@@ -280,6 +294,11 @@ impl Folder {
         }
     }
 
+    fn ignorance(&self) -> Option<String> {
+        let file = self.unknown.first()?;
+        Some(format!("cannot tell what {file:?} declares"))
+    }
+
     fn publish(&mut self) {
         self.unpublished = false;
         let mut wanted = self.plugins.values().filter(|tracked| !tracked.leaving);
@@ -292,9 +311,9 @@ impl Folder {
             }
             !gone
         });
-        let readiness = match self.unknown.first() {
+        let readiness = match self.ignorance() {
             _ if !settled => Readiness::Loading,
-            Some(file) => Readiness::Unfit(format!("cannot tell what {file:?} declares")),
+            Some(cause) => Readiness::Unfit(cause),
             None => Readiness::Ready,
         };
         let entries = self.plugins.values().map(|tracked| tracked.life.entry());

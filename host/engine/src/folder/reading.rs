@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
+use serde::Deserialize;
 use serde_json::Value;
 use wasmada_core::definition::{Additions, Definition};
+use wasmada_core::selector::Labels;
 use wasmada_core::target::Target;
 use wasmada_core::yaml;
 
@@ -14,6 +16,7 @@ use super::deriving::{Listed, Memory};
 use super::listing::{Stamp, is_module};
 use crate::auto::{Derivation, Scope};
 use crate::customization::{self, Customization};
+use crate::grants::{self, Grant, Supply};
 use crate::plugin::{Claims, Manifest, Source, manifest, source};
 use crate::schema::{Kinds, crd};
 
@@ -45,6 +48,8 @@ pub struct Reading {
     pub doubtful: BTreeSet<PathBuf>,
     /// The module files that manifests name.
     pub modules: Vec<PathBuf>,
+    /// The grants and the namespaces in each file that has any.
+    pub grants: BTreeMap<PathBuf, Supply>,
     /// For each plugin that extends a file, that file.
     pub(super) bases: BTreeMap<Key, PathBuf>,
     /// Those of the doubtful files of which not even the kinds are known.
@@ -177,10 +182,10 @@ impl Reading {
         let text = |key| document[key].as_str().unwrap_or_default();
         let (api_version, kind) = (text("apiVersion"), text("kind"));
         let ours = kind == manifest::KIND || api_version.starts_with("wasmada.io");
-        if ours {
-            return self.add_manifest(file, document);
-        }
         match kind {
+            grants::KIND if ours => self.add_grant(file, document),
+            _ if ours => self.add_manifest(file, document),
+            "Namespace" if api_version == "v1" => self.add_namespace(file, &document["metadata"]),
             customization::KIND => self.add_customization(file, document),
             "" => self.doubt(
                 file,
@@ -199,6 +204,24 @@ impl Reading {
                 ),
             ),
         }
+    }
+
+    fn add_grant(&mut self, file: &Path, document: &Value) {
+        match Grant::from_document(document) {
+            Ok(grant) => self
+                .grants
+                .entry(file.into())
+                .or_default()
+                .grants
+                .push(grant),
+            Err(error) => self.doubt(file, error.context("a DependencyGrant is invalid")),
+        }
+    }
+
+    fn add_namespace(&mut self, file: &Path, metadata: &Value) {
+        let labels = Labels::deserialize(&metadata["labels"]).ok();
+        let known = &mut self.grants.entry(file.into()).or_default().namespaces;
+        known.extend(metadata["name"].as_str().map(String::from).zip(labels));
     }
 
     fn add_manifest(&mut self, file: &Path, document: &Value) {

@@ -1,16 +1,18 @@
-//! Checks references, and keeps them within their owner's namespace.
+//! Checks references, and keeps those that Karmada gets within their owner's namespace.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use wasmada_core::response;
+use wasmada_core::selector::Selector;
 use wasmada_sandbox::records::Dependency;
 
+use super::Call;
 use super::scope::is_cluster_scoped;
-use super::{Call, selector};
+use crate::grants::{Choice, Grant, Grants, Owner, Reference};
 use crate::metrics::Metrics;
 use crate::plugin::Plugin;
-use crate::plugin::manifest::CrossNamespace;
+use crate::plugin::manifest::{CrossNamespace, is_object_name};
 
 /// Far more than any object has, and few enough for Karmada to watch.
 const MAX_DEPENDENCIES: usize = 10_000;
@@ -20,12 +22,20 @@ const ANNOTATION: &str = "resourcebinding.karmada.io/dependencies";
 /// Kubernetes' limit on an object's annotations, keys included.
 const MAX_ANNOTATIONS: usize = 256 << 10;
 
+/// Where the references of one call meet the edge of their owner's namespace.
+pub(super) struct Border<'a> {
+    pub metrics: &'a Metrics,
+    pub grants: &'a Grants,
+    /// If it is there, it gets the references that need a grant, and none is looked for.
+    pub noted: Option<BTreeSet<Reference>>,
+}
+
 /// The references that Karmada may be given, of those that a plugin returned.
 pub(super) fn admit(
     returned: Vec<Dependency>,
     call: &Call,
     plugin: &Plugin,
-    metrics: &Metrics,
+    border: &mut Border,
 ) -> Result<Vec<Dependency>> {
     ensure!(
         returned.len() <= MAX_DEPENDENCIES,
@@ -36,9 +46,30 @@ pub(super) fn admit(
     for (index, dependency) in returned.into_iter().enumerate() {
         let dependency = tidied(dependency, own);
         validate(&dependency).with_context(|| format!("its dependency {index} is invalid"))?;
-        let Some(Trespass { reference, remedy }) = trespass(&dependency, own) else {
-            admitted.push(dependency);
-            continue;
+        let (reference, remedy) = match trespass(&dependency, own) {
+            None => {
+                admitted.push(dependency);
+                continue;
+            }
+            Some(Trespass::Into(reference)) if plugin.additions().delivers => {
+                border.cross(call, reference)?;
+                continue;
+            }
+            Some(Trespass::Into(reference)) => {
+                let remedy = format!(
+                    "have it delivered with crossNamespaceDependencies: Grant, or propagate it \
+                     with a PropagationPolicy in namespace {:.63}",
+                    reference.namespace
+                );
+                (reference.to_string(), remedy)
+            }
+            Some(Trespass::Everywhere) => (
+                format!("{:.63} (by selector) in every namespace", dependency.kind),
+                format!(
+                    "give the selector the namespace {own}, or propagate what it selects with a \
+                     policy"
+                ),
+            ),
         };
         match plugin.spec.cross_namespace_dependencies {
             CrossNamespace::Drop => dropped.push(reference),
@@ -58,9 +89,44 @@ pub(super) fn admit(
             first,
             "dropped dependencies in other namespaces"
         );
-        metrics.count_dropped(&plugin.name, count);
+        border.metrics.count_dropped(&plugin.name, count);
     }
     Ok(admitted)
+}
+
+impl Border<'_> {
+    fn cross(&mut self, call: &Call, reference: Reference) -> Result<()> {
+        let (kind, namespace) = (&call.kind, &*call.namespace);
+        let is_name = |name: &str| (1..=253).contains(&name.len()) && !name.contains('/');
+        ensure!(
+            is_object_name(&reference.namespace)
+                && reference.kind.validate().is_ok()
+                && !reference.kind.to_string().contains('*')
+                && !matches!(&reference.choice, Choice::Named(name) if !is_name(name)),
+            "it depends on {reference}, which no object can be"
+        );
+        ensure!(
+            !is_cluster_scoped(&reference.kind.api_version, &reference.kind.kind),
+            "it depends on {reference}, but that kind has no namespace"
+        );
+        if let Some(noted) = &mut self.noted {
+            noted.insert(reference);
+            return Ok(());
+        }
+        let (known, owner) = (self.grants.known(), Owner { kind, namespace });
+        if known.allowing(owner, &reference).is_some() {
+            return Ok(());
+        }
+        let depends = format!("an object in namespace {namespace} depends on {reference}");
+        match known.doubt() {
+            Some(doubt) => bail!("{depends}, but not every DependencyGrant is known: {doubt}"),
+            None => bail!(
+                "{depends}, which no DependencyGrant allows; whoever owns namespace {} can apply {}",
+                reference.namespace,
+                Grant::document_for(owner, &reference)
+            ),
+        }
+    }
 }
 
 /// Without repeats, in the order in which they first came.
@@ -108,40 +174,26 @@ fn validate(dependency: &Dependency) -> Result<()> {
     ensure!(!dependency.kind.is_empty(), "it has no kind");
     match (&dependency.name, &dependency.label_selector) {
         (None, None) => bail!("it has neither a name nor a label selector"),
-        (_, given) => given.iter().try_for_each(selector::validate),
+        // Karmada refuses a whole answer for a selector that is invalid.
+        (_, given) => (given.iter()).try_for_each(|it| Selector::from(it).validate()),
     }
 }
 
-/// A reference that leaves its owner's namespace, in words.
-struct Trespass {
-    reference: String,
-    remedy: String,
+/// How a reference leaves its owner's namespace.
+enum Trespass {
+    Into(Reference),
+    Everywhere,
 }
 
-/// Follows a reference as Karmada would, where a name wins over a selector.
 fn trespass(dependency: &Dependency, own: &str) -> Option<Trespass> {
     // A cluster-scoped owner is in no tenant's namespace, so it has none to leave.
     if own.is_empty() {
         return None;
     }
-    let kind = &dependency.kind;
-    let (other, name) = match (dependency.namespace.as_deref(), dependency.name.as_deref()) {
-        (Some(namespace), name) => (namespace, name.unwrap_or("(by selector)")),
-        // Karmada takes such a name for a key of its cache, where keys are `namespace/name`.
-        (None, Some(name)) => name.split_once('/')?,
-        (None, None) if is_cluster_scoped(&dependency.api_version, kind) => return None,
-        (None, None) => {
-            return Some(Trespass {
-                reference: format!("{kind:.63} (by selector) in every namespace"),
-                remedy: format!(
-                    "give the selector the namespace {own}, or propagate what it selects with a \
-                     policy"
-                ),
-            });
-        }
-    };
-    (other != own).then(|| Trespass {
-        reference: format!("{kind:.63} {other:.63}/{name:.253}"),
-        remedy: format!("propagate it with a PropagationPolicy in namespace {other:.63}"),
-    })
+    match Reference::of(dependency) {
+        Some(reference) => (reference.namespace != own).then_some(Trespass::Into(reference)),
+        None if dependency.name.is_some() => None,
+        None if is_cluster_scoped(&dependency.api_version, &dependency.kind) => None,
+        None => Some(Trespass::Everywhere),
+    }
 }

@@ -4,8 +4,8 @@ use anyhow::Result;
 use wasmada_sandbox::Reply;
 use wasmada_values::Json;
 
-use super::{Answer, Call, check, dependencies};
-use crate::metrics::Metrics;
+use super::dependencies::{self, Border};
+use super::{Answer, Call, check};
 use crate::plugin::Plugin;
 
 /// The object as the next guest is to get it.
@@ -21,7 +21,7 @@ pub(super) fn answer(
     reply: Reply,
     call: &Call,
     plugin: &Plugin,
-    metrics: &Metrics,
+    border: &mut Border,
 ) -> Result<Answer> {
     let object = object(call, so_far.as_ref());
     let changed = match reply {
@@ -46,7 +46,7 @@ pub(super) fn answer(
                 Some(Answer::Dependencies(found)) => found,
                 _ => Vec::new(),
             };
-            all.extend(dependencies::admit(more, call, plugin, metrics)?);
+            all.extend(dependencies::admit(more, call, plugin, border)?);
             let all = dependencies::each_once(all);
             return dependencies::fit_annotation(&all).map(|()| Answer::Dependencies(all));
         }

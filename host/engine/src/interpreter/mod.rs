@@ -5,8 +5,8 @@ mod check;
 mod dependencies;
 mod join;
 mod scope;
-mod selector;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,9 @@ pub use wasmada_core::patch;
 use wasmada_sandbox::records::Member;
 use wasmada_sandbox::{Guest, Question};
 
+use self::dependencies::Border;
 pub use crate::failure::{Cause, Failure};
+use crate::grants::Reference;
 use crate::metrics::{Metrics, Outcome};
 use crate::plugin::{Base, Plugin, Route};
 use crate::routing::{Registry, Row, Table, Unrouted};
@@ -46,6 +48,25 @@ impl Interpreter {
 
     /// Answers a call with whichever plugins serve it now.
     pub async fn interpret(&self, call: &Call) -> Result<Answer, Box<Failure>> {
+        self.answer(call, &mut self.border(None)).await
+    }
+
+    /// What an InterpretDependency call would leave out for the host to deliver, granted or not.
+    pub async fn crossings(&self, call: &Call) -> Result<BTreeSet<Reference>, Box<Failure>> {
+        let mut border = self.border(Some(BTreeSet::new()));
+        self.answer(call, &mut border).await?;
+        Ok(border.noted.unwrap_or_default())
+    }
+
+    fn border(&self, noted: Option<BTreeSet<Reference>>) -> Border<'_> {
+        Border {
+            metrics: &self.metrics,
+            grants: self.registry.grants(),
+            noted,
+        }
+    }
+
+    async fn answer(&self, call: &Call, border: &mut Border<'_>) -> Result<Answer, Box<Failure>> {
         let operation = call.question.operation();
         let failure = |plugin, cause| {
             let kind = call.kind.clone();
@@ -73,7 +94,7 @@ impl Interpreter {
             let base = base_of(row, call, &rows[..index]);
             let started = Instant::now();
             let result = (self
-                .run(row, base, call, answer)
+                .run(row, base, call, answer, border)
                 .instrument(spans::run(&row.plugin.name)))
             .await;
             let outcome = result
@@ -112,6 +133,7 @@ impl Interpreter {
         base: Option<(&Base, u32)>,
         call: &Call,
         mut so_far: Option<Answer>,
+        border: &mut Border<'_>,
     ) -> Result<Answer, (Arc<str>, Cause)> {
         let (plugin, name) = (&row.plugin, &row.plugin.name);
         if let Question::AggregateStatus { members } = &call.question
@@ -121,7 +143,7 @@ impl Interpreter {
             return Ok(Answer::Object(None));
         }
         if let Some((base, offer)) = base {
-            let answer = self.ask(plugin, &base.guest, offer, call, so_far).await;
+            let answer = ask(plugin, (&base.guest, offer), call, so_far, border).await;
             let culprit = || format!("{name} (in its base {})", base.reference).into();
             let answer = answer.map_err(|cause| (culprit(), cause))?;
             if row.route.offer == Route::INHERITED {
@@ -130,25 +152,24 @@ impl Interpreter {
             so_far = Some(answer);
         }
         let unloaded = |error| (name.clone(), Cause::Rejected(format!("{error:#}")));
-        let (guest, offer) = plugin.answering(&row.route).await.map_err(unloaded)?;
-        let answer = self.ask(plugin, guest, offer, call, so_far);
+        let offer = plugin.answering(&row.route).await.map_err(unloaded)?;
+        let answer = ask(plugin, offer, call, so_far, border);
         answer.await.map_err(|cause| (name.clone(), cause))
     }
+}
 
-    /// Asks one guest, and joins its answer to that of those before it.
-    async fn ask(
-        &self,
-        plugin: &Plugin,
-        guest: &Arc<Guest>,
-        offer: u32,
-        call: &Call,
-        so_far: Option<Answer>,
-    ) -> Result<Answer, Cause> {
-        let object = join::object(call, so_far.as_ref()).clone();
-        let reply = guest.call(offer, object, call.question.clone()).await?;
-        let answer = join::answer(so_far, reply, call, plugin, &self.metrics);
-        answer.map_err(|error| Cause::Rejected(format!("{error:#}")))
-    }
+/// Asks one guest, and joins its answer to that of those before it.
+async fn ask(
+    plugin: &Plugin,
+    (guest, offer): (&Arc<Guest>, u32),
+    call: &Call,
+    so_far: Option<Answer>,
+    border: &mut Border<'_>,
+) -> Result<Answer, Cause> {
+    let object = join::object(call, so_far.as_ref()).clone();
+    let reply = guest.call(offer, object, call.question.clone()).await?;
+    let answer = join::answer(so_far, reply, call, plugin, border);
+    answer.map_err(|error| Cause::Rejected(format!("{error:#}")))
 }
 
 /// The base that answers before a row's plugin, and with which offer.

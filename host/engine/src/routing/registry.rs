@@ -6,6 +6,7 @@ use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
 use super::{Entry, Table};
+use crate::grants::Grants;
 use crate::plugin::Route;
 
 /// The current routing table, and the sources that it is built from.
@@ -15,6 +16,7 @@ pub struct Registry {
     table: ArcSwap<Table>,
     changes: watch::Sender<()>,
     keeps_withdrawn: AtomicBool,
+    grants: Grants,
 }
 
 #[derive(Default)]
@@ -63,6 +65,11 @@ impl Registry {
     /// Stops answering these of the withdrawn routes.
     pub fn release(&self, released: impl Fn(&Route) -> bool) {
         self.rebuild(&self.sources.lock().expect("no holder panics"), released);
+    }
+
+    /// The grants that its plugins' answers are checked against.
+    pub fn grants(&self) -> &Grants {
+        &self.grants
     }
 
     /// The table as it is now.

@@ -195,6 +195,12 @@ impl Table {
         ties.chain(self.repeated_names.iter().cloned()).collect()
     }
 
+    /// Whether any plugin has dependencies in other namespaces delivered.
+    pub fn delivers(&self) -> bool {
+        let mut rows = self.rows().chain(&self.withdrawn);
+        rows.any(|row| row.plugin.additions().delivers)
+    }
+
     /// The plugins that answer a call, in the order in which they run. There is at least one.
     pub fn route(&self, kind: &Target, operation: Operation) -> Result<Vec<&Row>, Unrouted> {
         if self.is_starting() {

@@ -11,6 +11,7 @@ use serde_json::Value;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+use wasmada_engine::grants::Owner;
 
 use super::fleet::Loading;
 use super::screen::{self, Format};
@@ -20,8 +21,8 @@ use crate::inquiry::fleet::Fleet;
 use crate::inquiry::log::Log;
 use crate::live::bindings::Bindings;
 use crate::live::plugins::Installed;
-use crate::live::rivals;
 use crate::live::server::{ControlPlane, Resource};
+use crate::live::{grants, rivals};
 use crate::target::Target;
 use crate::yaml;
 
@@ -86,8 +87,8 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         .as_deref()
         .unwrap_or(server.default_namespace());
     let namespace = resource.namespaced.then_some(namespace);
-    let bindings = &Bindings::read(server, namespace).await?;
-    let resource = &as_propagated(server, resource, name, bindings).await?;
+    let mut bindings = Bindings::read(server, namespace).await?;
+    let resource = &as_propagated(server, resource, name, &bindings).await?;
     let template = server
         .get(&resource.kind, namespace.unwrap_or_default(), name)
         .await?;
@@ -107,12 +108,26 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         options: &args.plugins,
         kinds: vec![resource.kind.clone()],
     };
-    let (ground, plugins) = tokio::try_join!(loading.ground(), loading.plugins(installed))?;
+    let (ground, mut plugins) = tokio::try_join!(loading.ground(), loading.plugins(installed))?;
+    [plugins.grants, _] = grants::read(server, &[]).await;
     let fleet = &Fleet::now(&ground, plugins);
+    if let Some(own) = namespace {
+        let (grants, owner) = (
+            fleet.grants(),
+            Owner {
+                kind: &resource.kind,
+                namespace: own,
+            },
+        );
+        let givers = grants
+            .all()
+            .filter(|it| it.namespace != own && grants.admits(it, owner));
+        (bindings.extend(server, givers.map(|it| &*it.namespace).collect())).await?;
+    }
     let scene = Scene {
         server,
         resource,
-        bindings,
+        bindings: &bindings,
         fleet,
         installed,
         customized: ground

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use wasmada_engine::grants::Grant;
 
 use super::fleet::Loading;
 use super::progress::Progress;
@@ -13,7 +14,7 @@ use super::screen::{self, Format};
 use super::{TROUBLE, control_plane, plugins, sandbox, verdict};
 use crate::inquiry::fleet::Fleet;
 use crate::live::plugins::Installed;
-use crate::live::server::ControlPlane;
+use crate::live::{self, server::ControlPlane};
 use crate::plan::scope::Proposal;
 use crate::plan::survey::{self, Selection, Watcher};
 use crate::plugin::Loader;
@@ -74,7 +75,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         &args.control_plane.require().await?,
         &args.sandbox.loader()?,
     );
-    let Some(given) = args.given(server, loader).await? else {
+    let Some((given, grants)) = args.given(server, loader).await? else {
         return Ok(TROUBLE.into());
     };
     let installed = Installed::all(server).await?;
@@ -85,7 +86,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         .flat_map(|entry| &entry.serving)
         .flat_map(|plugin| &plugin.routes);
     let new: BTreeSet<_> = routes.map(|route| route.target.clone()).collect();
-    let replaced = installed.iter().filter(|one| names.contains(&one.name));
+    let replaced = installed
+        .iter()
+        .filter(|one| names.contains(&one.name) || one.delivers() && !grants.is_empty());
     let kinds = replaced.flat_map(Installed::targets).chain(new);
     let loading = Loading {
         server,
@@ -93,10 +96,14 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         options: &args.plugins.options,
         kinds: kinds.chain(args.uninstall.then(Target::any)).collect(),
     };
-    let (ground, plugins) = tokio::try_join!(loading.ground(), loading.plugins(&installed))?;
+    let (ground, mut plugins) = tokio::try_join!(loading.ground(), loading.plugins(&installed))?;
+    let [granted_now, granted_then] = live::grants::read(server, &grants).await;
+    let changes_grants = granted_now != granted_then;
+    plugins.grants = granted_now;
     let now = &Fleet::now(&ground, plugins.clone());
     let mut plugins = plugins.without(&names);
     plugins.entries.extend(given);
+    plugins.grants = granted_then;
     let then = &if args.uninstall {
         now.uninstalled()
     } else {
@@ -107,7 +114,12 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         namespace: args.namespace.as_deref().filter(|name| !name.is_empty()),
         labels: args.selector.as_deref(),
     };
-    let proposal = Proposal { now, then, names };
+    let proposal = Proposal {
+        now,
+        then,
+        names,
+        changes_grants,
+    };
     let report = survey::run(server, &proposal, selection, &mut Progress::default()).await?;
     match args.output {
         Format::Text => print::report(&report)?,
@@ -119,17 +131,23 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 }
 
 impl Args {
-    /// The plugins that `-f` names, unless one does not load.
-    async fn given(&self, server: &ControlPlane, loader: &Loader) -> Result<Option<Vec<Entry>>> {
+    /// The plugins and the grants that `-f` names, unless one does not load.
+    async fn given(
+        &self,
+        server: &ControlPlane,
+        loader: &Loader,
+    ) -> Result<Option<(Vec<Entry>, Vec<Grant>)>> {
         if self.plugins.places.is_empty() {
-            return Ok(Some(Vec::new()));
+            return Ok(Some(Default::default()));
         }
         let mut named = self.plugins.name().await?;
         named.find_modules_in(server);
         let loaded = self.plugins.options.load(named, loader).await?;
         let all_loaded = loaded.report_faults() == 0;
         loaded.report_warnings();
-        Ok(all_loaded.then(|| loaded.interpreter.registry.table().entries().to_vec()))
+        let registry = &loaded.interpreter.registry;
+        let grants = registry.grants().known().all().cloned().collect();
+        Ok(all_loaded.then(|| (registry.table().entries().to_vec(), grants)))
     }
 
     /// The plugins that would be added, replaced or deleted.

@@ -1,0 +1,184 @@
+//! The DependencyGrant custom resource, and the API server as a source of grants.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::ResourceExt;
+use kube::core::{ObjectMeta, PartialObjectMeta};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use wasmada_core::grant::{self, Grant};
+use wasmada_core::manifest::API_VERSION;
+use wasmada_engine::grants::{Known, Supply};
+
+use crate::api::{self, Cluster, Object, Objects};
+use crate::resource::{REVISION, structural};
+use crate::watch::{self, Watch};
+
+/// The name of its CustomResourceDefinition.
+pub const DEFINITION: &str = "dependencygrants.wasmada.io";
+/// The label of each ResourceBinding in which the entries from other namespaces are the host's.
+pub const DELIVERED: &str = "wasmada.io/delivered";
+
+/// What the host delivers under the grant.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Status {
+    pub observed_generation: i64,
+    /// The number of objects that are delivered.
+    pub objects: i64,
+    /// The first 500 of them.
+    pub delivered: Vec<Delivered>,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Delivered {
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    /// The members to which Karmada is told to send it.
+    pub clusters: Vec<String>,
+    /// The number of owners that depend on it.
+    pub owners: i64,
+}
+
+/// The CustomResourceDefinition.
+pub fn definition() -> Value {
+    let mut spec = structural::<grant::Spec>();
+    spec["properties"]["from"]["items"]["x-kubernetes-validations"] = json!([{
+        "rule": "has(self.__namespace__) != has(self.namespaceSelector)",
+        "message": "needs either a namespace or a namespaceSelector",
+    }]);
+    let status = structural::<Status>();
+    let ready = |field| format!(r#".status.conditions[?(@.type=="Ready")].{field}"#);
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": DEFINITION, "annotations": {REVISION.0: "1"}},
+        "spec": {
+            "group": "wasmada.io",
+            "names": {"kind": grant::KIND, "plural": "dependencygrants", "singular": "dependencygrant"},
+            "scope": "Namespaced",
+            "versions": [{
+                "name": "v1alpha1",
+                "served": true,
+                "storage": true,
+                "subresources": {"status": {}},
+                "additionalPrinterColumns": [
+                    {"name": "Ready", "type": "string", "jsonPath": ready("status")},
+                    {"name": "Reason", "type": "string", "jsonPath": ready("reason")},
+                    {"name": "Objects", "type": "integer", "jsonPath": ".status.objects"},
+                    {"name": "Message", "type": "string", "jsonPath": ready("message"), "priority": 1},
+                    {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+                ],
+                "schema": {"openAPIV3Schema": {
+                    "description": "Lets objects of other namespaces depend on some of this one's.",
+                    "type": "object",
+                    "required": ["spec"],
+                    "properties": {"spec": spec, "status": status},
+                }},
+            }],
+        },
+    })
+}
+
+pub(crate) fn read(object: &Object) -> Result<Grant> {
+    let metadata = json!({"name": object.name_any(), "namespace": object.namespace()});
+    let spec = &object.data["spec"];
+    Grant::from_document(&json!({"apiVersion": API_VERSION, "metadata": metadata, "spec": spec}))
+}
+
+/// Watches the grants, and the namespaces while any grant chooses by their labels.
+pub(crate) struct Source {
+    cluster: Cluster,
+    grants: Watch,
+    namespaces: Option<Watch>,
+}
+
+impl Source {
+    pub(crate) fn new(cluster: &Cluster) -> Self {
+        Self {
+            cluster: cluster.clone(),
+            grants: Watch::all(cluster.grants(None)),
+            namespaces: None,
+        }
+    }
+
+    pub(crate) fn objects(&self) -> Arc<Objects> {
+        self.grants.objects().unwrap_or_default()
+    }
+
+    /// What the watches have. The other sources' grants may need labels too.
+    pub(crate) fn supply(&mut self, others: &Known) -> Supply {
+        let mut supply = supply_of(&self.objects());
+        let doubt = self.grants.so_far().err();
+        supply.doubt = doubt.map(|why| format!("cannot list them: {why}"));
+        if !needs_labels(others, &supply) {
+            self.namespaces = None;
+            return supply;
+        }
+        let start = || Watch::trimmed(self.cluster.namespace_names(), labels_only);
+        match self.namespaces.get_or_insert_with(start).so_far() {
+            Ok(all) => {
+                let labelled = |one: &Arc<Object>| (one.name_any(), one.labels().clone());
+                supply.namespaces = all.values().map(labelled).collect();
+            }
+            Err(why) => supply.doubt = Some(format!("cannot list the namespaces: {why}")),
+        }
+        supply
+    }
+
+    /// What the API server has now.
+    pub(crate) async fn read(&self, others: &Known) -> Result<Supply> {
+        let objects = api::list(&self.cluster.grants(None)).await;
+        let mut supply = supply_of(&objects.context("cannot list the grants")?);
+        if needs_labels(others, &supply) {
+            let all = self
+                .cluster
+                .namespace_names()
+                .list(&Default::default())
+                .await;
+            let all = all.context("cannot list the namespaces")?.into_iter();
+            supply.namespaces = all.map(|it| (it.name_any(), it.labels().clone())).collect();
+        }
+        Ok(supply)
+    }
+
+    pub(crate) async fn changed(&mut self) {
+        tokio::select! {
+            () = self.grants.changed() => {}
+            () = watch::changed(&mut self.namespaces) => {}
+        }
+    }
+}
+
+/// A grant that is invalid, or is being deleted, allows nothing.
+fn supply_of(objects: &Objects) -> Supply {
+    let standing = (objects.values()).filter(|it| it.metadata.deletion_timestamp.is_none());
+    Supply {
+        grants: standing.flat_map(|object| read(object)).collect(),
+        is_live: true,
+        ..Supply::default()
+    }
+}
+
+fn needs_labels(others: &Known, own: &Supply) -> bool {
+    let known = others.with_live(own.clone());
+    known.all().any(Grant::selects_namespaces)
+}
+
+fn labels_only(PartialObjectMeta { metadata, .. }: PartialObjectMeta<Object>) -> Object {
+    Object {
+        types: None,
+        metadata: ObjectMeta {
+            name: metadata.name,
+            labels: metadata.labels,
+            ..ObjectMeta::default()
+        },
+        data: Value::Null,
+    }
+}

@@ -1,0 +1,206 @@
+//! Which bindings should be written. It is a pure function of a [`View`].
+//!
+//! An entry in a dependency's binding is all the record that there is. It is withdrawn only for
+//! what is known: its owner has left, no grant allows it, an answer lacks it, or the original is gone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kube::ResourceExt;
+use wasmada_core::grant::{Choice, Reference};
+use wasmada_engine::grants::Known;
+
+use super::answers::Answer;
+use super::binding::{Binding, Entries, Key, Template};
+use super::originals::{Shelf, Shelves};
+use crate::api::Object;
+use crate::watch::LISTING;
+
+/// One of these is on a template that a policy has claimed.
+const CLAIMS: [&str; 2] = [
+    "propagationpolicy.karmada.io/permanent-id",
+    "clusterpropagationpolicy.karmada.io/permanent-id",
+];
+
+pub(super) struct View {
+    pub bindings: BTreeMap<Key, Binding>,
+    /// By owner. One that is not here has not been asked about.
+    pub answers: BTreeMap<Key, Answer>,
+    pub shelves: Shelves,
+    pub grants: Known,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Write {
+    Create(Template, Entries),
+    /// Without entries it is no longer ours, unless it is to be deleted.
+    Update {
+        entries: Entries,
+        is_ours: bool,
+        resource_version: String,
+    },
+    Delete,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub writes: BTreeMap<Key, Write>,
+    /// What is granted and cannot be delivered, with the reason.
+    pub troubles: BTreeMap<Reference, String>,
+}
+
+impl View {
+    /// The shelves that a plan needs to know.
+    pub(super) fn needed(&self) -> BTreeSet<Shelf> {
+        let ours = self.bindings.values().filter(|binding| binding.is_ours);
+        let held = ours.map(|binding| shelf(&binding.template.as_reference()));
+        held.chain(self.granted().map(|(_, reference)| shelf(reference)))
+            .collect()
+    }
+
+    /// Each owner, with each of its references that a grant allows.
+    fn granted(&self) -> impl Iterator<Item = (&Key, &Reference)> {
+        let all = self.answers.keys().flat_map(|key| {
+            let references = self.references(key).into_iter().flatten();
+            references.map(move |reference| (key, reference))
+        });
+        all.filter(|(key, reference)| {
+            let owner = self.bindings[*key].template.as_owner();
+            self.grants.allowing(owner, reference).is_some()
+        })
+    }
+
+    fn references(&self, owner: &Key) -> Option<&BTreeSet<Reference>> {
+        match self.answers.get(owner)? {
+            Answer::References(all) => Some(all),
+            _ => None,
+        }
+    }
+
+    /// The objects that a reference stands for, or why they are not known.
+    fn resolve(&self, reference: &Reference) -> Result<Vec<&Object>, &str> {
+        let all = self.shelves.get(&shelf(reference)).ok_or(LISTING)?;
+        let all = all.as_ref().map_err(String::as_str)?;
+        Ok(match &reference.choice {
+            Choice::Named(name) => {
+                let found = all.get(&format!("{}/{name}", reference.namespace));
+                Vec::from_iter(found.map(|object| &**object))
+            }
+            Choice::Selected(selector) => {
+                let all = all.values().map(|object| &**object);
+                all.filter(|it| selector.selects(it.labels())).collect()
+            }
+        })
+    }
+
+    /// Whether an entry stays although no answer is seen to want it.
+    fn holds(&self, key: &Key, dependency: &Template) -> bool {
+        let Some(owner) = self.bindings.get(key).filter(|it| !it.needy.is_empty()) else {
+            return false;
+        };
+        let own = dependency.as_reference();
+        let is_allowed = (self.grants.allowing(owner.template.as_owner(), &own)).is_some();
+        let may_be_it = |one: &Reference| {
+            shelf(one) == shelf(&own)
+                && (*one == own || matches!(one.choice, Choice::Selected(_)))
+                && (self.grants.doubt().is_some() || self.resolve(one).is_err())
+        };
+        (is_allowed || self.grants.doubt().is_some())
+            && (self.references(key)).is_none_or(|all| all.iter().any(may_be_it))
+    }
+}
+
+pub(super) fn of(view: &View) -> Plan {
+    let mut plan = Plan::default();
+    // By binding and UID, since two objects may have one binding's name.
+    let mut wanted = BTreeMap::<(Key, String), (Template, Entries)>::new();
+    for (owner, reference) in view.granted() {
+        let objects = match view.resolve(reference) {
+            Ok(none) if none.is_empty() && matches!(reference.choice, Choice::Named(_)) => {
+                Err("it does not exist".into())
+            }
+            Err(LISTING) => continue,
+            found => found.map_err(|why| format!("cannot list its kind: {why}")),
+        };
+        let objects = objects.map_err(|why| plan.troubles.insert(reference.clone(), why));
+        for object in objects.unwrap_or_default() {
+            let original = Template {
+                kind: reference.kind.clone(),
+                namespace: reference.namespace.clone(),
+                name: object.name_any(),
+                uid: object.uid().unwrap_or_default(),
+                resource_version: object.resource_version().unwrap_or_default(),
+            };
+            let place = wanted.entry((original.binding(), original.uid.clone()));
+            let (_, entries) = place.or_insert((original, Entries::new()));
+            entries.insert(owner.clone(), view.bindings[owner].needy.clone());
+        }
+    }
+
+    for (key, binding) in view.bindings.iter().filter(|(_, it)| !it.is_leaving) {
+        let entries = wanted.remove(&(key.clone(), binding.template.uid.clone()));
+        if binding.is_ours || entries.is_some() {
+            let entries = entries.map(|(_, entries)| entries).unwrap_or_default();
+            let write = revise(view, binding, entries);
+            plan.writes.extend(write.map(|write| (key.clone(), write)));
+        }
+    }
+    for ((key, _), (original, entries)) in wanted {
+        match view.bindings.get(&key) {
+            Some(binding) if binding.is_leaving => {}
+            None if !plan.writes.contains_key(&key) => {
+                plan.writes.insert(key, Write::Create(original, entries));
+            }
+            _ => {
+                let why = format!("the ResourceBinding {} is another object's", key.1);
+                plan.troubles.insert(original.as_reference(), why);
+            }
+        }
+    }
+    plan
+}
+
+/// What brings a binding to the entries that are wanted, and those that are held.
+fn revise(view: &View, binding: &Binding, mut entries: Entries) -> Option<Write> {
+    let template = &binding.template;
+    let found = view.resolve(&template.as_reference());
+    let is_it = |object: &&Object| object.metadata.uid.as_ref() == Some(&template.uid);
+    let original = found.iter().flatten().copied().find(is_it);
+    if original.is_some() || found.is_err() {
+        let held = binding
+            .entries
+            .keys()
+            .filter(|key| view.holds(key, template));
+        entries.extend(held.map(|key| (key.clone(), view.bindings[key].needy.clone())));
+    }
+
+    // Deleting a binding that a policy is about to adopt would leave the policy without one.
+    let is_claimed =
+        original.is_some_and(|it| CLAIMS.iter().any(|key| it.labels().contains_key(*key)));
+    let is_karmadas = binding.has_policy || binding.has_neighbours || is_claimed;
+    if entries.is_empty() && binding.entries.is_empty() && !is_karmadas {
+        return (found.err() != Some(LISTING)).then_some(Write::Delete);
+    }
+    // Karmada sends an original's change when its binding changes, and sees to that for a policy.
+    let latest = original.and_then(ResourceExt::resource_version);
+    let latest = latest.filter(|_| !(entries.is_empty() || is_claimed && binding.has_policy));
+    let resource_version = latest.unwrap_or_else(|| template.resource_version.clone());
+    let is_ours = !(entries.is_empty() && is_karmadas);
+    let is_right = (&entries, is_ours, &resource_version)
+        == (
+            &binding.entries,
+            binding.is_ours,
+            &template.resource_version,
+        );
+    (!is_right).then_some(Write::Update {
+        entries,
+        is_ours,
+        resource_version,
+    })
+}
+
+fn shelf(reference: &Reference) -> Shelf {
+    (reference.kind.clone(), reference.namespace.clone())
+}
+
+#[cfg(test)]
+mod tests;

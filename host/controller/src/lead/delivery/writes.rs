@@ -1,0 +1,122 @@
+//! Carries out a [plan](super::plan)'s writes, each only to the version of a binding that it saw.
+
+use kube::ResourceExt;
+use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
+use serde_json::{Value, json};
+
+use super::binding::{Binding, Entries, Key, Template, is_neighbour};
+use super::plan::Write;
+use crate::api::{self, Api, Cluster, MANAGER, Object};
+use crate::grants::DELIVERED;
+use crate::webhooks::items;
+
+/// Karmada's, which has it remove the Works before the binding goes.
+const FINALIZER: &str = "karmada.io/binding-controller";
+
+/// `seen` is the binding from which the write was planned. If that is outdated, the watch will tell.
+pub(super) async fn perform(
+    cluster: &Cluster,
+    (namespace, name): &Key,
+    write: &Write,
+    seen: Option<&Binding>,
+) -> kube::Result<()> {
+    let api = cluster.bindings(Some(namespace));
+    if let Write::Create(original, entries) = write {
+        let manager = PostParams {
+            field_manager: Some(MANAGER.into()),
+            ..PostParams::default()
+        };
+        return match api.create(&manager, &new(name, original, entries)).await {
+            Err(error) if api::code(&error) != Some(409) => Err(error),
+            _ => Ok(()),
+        };
+    }
+    // A conflict may be no more than a new status.
+    while let Some(live) = api.get_opt(name).await? {
+        if seen.is_none_or(|seen| seen.version != Binding::of(&live).version) {
+            break;
+        }
+        match change(&api, &live, write).await {
+            Err(error) if matches!(api::code(&error), Some(404 | 409)) => {}
+            result => return result,
+        }
+    }
+    Ok(())
+}
+
+async fn change(api: &Api, live: &Object, write: &Write) -> kube::Result<()> {
+    let Write::Update {
+        entries,
+        is_ours,
+        resource_version,
+    } = write
+    else {
+        let unchanged = DeleteParams::default().preconditions(Preconditions {
+            resource_version: live.resource_version(),
+            uid: live.uid(),
+        });
+        return api.delete(&live.name_any(), &unchanged).await.map(drop);
+    };
+    let karmadas = items(&live.data["spec"]["requiredBy"]).iter();
+    let karmadas = karmadas.filter(|entry| is_neighbour(entry, live)).cloned();
+    let all = Vec::from_iter(karmadas.chain(required_by(entries)));
+    let mut patch = json!({
+        "metadata": {
+            "resourceVersion": live.resource_version(),
+            "labels": {DELIVERED: is_ours.then_some("true")},
+        },
+        "spec": {
+            "resource": {"resourceVersion": resource_version},
+            "requiredBy": Some(all).filter(|all| !all.is_empty()),
+        },
+    });
+    // Karmada may have taken these from our entries, but a tenant's policy has no say over another's object.
+    let binding = Binding::of(live);
+    if !binding.has_policy && !binding.has_neighbours {
+        patch["spec"]["conflictResolution"] = Value::Null;
+        patch["spec"]["preserveResourcesOnDeletion"] = Value::Null;
+    }
+    let manager = PatchParams::apply(MANAGER);
+    (api.patch(&live.name_any(), &manager, &Patch::Merge(patch))
+        .await)
+        .map(drop)
+}
+
+fn new(name: &str, original: &Template, entries: &Entries) -> Object {
+    let (api_version, kind) = (&original.kind.api_version, &original.kind.kind);
+    let binding = json!({
+        "apiVersion": "work.karmada.io/v1alpha2",
+        "kind": "ResourceBinding",
+        "metadata": {
+            "name": name,
+            "labels": {DELIVERED: "true"},
+            "finalizers": [FINALIZER],
+            "ownerReferences": [{
+                "apiVersion": api_version,
+                "kind": kind,
+                "name": original.name,
+                "uid": original.uid,
+                "controller": true,
+            }],
+        },
+        "spec": {
+            "resource": {
+                "apiVersion": api_version,
+                "kind": kind,
+                "namespace": original.namespace,
+                "name": original.name,
+                "uid": original.uid,
+                "resourceVersion": original.resource_version,
+            },
+            "requiredBy": Value::from_iter(required_by(entries)),
+        },
+    });
+    serde_json::from_value(binding).expect("it is an object")
+}
+
+fn required_by(entries: &Entries) -> impl Iterator<Item = Value> {
+    entries.iter().map(|((namespace, name), members)| {
+        let clusters = Value::from_iter(members.iter().map(|name| json!({"name": name})));
+        json!({"namespace": namespace, "name": name, "clusters": clusters})
+    })
+}

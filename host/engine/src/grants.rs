@@ -1,0 +1,122 @@
+//! The DependencyGrants of all sources, and the labels by which they choose namespaces.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+pub use wasmada_core::grant::{Choice, Grant, KIND, Owner, Reference};
+use wasmada_core::selector::Labels;
+
+/// The label that the API server gives every namespace.
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+/// The grants of a host. Its clones share them.
+#[derive(Clone, Default)]
+pub struct Grants(watch::Sender<Known>);
+
+/// All that the sources have, at one moment.
+#[derive(Clone, Default)]
+pub struct Known(Vec<Arc<Supply>>);
+
+/// What one source has.
+#[derive(Clone, Default, PartialEq)]
+pub struct Supply {
+    pub grants: Vec<Grant>,
+    /// Each namespace's labels.
+    pub namespaces: BTreeMap<String, Labels>,
+    /// It is an API server, so a namespace is as it says, whatever a file does.
+    pub is_live: bool,
+    /// Why it may have grants that are not known.
+    pub doubt: Option<String>,
+}
+
+/// One source's right to publish.
+pub struct Publisher {
+    grants: Grants,
+    index: usize,
+}
+
+impl Grants {
+    pub fn add_source(&self) -> Publisher {
+        let mut index = 0;
+        self.0.send_modify(|known| {
+            index = known.0.len();
+            known.0.push(Arc::default());
+        });
+        let grants = self.clone();
+        Publisher { grants, index }
+    }
+
+    pub fn known(&self) -> Known {
+        self.0.borrow().clone()
+    }
+
+    /// Is told each time that a source has something else.
+    pub fn changes(&self) -> watch::Receiver<Known> {
+        self.0.subscribe()
+    }
+}
+
+impl Publisher {
+    pub fn publish(&self, supply: Supply) {
+        let supply = Arc::new(supply);
+        self.grants.0.send_if_modified(|known| {
+            std::mem::replace(&mut known.0[self.index], supply.clone()) != supply
+        });
+    }
+}
+
+impl Known {
+    /// The same, with a later reading of the API server.
+    pub fn with_live(&self, supply: Supply) -> Self {
+        let others = self.0.iter().filter(|it| !it.is_live).cloned();
+        Self(others.chain([Arc::new(supply)]).collect())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Grant> {
+        self.0.iter().flat_map(|supply| &supply.grants)
+    }
+
+    pub fn doubt(&self) -> Option<&str> {
+        self.0.iter().find_map(|supply| supply.doubt.as_deref())
+    }
+
+    /// Whether one grant is for an owner.
+    pub fn admits(&self, grant: &Grant, owner: Owner) -> bool {
+        let labels = grant
+            .selects_namespaces()
+            .then(|| self.labels(owner.namespace));
+        grant.admits(owner, labels.flatten().as_ref())
+    }
+
+    /// The first grant that lets an owner have what a reference stands for.
+    pub fn allowing(&self, owner: Owner, reference: &Reference) -> Option<&Grant> {
+        (self.all()).find(|grant| grant.gives(reference) && self.admits(grant, owner))
+    }
+
+    fn labels(&self, namespace: &str) -> Option<Labels> {
+        if let Some(live) = self.0.iter().find(|supply| supply.is_live) {
+            return live.namespaces.get(namespace).cloned();
+        }
+        let declared = self.0.iter().find_map(|it| it.namespaces.get(namespace));
+        let mut labels = declared.cloned().unwrap_or_default();
+        labels.insert(NAME_LABEL.into(), namespace.into());
+        Some(labels)
+    }
+}
+
+impl FromIterator<Supply> for Supply {
+    /// Of two grants or namespaces with one name, the later stands.
+    fn from_iter<I: IntoIterator<Item = Supply>>(parts: I) -> Self {
+        let (mut all, mut grants) = (Self::default(), BTreeMap::new());
+        for part in parts {
+            let key = |grant: &Grant| (grant.namespace.clone(), grant.name.clone());
+            grants.extend(part.grants.into_iter().map(|it| (key(&it), it)));
+            all.namespaces.extend(part.namespaces);
+            all.is_live |= part.is_live;
+            all.doubt = all.doubt.or(part.doubt);
+        }
+        all.grants = grants.into_values().collect();
+        all
+    }
+}

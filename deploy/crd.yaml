@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   name: interpreterplugins.wasmada.io
   annotations:
-    wasmada.io/schema-revision: "4"
+    wasmada.io/schema-revision: "5"
 spec:
   group: wasmada.io
   names:
@@ -27,10 +27,13 @@ spec:
                 nullable: true
                 x-kubernetes-preserve-unknown-fields: true
               crossNamespaceDependencies:
-                description: What to do with a dependency in another namespace than its owner's.
+                description: |-
+                  What to do with a dependency in another namespace than its owner's: `Refuse` the call,
+                  `Drop` the reference, or deliver it under a DependencyGrant (`Grant`).
                 enum:
                 - Refuse
                 - Drop
+                - Grant
                 type: string
               holdStatusWhileUnapplied:
                 description: Keep the template's status while a member has failed to apply it and reports none.
@@ -266,3 +269,203 @@ spec:
     - name: Targets
       type: string
       jsonPath: ".status.targets"
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: dependencygrants.wasmada.io
+  annotations:
+    wasmada.io/schema-revision: "1"
+spec:
+  group: wasmada.io
+  names:
+    kind: DependencyGrant
+    plural: dependencygrants
+    singular: dependencygrant
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Ready
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+    - name: Reason
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+    - name: Objects
+      type: integer
+      jsonPath: ".status.objects"
+    - name: Message
+      type: string
+      jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: ".metadata.creationTimestamp"
+    schema:
+      openAPIV3Schema:
+        description: Lets objects of other namespaces depend on some of this one's.
+        type: object
+        required:
+        - spec
+        properties:
+          spec:
+            description: "Any owner in `from` may depend on any object in `to`."
+            type: object
+            required:
+            - from
+            - to
+            properties:
+              from:
+                description: The owners that may depend on this namespace's objects.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    apiVersion:
+                      description: Only owners of this version, as in a plugin's targets.
+                      type: string
+                      minLength: 1
+                      nullable: true
+                    kind:
+                      description: Only owners of this kind.
+                      type: string
+                      minLength: 1
+                      nullable: true
+                    namespace:
+                      description: The owners' namespace.
+                      type: string
+                      minLength: 1
+                      nullable: true
+                    namespaceSelector:
+                      description: In its place, the labels of their namespaces.
+                      type: object
+                      properties:
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                            - key
+                            - operator
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                description: In, NotIn, Exists or DoesNotExist.
+                                type: string
+                                pattern: "^(In|NotIn|Exists|DoesNotExist)$"
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                nullable: true
+                          nullable: true
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          nullable: true
+                      nullable: true
+                  x-kubernetes-validations:
+                  - rule: "has(self.__namespace__) != has(self.namespaceSelector)"
+                    message: needs either a namespace or a namespaceSelector
+                minItems: 1
+              to:
+                description: The objects that they may depend on.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - apiVersion
+                  - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      description: Only the object of this name. Without one, any of the kind.
+                      type: string
+                      minLength: 1
+                      nullable: true
+                minItems: 1
+          status:
+            description: What the host delivers under the grant.
+            type: object
+            required:
+            - conditions
+            - delivered
+            - objects
+            - observedGeneration
+            properties:
+              conditions:
+                type: array
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  type: object
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      type: string
+                      format: date-time
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: "observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance."
+                      type: integer
+                      format: int64
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+              delivered:
+                description: The first 500 of them.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - apiVersion
+                  - clusters
+                  - kind
+                  - name
+                  - owners
+                  properties:
+                    apiVersion:
+                      type: string
+                    clusters:
+                      description: The members to which Karmada is told to send it.
+                      type: array
+                      items:
+                        type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    owners:
+                      description: The number of owners that depend on it.
+                      type: integer
+                      format: int64
+              objects:
+                description: The number of objects that are delivered.
+                type: integer
+                format: int64
+              observedGeneration:
+                type: integer
+                format: int64

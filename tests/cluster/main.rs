@@ -16,6 +16,7 @@ mod conditions;
 mod definition;
 mod findings;
 mod fleet;
+mod grants;
 mod installation;
 mod model;
 mod outages;

@@ -10,6 +10,7 @@ mod support;
 mod auto;
 mod compiled;
 mod dependencies;
+mod grants;
 mod harness;
 mod migration;
 mod plan;

@@ -11,6 +11,7 @@ mod components;
 mod dependencies;
 mod extending;
 mod fixtures;
+mod grants;
 mod hostile;
 mod karmada;
 mod lifecycle;

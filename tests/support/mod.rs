@@ -4,6 +4,7 @@
 
 pub mod calls;
 pub mod crds;
+pub mod grants;
 mod host;
 pub mod kubernetes;
 pub mod peer;

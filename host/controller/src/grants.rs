@@ -53,7 +53,8 @@ pub fn definition() -> Value {
         "rule": "has(self.__namespace__) != has(self.namespaceSelector)",
         "message": "needs either a namespace or a namespaceSelector",
     }]);
-    let status = structural::<Status>();
+    let mut status = structural::<Status>();
+    (status.as_object_mut()).map(|schema| schema.shift_remove("required"));
     let ready = |field| format!(r#".status.conditions[?(@.type=="Ready")].{field}"#);
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -57,7 +57,13 @@ struct Gifts {
     kind: String,
     /// Only the object of this name. Without one, any of the kind.
     #[schemars(length(min = 1))]
+    #[serde(default, deserialize_with = "written")]
     name: Option<String>,
+}
+
+/// A template that had nothing to fill in leaves a null, which must not mean any.
+fn written<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(Option::deserialize(value)?.unwrap_or_default()))
 }
 
 /// As much of an owner as a grant asks about.
@@ -361,6 +367,11 @@ mod tests {
             (
                 team(),
                 json!({"apiVersion": "v1", "kind": "Secret", "name": ""}),
+                "leave the name out",
+            ),
+            (
+                team(),
+                json!({"apiVersion": "v1", "kind": "Secret", "name": null}),
                 "leave the name out",
             ),
             (

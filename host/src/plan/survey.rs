@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use wasmada_engine::grants::Reference;
+use wasmada_engine::grants::{Known, Reference};
 
 use super::changes::{self, HANDED_ON};
 use super::dependencies::Ledger;
 use super::report::Report;
 use super::scope::Proposal;
+use crate::inquiry::fleet::Fleet;
 use crate::inquiry::log::Log;
 use crate::inquiry::{Finding, Inquiry};
 use crate::live::bindings::{Bindings, Key};
@@ -51,8 +52,8 @@ pub(crate) async fn run(
 ) -> Result<Report> {
     let mut bindings = Bindings::read(server, selection.namespace).await?;
     if let Some(own) = selection.namespace {
-        let grants = proposal.then.grants();
-        let givers = grants.all().map(|grant| &*grant.namespace);
+        let grants = [proposal.now, proposal.then].map(Fleet::grants);
+        let givers = grants.iter().flat_map(Known::all).map(|it| &*it.namespace);
         (bindings.extend(server, givers.filter(|it| *it != own).collect())).await?;
     }
     let bindings = &bindings;

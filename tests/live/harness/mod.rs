@@ -21,10 +21,11 @@ const HOOKS: &str = "resourceinterpreterwebhookconfigurations";
 /// Waits until `look` finds a value, and reports it.
 #[track_caller]
 pub fn becomes(what: &str, wanted: Value, look: impl FnMut() -> Value) {
+    let started = Instant::now();
     until(&format!("{what} is {wanted}"), look, |found| {
         *found == wanted
     });
-    println!("  {what}: {wanted}");
+    println!("  {what}: {wanted} after {:.1?}", started.elapsed());
 }
 
 /// Checks that `look` goes on finding a value, and reports it.
@@ -89,9 +90,19 @@ impl Live {
         }
     }
 
+    /// Kills Wasmada, does something, and starts it again.
+    pub fn without_wasmada(&mut self, meanwhile: impl FnOnce(&Self)) {
+        self.plane.servers.processes.kill("wasmada");
+        meanwhile(self);
+        self.plane.start_wasmada();
+    }
+
     /// Gives every cluster a kind that takes any fields.
     pub fn define(&self, api_version: &str, kind: &str) {
         let plural = kind.to_lowercase() + "s";
+        if self.karmada.attempt(&["get", &plural], "").is_ok() {
+            return;
+        }
         for cluster in self.plane.clusters() {
             cluster.define(
                 api_version,

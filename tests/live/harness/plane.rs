@@ -15,6 +15,8 @@ pub struct Plane {
     pub karmada: Cluster,
     pub members: [Cluster; 2],
     pub servers: Servers,
+    /// Wasmada's.
+    port: u16,
 }
 
 impl Plane {
@@ -22,18 +24,19 @@ impl Plane {
         let mut servers = Servers::new("live");
         let [karmada, first, second] =
             ["karmada", "member1", "member2"].map(|name| servers.add(name));
+        let [aggregated, admission, port] = free_ports();
         let mut plane = Self {
             karmada,
             members: [first, second],
             servers,
+            port,
         };
-        let [aggregated, admission, wasmada] = free_ports();
         plane.start_kubernetes_controllers();
         plane.install_crds(source, admission);
         plane.start_admission(bin, source, admission);
         plane.start_aggregated(bin, aggregated);
         plane.start_controllers(bin);
-        plane.start_wasmada(wasmada);
+        plane.start_wasmada();
         plane
     }
 
@@ -179,8 +182,8 @@ impl Plane {
             .until_succeeds(&self.karmada, "wait clusters --all --for=condition=Ready");
     }
 
-    fn start_wasmada(&mut self, port: u16) {
-        let mut command = support::wasmada();
+    pub fn start_wasmada(&mut self) {
+        let (mut command, port) = (support::wasmada(), self.port);
         command
             .args(["serve", "--admin-listen=127.0.0.1:0"])
             .arg(format!("--listen=127.0.0.1:{port}"))

@@ -42,7 +42,7 @@ dependencyGrants:
   owners: []
   # The kinds that may be delivered, which the host may list and watch in every namespace.
   dependencies:
-    - {apiGroups: [""], resources: [configmaps, secrets]}
+    - {apiGroups: [""], resources: [configmaps]}
 
 service:
   type: ClusterIP

@@ -23,7 +23,7 @@ pub fn all_values() -> Vec<Value> {
             "networkPolicy": {"urlFrom": [{"ipBlock": {"cidr": "10.0.0.0/8"}}]},
         }),
         json!({"webhook": {"tlsSecret": "issued"}}),
-        json!({"dependencyGrants": {"enabled": true, "owners": [{"apiGroups": ["apps"], "resources": ["*"]}]}}),
+        json!({"dependencyGrants": {"enabled": true, "owners": [{"apiGroups": ["apps"], "resources": ["deployments"]}]}}),
         json!({"rbac": {
             "pullSecrets": ["login"],
             "configMapNamespaces": ["*", "default"],

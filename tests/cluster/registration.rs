@@ -33,11 +33,14 @@ async fn applying_a_plugin_is_all_that_it_takes() {
     assert_eq!(release.event("puppet", "Serving"), "Normal");
     let table = release.karmada.run(&["get", "interpreterplugins"]);
     let cells: Vec<_> = table.split_whitespace().collect();
+    let (head, row) = cells.split_at(7);
     assert_eq!(
-        cells[..9],
-        [
-            "NAME", "READY", "REASON", "MODULE", "SHADOWED", "AGE", "puppet", "True", "Serving"
-        ]
+        head.join(" "),
+        "NAME READY REASON MODULE SHADOWED AGE TARGETS"
+    );
+    assert_eq!(
+        [row[0], row[1], row[2], row[6]],
+        ["puppet", "True", "Serving", "Puppet.example.io"]
     );
     Caller::start(&release, &[&host]).until_answered().await;
 

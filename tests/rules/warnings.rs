@@ -61,6 +61,7 @@ fn manifest(name: &str, kinds: &str, config: &str) -> Value {
         "metadata": {"name": name},
         "spec": {
             "module": "builtin:rules",
+            "extends": "none",
             "targets": kinds.split(", ").map(target).collect::<Value>(),
             "config": yaml(&format!("{{{config}}}")),
         },

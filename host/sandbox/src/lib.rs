@@ -6,13 +6,12 @@
 //!
 //! `prepare` makes a guest from the `images` that it shares with the others of its module, which
 //! come of `cache`, `snapshot` and `detach`. What it keeps for itself is a few `pages`, which the
-//! `writer` copies into each instance unless the guest is `busy`. A call gets its turns from
+//! `writer` copies into each instance unless the guest is busy. A call gets its turns from
 //! `schedule`, its `memory` and imports from `context`, and crosses the boundary in `abi`.
 
 #![warn(unreachable_pub)]
 
 mod abi;
-mod busy;
 mod cache;
 mod context;
 mod detach;

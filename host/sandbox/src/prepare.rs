@@ -11,10 +11,9 @@ use wasmada_core::limits::Limits;
 use wasmtime::Store;
 use wasmtime::component::Instance;
 
-use crate::busy::Demand;
 use crate::context::{Context, Shared};
 use crate::fault::Fault;
-use crate::guest::{Guest, Start};
+use crate::guest::{Demand, Guest, Start};
 use crate::images::Blank;
 use crate::output::Log;
 use crate::records::Offer;

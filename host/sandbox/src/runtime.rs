@@ -9,7 +9,10 @@ use crate::cache::Cache;
 use crate::images::Images;
 use crate::memory::Budget;
 use crate::schedule::Scheduler;
-use crate::{busy, context, engine};
+use crate::{context, engine};
+
+/// How many busy plugins may have an image of their own. That of a rules plugin takes 2 MiB.
+const LOANS: usize = 16;
 
 /// The engine, and all that guests share.
 pub(crate) struct Runtime {
@@ -32,7 +35,7 @@ impl Runtime {
         let cache = Cache::new(&engine, cache_dir, cache_size);
         Ok(Self {
             images: Images::new(context::linker(&engine)?, cache),
-            loans: Arc::new(Semaphore::new(busy::IMAGES)),
+            loans: Arc::new(Semaphore::new(LOANS)),
             scheduler: Scheduler::start(&engine, cores)?,
             memory: Arc::new(Budget::new(guest_memory)),
             engine,

@@ -5,11 +5,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedSemaphorePermit;
 
-use crate::guest::{Guest, Start};
+use super::{Guest, Start};
 use crate::images::{Image, Snapshot};
 
-/// How many plugins may have one at a time. That of a rules plugin takes 2 MiB.
-pub(crate) const IMAGES: usize = 16;
 /// A plugin is busy while it gets this many calls in each `PERIOD`.
 const CALLS: u32 = 100;
 const PERIOD: Duration = Duration::from_secs(5);

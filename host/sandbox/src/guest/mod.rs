@@ -1,3 +1,5 @@
+mod busy;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -6,8 +8,8 @@ use wasmada_values::Json;
 use wasmtime::Store;
 use wasmtime::component::Instance;
 
+pub(crate) use self::busy::Demand;
 use crate::abi::{Exports, Reply};
-use crate::busy::{self, Demand};
 use crate::context::{Context, Shared};
 use crate::fault::Fault;
 use crate::images::{Blank, Image, Snapshot};

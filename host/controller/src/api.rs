@@ -19,6 +19,8 @@ pub(crate) type Object = DynamicObject;
 pub(crate) type Objects = BTreeMap<String, Arc<Object>>;
 
 pub(crate) const MANAGER: &str = "wasmada";
+/// The name of the Lease that the leader holds.
+pub(crate) const LEASE: &str = "wasmada";
 
 #[derive(Clone)]
 pub(crate) struct Cluster {

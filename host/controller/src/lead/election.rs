@@ -19,10 +19,9 @@ use tokio_util::sync::CancellationToken;
 use wasmada_engine::supervision;
 
 use super::farewell;
-use crate::api::{self, Cluster};
+use crate::api::{self, Cluster, LEASE};
 use crate::gauges::Gauges;
 
-pub(super) const NAME: &str = "wasmada";
 const DURATION: Duration = Duration::from_secs(10);
 const RENEWAL: Duration = Duration::from_secs(2);
 const ATTEMPT: Duration = Duration::from_secs(3);
@@ -51,7 +50,7 @@ struct Candidate {
 
 /// A name for this replica that no other has had.
 pub(crate) fn identity() -> String {
-    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| NAME.into());
+    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| LEASE.into());
     format!("{host}_{:x}", Timestamp::now().as_nanosecond())
 }
 
@@ -85,7 +84,7 @@ pub(crate) fn start(
 pub(crate) async fn close(cluster: &Cluster) -> Result<()> {
     let closer = Candidate::new(cluster.clone(), CLOSED.into());
     loop {
-        let lease = closer.api().get_opt(NAME).await?;
+        let lease = closer.api().get_opt(LEASE).await?;
         match closer
             .write(lease, Some(CLOSED))
             .await
@@ -150,7 +149,7 @@ impl Candidate {
     }
 
     async fn attempt(&mut self) -> kube::Result<bool> {
-        let lease = self.api().get_opt(NAME).await?;
+        let lease = self.api().get_opt(LEASE).await?;
         let free = lease.as_ref().is_none_or(|lease| self.may_take(lease));
         if free {
             match self.write(lease, Some(&self.identity)).await {
@@ -192,7 +191,7 @@ impl Candidate {
 
     /// Whether it had the Lease to hand back.
     async fn resign(&self) -> kube::Result<bool> {
-        match self.api().get_opt(NAME).await? {
+        match self.api().get_opt(LEASE).await? {
             Some(lease) if holder(&lease) == self.identity => {
                 self.write(Some(lease), None).await.map(|()| true)
             }
@@ -203,7 +202,7 @@ impl Candidate {
     /// If none comes, the statuses must not go on saying that the plugins are ready.
     async fn await_successor(&self) -> Result<()> {
         let started = Instant::now();
-        while holder(&self.api().get(NAME).await?).is_empty() {
+        while holder(&self.api().get(LEASE).await?).is_empty() {
             if started.elapsed() >= SUCCESSION {
                 return farewell::stopped(&self.cluster).await;
             }
@@ -215,7 +214,7 @@ impl Candidate {
     async fn write(&self, current: Option<Lease>, holder: Option<&str>) -> kube::Result<()> {
         let exists = current.is_some();
         let mut lease = current.unwrap_or_default();
-        lease.metadata.name = Some(NAME.into());
+        lease.metadata.name = Some(LEASE.into());
         let spec = lease.spec.get_or_insert_default();
         spec.holder_identity = holder.map(Into::into);
         spec.lease_duration_seconds = Some(DURATION.as_secs() as i32);
@@ -223,7 +222,7 @@ impl Candidate {
         match exists {
             true => self
                 .api()
-                .replace(NAME, &Default::default(), &lease)
+                .replace(LEASE, &Default::default(), &lease)
                 .await
                 .map(drop),
             false => self

@@ -9,8 +9,8 @@ use wasmada_core::operation::Operation;
 use wasmada_engine::plugin::manifest;
 
 use super::plan::Write;
+use super::status;
 use super::view::View;
-use super::{election, status};
 use crate::api::{self, Cluster, Object};
 use crate::resource::Status;
 use crate::{copies, registration, webhooks};
@@ -65,7 +65,7 @@ pub(super) async fn store(
     new: &Status,
 ) -> Result<Option<Object>> {
     let mut status = new.in_place_of(plugin);
-    status["lease"] = format!("{}/{}", cluster.namespace, election::NAME).into();
+    status["lease"] = format!("{}/{}", cluster.namespace, api::LEASE).into();
     let patch = json!({
         "apiVersion": manifest::API_VERSION,
         "kind": manifest::KIND,

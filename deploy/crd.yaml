@@ -390,6 +390,7 @@ spec:
                       type: string
                     name:
                       description: Only the object of this name. Without one, any of the kind.
+                      default: null
                       type: string
                       minLength: 1
                       nullable: true
@@ -397,11 +398,6 @@ spec:
           status:
             description: What the host delivers under the grant.
             type: object
-            required:
-            - conditions
-            - delivered
-            - objects
-            - observedGeneration
             properties:
               conditions:
                 type: array

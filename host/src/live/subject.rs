@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::bindings::{Binding, Bindings, Key};
 use super::server::{ControlPlane, Query, Resource};
+pub(crate) use super::sweep::Work;
 use super::sweep::{self, Cursor, Works};
 use super::{items, text};
 
@@ -36,15 +37,6 @@ pub(crate) struct Member {
     pub item: Value,
     pub work: Option<Work>,
     pub object: Sighting,
-}
-
-/// What Karmada sends to a member.
-pub(crate) struct Work {
-    pub namespace: String,
-    pub name: String,
-    pub manifest: Value,
-    pub is_overridden: bool,
-    pub is_suspended: bool,
 }
 
 pub(crate) enum Sighting {

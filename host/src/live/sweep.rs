@@ -11,7 +11,6 @@ use serde_json::Value;
 
 use super::bindings::{Binding, Key};
 use super::server::{ControlPlane, Pages, Query, Resource, not_karmada};
-use super::subject::Work;
 use super::text;
 use crate::target::Target;
 
@@ -26,6 +25,15 @@ const OVERRIDES: [&str; 2] = [
 
 /// Some bindings' ids, by the label under which their Works and members' objects carry them.
 pub(super) type Ids<'a> = BTreeMap<&'static str, BTreeSet<&'a str>>;
+
+/// What Karmada sends to a member.
+pub(crate) struct Work {
+    pub namespace: String,
+    pub name: String,
+    pub manifest: Value,
+    pub is_overridden: bool,
+    pub is_suspended: bool,
+}
 
 /// The Works of some bindings, by id and member. They are listed in another order than their
 /// templates, so all are held.

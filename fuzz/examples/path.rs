@@ -2,12 +2,7 @@
 
 #![no_main]
 
-// As a library too, the plugin would be linked without LTO.
-#[path = "../../plugins/builtin/rules/src/path.rs"]
-#[allow(dead_code, reason = "only the parser is fuzzed")]
-mod path;
-
-use path::Path;
+use wasmada_rules_config::Path;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(path) = text.parse::<Path>() {

@@ -55,32 +55,42 @@ apt_unpack() {
     ) >&2
 }
 
-# Puts a Rust that can build guests on PATH. Call it in a subshell: it may not be the host's.
-use_guest_rust() {
-    [[ -d $(rustc --print target-libdir --target $GUEST_TARGET) ]] && return
+has_std() { [[ -d $(rustc --print target-libdir --target "$1") ]]; }
+
+# use_rust_for TARGET NAME PACKAGE: puts a Rust for a target on PATH, if need be conda-forge's with
+# a further package. Call it in a subshell: it may not be the host's.
+use_rust_for() {
+    has_std "$1" && return
     # Where rustup cannot reach its server, it hangs rather than fails.
-    if [[ ! -d $WASMADA_TOOLS/guest-rust ]] && have rustup; then
+    if [[ ! -d $WASMADA_TOOLS/$2 ]] && have rustup; then
         local bounded=()
         have timeout && bounded=(timeout 120)
-        "${bounded[@]}" rustup target add $GUEST_TARGET >&2 && return
+        "${bounded[@]}" rustup target add "$1" >&2 && return
     fi
-    conda_install guest-rust rust=1.96.0 "rust-std-$GUEST_TARGET=1.96.0"
+    conda_install "$2" rust=1.96.0 "$3=1.96.0"
 }
 
-# guest_cargo COMMAND ARGS...: runs Cargo for guests. Each cdylib is linked as a component,
-# and holds no path of this machine.
-guest_cargo() (
-    use_guest_rust
-    local flags=(
-        -Clinker=wasm-component-ld
+use_guest_rust() { use_rust_for $GUEST_TARGET guest-rust "rust-std-$GUEST_TARGET"; }
+
+# pathless_cargo FLAGS... -- ARGS...: runs Cargo with these flags for rustc. What it builds holds no
+# path of this machine.
+pathless_cargo() {
+    local flags=() registry
+    while [[ $1 != -- ]]; do flags+=("$1") && shift; done
+    flags+=(
         "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=crates"
         "--remap-path-prefix=$(rustc --print sysroot)=rust"
-    ) registry
+    )
     for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do
         flags+=("--remap-path-prefix=$registry=crates")
     done
-    CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
-        cargo "$1" --target-dir target --target $GUEST_TARGET --profile guest "${@:2}"
+    CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") cargo "${@:2}"
+}
+
+# guest_cargo COMMAND ARGS...: runs Cargo for guests. Each cdylib is linked as a component.
+guest_cargo() (
+    use_guest_rust
+    pathless_cargo -Clinker=wasm-component-ld -- "$1" --target-dir target --target $GUEST_TARGET --profile guest "${@:2}"
 )
 
 # The names of the folders in one.

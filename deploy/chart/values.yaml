@@ -12,9 +12,15 @@ imagePullSecrets: []
 
 replicas: 2
 
+# With neither Secret named, this cluster's own API server is Karmada's.
 karmada:
-  # A Secret in the release's namespace with a kubeconfig for karmada-apiserver. Without a
-  # name, this cluster's own API server is Karmada's, and the chart grants access to it.
+  # A Secret in the release's namespace with an administrator's kubeconfig for karmada-apiserver, as
+  # Karmada's installers leave it. Only hooks use it, to give the host an account of its own.
+  adminKubeconfigSecret:
+    name: ""
+    # The default is karmada.config, or else kubeconfig.
+    key: ""
+  # In its place, a Secret there with a kubeconfig that you have made for the host.
   kubeconfigSecret:
     name: ""
     key: kubeconfig
@@ -27,6 +33,13 @@ webhook:
   # A Secret in the release's namespace with tls.crt, tls.key and ca.crt, as cert-manager
   # writes it. Without one, the host makes and rotates its own certificate.
   tlsSecret: ""
+
+# The host as a sidecar of karmada-controller-manager and karmada-agent; see deploy/sidecars.
+sidecars:
+  # Register https://127.0.0.1:8443, so that each of those calls its own. Add them first.
+  enabled: false
+  # Who may read what a sidecar needs, such as [{kind: Group, name: "system:karmada:agents"}].
+  subjects: []
 
 # An admission webhook for InterpreterPlugins: `kubectl apply` then prints warnings, and refuses a
 # built-in plugin's bad config. The API server calls the same address as Karmada does.
@@ -74,6 +87,10 @@ modules:
   caConfigMap:
     name: ""
     key: ca.crt
+  # A ConfigMap there with cosign public keys, one of which must have signed each remote module.
+  requireSignature:
+    name: ""
+    key: cosign.pub
   # Registries, as HOST[:PORT], that may do without TLS.
   plainHTTPRegistries: []
 

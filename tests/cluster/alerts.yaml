@@ -10,6 +10,7 @@ tests:
       - {series: 'wasmada_leader{job="wasmada", pod="c"}', values: 0+0x40}
       - {series: 'wasmada_apiserver_reachable{job="wasmada"}', values: 1+0x40}
       - {series: 'wasmada_reconcile_errors_total{job="wasmada"}', values: 3+0x40}
+      - {series: 'wasmada_unreachable_members{job="wasmada"}', values: 0+0x40}
       - {series: 'wasmada_certificate_expiry_timestamp_seconds{job="wasmada", pod="a"}', values: 9000000+0x40}
       - {series: 'wasmada_certificate_expiry_timestamp_seconds{job="wasmada", pod="c"}', values: 0+0x40}
       - {series: 'wasmada_plugin_serving{job="wasmada", plugin="p"}', values: 1+0x40}
@@ -29,6 +30,7 @@ tests:
       - {series: 'wasmada_leader{job="wasmada"}', values: 0+0x40}
       - {series: 'wasmada_apiserver_reachable{job="wasmada"}', values: 0+0x40}
       - {series: 'wasmada_reconcile_errors_total{job="wasmada"}', values: 0+1x40}
+      - {series: 'wasmada_unreachable_members{job="wasmada"}', values: 1+0x40}
       - {series: 'wasmada_certificate_expiry_timestamp_seconds{job="wasmada"}', values: 90000+0x40}
       - {series: 'wasmada_plugin_serving{job="wasmada", plugin="stale"}', values: 1+0x40}
       - {series: 'wasmada_plugin_failed{job="wasmada", plugin="stale"}', values: 1+0x40}
@@ -49,6 +51,7 @@ tests:
           - {labels: '{alertname="WasmadaNoLeader"}', value: 1}
           - {labels: '{alertname="WasmadaAPIServerUnreachable"}', value: 1}
           - {labels: '{alertname="WasmadaReconcileErrors"}', value: 1}
+          - {labels: '{alertname="WasmadaPullMembersCannotCall"}', value: 1}
           - {labels: '{alertname="WasmadaCertificateExpiring"}', value: 1}
           - {labels: '{alertname="WasmadaPluginNotServing", plugin="half"}', value: 1}
           - {labels: '{alertname="WasmadaPluginUpdateFailed", plugin="stale"}', value: 1}

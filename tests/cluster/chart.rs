@@ -33,6 +33,7 @@ pub fn all_values() -> Vec<Value> {
         json!({"modules": {
             "catalog": ["kruise"],
             "caConfigMap": {"name": "ca"},
+            "requireSignature": {"name": "keys"},
             "plainHTTPRegistries": ["lab.example:5000"],
         }}),
         json!({"replicas": 1, "podDisruptionBudget": {"enabled": false}, "networkPolicy": {"enabled": false}}),

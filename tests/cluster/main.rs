@@ -25,6 +25,7 @@ mod refusals;
 mod registration;
 mod reinterpret;
 mod release;
+mod signatures;
 mod sources;
 mod succession;
 mod warnings;

@@ -11,4 +11,5 @@ mod https;
 mod proxy;
 mod pull;
 mod push;
+mod signatures;
 mod tokens;

@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
 pub mod calls;
+pub mod cosign;
 pub mod crds;
 pub mod grants;
 mod host;

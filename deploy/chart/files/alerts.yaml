@@ -34,6 +34,14 @@ groups:
           summary: Wasmada's writes to Karmada's API server keep failing.
           description: The leader's log has the cause.
 
+      - alert: WasmadaPullMembersCannotCall
+        expr: wasmada_unreachable_members{job="wasmada"} > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Pull members cannot reach Wasmada's Service.
+          description: Their agents cannot retain fields or read status and health. Use sidecars, or set webhook.url.
+
       - alert: WasmadaCertificateExpiring
         expr: (wasmada_certificate_expiry_timestamp_seconds{job="wasmada"} > 0) - time() < 7 * 86400
         for: 15m

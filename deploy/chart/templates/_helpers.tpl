@@ -28,13 +28,28 @@ imagePullPolicy: {{ .pullPolicy }}
 {{- end }}
 {{- end }}
 
+{{/* The Secret with the host's kubeconfig, unless this cluster's API server is Karmada's. */}}
+{{- define "wasmada.kubeconfigSecret" -}}
+{{- if not (.Values.karmada.adminKubeconfigSecret).name -}}
+{{ .Values.karmada.kubeconfigSecret.name }}
+{{- else if .Values.karmada.kubeconfigSecret.name -}}
+{{ fail "name only one of karmada.adminKubeconfigSecret and karmada.kubeconfigSecret" }}
+{{- else -}}
+{{ include "wasmada.name" . }}-access
+{{- end }}
+{{- end }}
+
 {{/* What the host's pods and the one that unregisters it have in common. */}}
 {{- define "wasmada.pod" -}}
-{{- if .Values.karmada.kubeconfigSecret.name -}}
+{{- if include "wasmada.kubeconfigSecret" . -}}
 automountServiceAccountToken: false
 {{- else -}}
 serviceAccountName: {{ include "wasmada.name" . }}
 {{- end }}
+{{ include "wasmada.anyPod" . }}
+{{- end }}
+
+{{- define "wasmada.anyPod" -}}
 enableServiceLinks: false
 securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- range $key := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
@@ -46,7 +61,9 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 
 {{- define "wasmada.commonArgs" -}}
 - serve
-{{- if .Values.karmada.kubeconfigSecret.name }}
+{{- if (.Values.karmada.adminKubeconfigSecret).name }}
+- --kubeconfig=/etc/wasmada/karmada/kubeconfig
+{{- else if .Values.karmada.kubeconfigSecret.name }}
 - {{ printf "--kubeconfig=/etc/wasmada/karmada/%s" .Values.karmada.kubeconfigSecret.key | quote }}
 {{- else }}
 - --in-cluster
@@ -61,7 +78,7 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- end }}
 
 {{- define "wasmada.commonVolumes" -}}
-{{- with .Values.karmada.kubeconfigSecret.name }}
+{{- with include "wasmada.kubeconfigSecret" . }}
 - name: karmada
   secret:
     secretName: {{ quote . }}
@@ -72,7 +89,7 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- end }}
 
 {{- define "wasmada.commonMounts" -}}
-{{- if .Values.karmada.kubeconfigSecret.name }}
+{{- if include "wasmada.kubeconfigSecret" . }}
 - name: karmada
   mountPath: /etc/wasmada/karmada
   readOnly: true
@@ -82,7 +99,8 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- end }}
 {{- end }}
 
-{{/* A Role, or without a namespace a ClusterRole, and its binding. Takes root, name, namespace and rules. */}}
+{{/* A Role, or without a namespace a ClusterRole, and its binding. Takes root, name, namespace, rules
+and subjects, which by default are the host's. */}}
 {{- define "wasmada.grant" -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
 {{- $metadata := dict "name" .name "labels" (include "wasmada.labels" .root | fromYaml) }}
@@ -101,10 +119,14 @@ roleRef:
   kind: {{ $kind }}
   name: {{ .name }}
 subjects:
+  {{- with .subjects }}
+  {{- toYaml . | nindent 2 }}
+  {{- else }}
   - kind: ServiceAccount
     name: {{ include "wasmada.name" .root }}
     namespace: {{ .root.Release.Namespace | quote }}
   {{- with .root.Values.rbac.extraSubjects }}
   {{- toYaml . | nindent 2 }}
+  {{- end }}
   {{- end }}
 {{- end }}

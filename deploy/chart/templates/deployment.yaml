@@ -38,8 +38,13 @@ spec:
           {{- include "wasmada.image" . | nindent 10 }}
           args:
             {{- include "wasmada.commonArgs" . | nindent 12 }}
-            {{- with .Values.webhook.url }}
-            - {{ printf "--url=%s" . | quote }}
+            {{- if (.Values.sidecars).enabled }}
+            {{- if or .Values.webhook.url .Values.webhook.tlsSecret (.Values.admission).enabled }}
+            {{- fail "sidecars.enabled registers a loopback URL under the host's own certificate, so it excludes webhook.url, webhook.tlsSecret and admission.enabled" }}
+            {{- end }}
+            - --url=https://127.0.0.1:8443/interpret
+            {{- else if .Values.webhook.url }}
+            - {{ printf "--url=%s" .Values.webhook.url | quote }}
             {{- else }}
             - --service={{ .Release.Namespace }}/{{ include "wasmada.name" . }}:{{ .Values.service.port }}
             {{- end }}
@@ -59,6 +64,9 @@ spec:
             {{- end }}
             {{- if .Values.modules.caConfigMap.name }}
             - {{ printf "--module-ca=/etc/wasmada/module-ca/%s" .Values.modules.caConfigMap.key | quote }}
+            {{- end }}
+            {{- if (.Values.modules.requireSignature).name }}
+            - {{ printf "--require-signature=/etc/wasmada/signing-keys/%s" (.Values.modules.requireSignature.key | default "cosign.pub") | quote }}
             {{- end }}
             {{- range .Values.modules.plainHTTPRegistries }}
             - {{ printf "--plain-http-registry=%s" . | quote }}
@@ -103,6 +111,11 @@ spec:
               mountPath: /etc/wasmada/module-ca
               readOnly: true
             {{- end }}
+            {{- if (.Values.modules.requireSignature).name }}
+            - name: signing-keys
+              mountPath: /etc/wasmada/signing-keys
+              readOnly: true
+            {{- end }}
             {{- with include "wasmada.commonMounts" . | trim }}{{ nindent 12 . }}{{ end }}
       volumes:
         - name: cache
@@ -114,6 +127,11 @@ spec:
         {{- end }}
         {{- with .Values.modules.caConfigMap.name }}
         - name: module-ca
+          configMap:
+            name: {{ quote . }}
+        {{- end }}
+        {{- with (.Values.modules.requireSignature).name }}
+        - name: signing-keys
           configMap:
             name: {{ quote . }}
         {{- end }}

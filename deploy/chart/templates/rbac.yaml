@@ -1,6 +1,6 @@
 {{- /*
-All that the host may do in Karmada's API server. Where that is not this cluster's, this file
-is rendered alone and applied there. The host writes by server-side apply and watches by name,
+All that the host may do in Karmada's API server. Where that is not this cluster's, a hook
+applies it there, or a user who renders this file alone. The host writes by server-side apply and watches by name,
 so resourceNames narrows create, list and watch too.
 */}}
 
@@ -25,6 +25,9 @@ so resourceNames narrows create, list and watch too.
   resources: [resourceinterpreterwebhookconfigurations]
   resourceNames: [wasmada]
   verbs: [create, patch, delete]
+- apiGroups: [cluster.karmada.io]
+  resources: [clusters]
+  verbs: [list, watch]
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingwebhookconfigurations]
   resourceNames: [wasmada]
@@ -108,7 +111,32 @@ so resourceNames narrows create, list and watch too.
   verbs: [get, list, watch]
 {{- end }}
 
-{{- if not .Values.karmada.kubeconfigSecret.name }}
+{{- define "wasmada.rules.sidecar" }}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [get, list, watch]
+- apiGroups: [wasmada.io]
+  resources: [interpreterplugins{{ if (.Values.dependencyGrants).enabled }}, dependencygrants{{ end }}]
+  verbs: [list, watch]
+- apiGroups: [config.karmada.io]
+  resources: [resourceinterpreterwebhookconfigurations]
+  verbs: [list, watch]
+{{- if (.Values.dependencyGrants).enabled }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+{{- end }}
+{{- end }}
+
+{{- define "wasmada.rules.sidecarOwn" }}
+{{- include "wasmada.rules.modules" . }}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: {{ prepend .Values.rbac.pullSecrets "wasmada-webhook-tls" | toJson }}
+  verbs: [get, list, watch]
+{{- end }}
+
+{{- define "wasmada.permissions" }}
 {{- $name := include "wasmada.name" . }}
 apiVersion: v1
 kind: ServiceAccount
@@ -122,4 +150,15 @@ metadata:
 {{- range uniq .Values.rbac.configMapNamespaces }}
 {{- include "wasmada.grant" (dict "root" $ "name" (print $name "-modules") "namespace" (ternary "" . (eq . "*")) "rules" (include "wasmada.rules.modules" $)) }}
 {{- end }}
+{{- with $subjects := (.Values.sidecars).subjects }}
+{{- include "wasmada.grant" (dict "root" $ "name" (print $name "-sidecar") "subjects" . "rules" (include "wasmada.rules.sidecar" $)) }}
+{{- include "wasmada.grant" (dict "root" $ "name" (print $name "-sidecar") "subjects" . "namespace" $.Values.karmada.namespace "rules" (include "wasmada.rules.sidecarOwn" $)) }}
+{{- range uniq $.Values.rbac.configMapNamespaces }}
+{{- include "wasmada.grant" (dict "root" $ "name" (print $name "-sidecar-modules") "subjects" $subjects "namespace" (ternary "" . (eq . "*")) "rules" (include "wasmada.rules.modules" $)) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- if not (include "wasmada.kubeconfigSecret" .) }}
+{{- include "wasmada.permissions" . }}
 {{- end }}

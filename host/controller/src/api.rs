@@ -53,6 +53,10 @@ impl Cluster {
         )
     }
 
+    pub(crate) fn members(&self) -> Api {
+        self.global("cluster.karmada.io", "v1alpha1", "Cluster")
+    }
+
     pub(crate) fn validators(&self) -> Api {
         let group = "admissionregistration.k8s.io";
         self.global(group, "v1", "ValidatingWebhookConfiguration")
@@ -85,7 +89,7 @@ impl Cluster {
         self.within(namespace, &kind)
     }
 
-    fn within(&self, namespace: Option<&str>, kind: &ApiResource) -> Api {
+    pub(crate) fn within(&self, namespace: Option<&str>, kind: &ApiResource) -> Api {
         match namespace {
             Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, kind),
             None => Api::all_with(self.client.clone(), kind),

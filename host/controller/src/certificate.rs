@@ -112,6 +112,10 @@ impl Keys {
         self.authority.certificate.clone() + other
     }
 
+    pub(crate) fn is_trusted_by(&self, bundle: &str) -> bool {
+        bundle.contains(&self.authority.certificate)
+    }
+
     pub(crate) fn is_for(&self, name: &str) -> bool {
         let matches = || {
             let certificate = CertificateDer::from_pem_slice(self.certificate.as_bytes())?;

@@ -11,6 +11,7 @@ pub struct Gauges {
     pub(crate) reachable: Gauge,
     pub(crate) expiry: Gauge,
     pub(crate) registered: Gauge,
+    pub(crate) stranded: Gauge,
     pub(crate) shadowed: Family<[(&'static str, String); 1], Gauge>,
     pub(crate) errors: Counter,
     pub(crate) ledger: Ledger,
@@ -43,6 +44,11 @@ impl Gauges {
                 "registered_pairs",
                 "Kinds and operations in the webhook configuration",
                 &all.registered,
+            ),
+            (
+                "unreachable_members",
+                "Pull members whose agents cannot reach the registered address",
+                &all.stranded,
             ),
         ] {
             series.register(name, help, gauge.clone());

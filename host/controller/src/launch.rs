@@ -23,7 +23,7 @@ use crate::lead::sweeper::Sweeper;
 use crate::lead::{Leader, election, farewell};
 use crate::registration::{self, Address};
 use crate::watch::Watch;
-use crate::{follow, notes, resource};
+use crate::{follow, members, notes, resource};
 
 /// How long a call for an unknown pair waits, in case this replica is about to hear of its plugin.
 pub const NEWS_LAG: Duration = Duration::from_secs(2);
@@ -58,6 +58,8 @@ pub struct Features {
     pub admission: Option<Address>,
     /// It installs the DependencyGrant CRD, and delivers what grants allow.
     pub grants: bool,
+    /// It only follows, beside a caller of its own, and writes nothing.
+    pub is_sidecar: bool,
 }
 
 /// Starts the controller. After `stop`, the task ends once the Lease has been handed back.
@@ -96,6 +98,14 @@ impl Options {
             }
         };
 
+        let granting = features.grants.then(|| cluster.clone());
+        let grants =
+            follow::grants::run(granting, registry.clone(), registry.grants().add_source());
+        supervision::spawn("grants", grants);
+        if features.is_sidecar {
+            return tokio::spawn(async move { stop.cancelled().await });
+        }
+
         let (replica, objects) = (election::identity(), Watch::all(cluster.plugins()));
         let (leading, election) =
             election::start(cluster.clone(), replica.clone(), gauges.clone(), stop);
@@ -116,10 +126,6 @@ impl Options {
             customizations: customizations.clone(),
         };
         supervision::spawn("sweeper", sweeper.run(leading.clone()));
-        let granting = features.grants.then(|| cluster.clone());
-        let grants =
-            follow::grants::run(granting, registry.clone(), registry.grants().add_source());
-        supervision::spawn("grants", grants);
         if features.grants {
             let deliverer = Deliverer {
                 cluster: cluster.clone(),
@@ -132,6 +138,7 @@ impl Options {
         }
         let leader = Leader {
             customizations,
+            members: members::watch(&cluster, &self.address),
             definition: Watch::one(cluster.definitions(), resource::DEFINITION),
             address: self.address,
             admission: features.admission.map_or(Admission::Off, Admission::On),

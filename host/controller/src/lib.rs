@@ -12,20 +12,25 @@
 //! `record` of a good version, the [`registration`], that for `admission`, the `copies` of modules
 //! and the `certificate`. A replica tells the leader what only it knows in `notes`. The leader checks
 //! targets against the `kinds`, has Karmada [`reinterpret`] what exists, and delivers what [`grants`]
-//! allow.
+//! allow. It warns of `members` that cannot call.
+//!
+//! Apart from the host, [`access`] gives it an account, and the [`doctor`] checks an installation.
 
 #![warn(unreachable_pub)]
 
+pub mod access;
 mod admission;
 mod api;
 mod certificate;
 mod copies;
+pub mod doctor;
 mod follow;
 mod gauges;
 pub mod grants;
 mod kinds;
 mod launch;
 mod lead;
+mod members;
 mod notes;
 mod record;
 pub mod registration;

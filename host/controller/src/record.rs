@@ -1,16 +1,17 @@
-//! What a [`LastGood`] says of the module that its version extends.
+//! What a [`LastGood`] says of the module that its version extends, and of signatures.
 //!
-//! That struct gains no field, so the base is pinned inside the JSON text of its `spec`.
+//! That struct gains no field, so those are inside the JSON text of its `spec`.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wasmada_core::definition::Definition;
-use wasmada_engine::plugin::{Module, Parts, source};
+use wasmada_engine::plugin::{Module, Parts, Proof, source};
 
 use crate::resource::LastGood;
 
 const KEY: &str = "pinnedBase";
+const PROOFS: &str = "signatures";
 
 /// How to get the same bytes again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,7 +23,12 @@ pub(crate) struct Pin {
 }
 
 impl LastGood {
-    pub(crate) fn of(generation: i64, definition: &Definition, modules: &Parts<Module>) -> Self {
+    pub(crate) fn of(
+        generation: i64,
+        definition: &Definition,
+        modules: &Parts<Module>,
+        proofs: &[Proof],
+    ) -> Self {
         let mut spec = definition.spec();
         // One that comes with the host is whatever each release has.
         let is_pinned = (definition.additions.base()).is_some_and(|it| !source::is_shipped(it));
@@ -31,6 +37,9 @@ impl LastGood {
                 sha256: base.digest.clone(),
                 pinned: base.pinned.clone(),
             });
+        }
+        if !proofs.is_empty() {
+            spec[PROOFS] = json!(proofs);
         }
         Self {
             generation,
@@ -45,8 +54,15 @@ impl LastGood {
         let mut spec: Value = self.spec.parse()?;
         if let Some(fields) = spec.as_object_mut() {
             fields.shift_remove(KEY);
+            fields.shift_remove(PROOFS);
         }
         Ok(spec)
+    }
+
+    /// With these, a copy of a module is verified while its source is away.
+    pub(crate) fn proofs(&self) -> Vec<Proof> {
+        let spec = self.spec.parse::<Value>().unwrap_or_default();
+        Vec::deserialize(&spec[PROOFS]).unwrap_or_default()
     }
 
     pub(crate) fn pins(&self) -> Parts<Pin> {

@@ -58,9 +58,14 @@ impl Watch {
         Self::spawn(api, Config::default(), trim, false)
     }
 
-    /// Only the name, UID and generation of each. Without the permission, there are none.
+    /// The same, but without the permission or the kind there are none.
+    pub(crate) fn if_allowed<K: Watchable>(api: kube::Api<K>, trim: fn(K) -> Object) -> Self {
+        Self::spawn(api, Config::default(), trim, true)
+    }
+
+    /// The same, with only the name, UID and generation of each.
     pub(crate) fn names_if_allowed(api: MetadataApi) -> Self {
-        Self::spawn(api, Config::default(), name_only, true)
+        Self::if_allowed(api, name_only)
     }
 
     fn start(api: Api, config: Config) -> Self {
@@ -194,7 +199,7 @@ async fn follow(
             Ok(Event::Delete(object)) => change(&|objects| _ = objects.remove(&api::key(&object))),
             Err(
                 watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error),
-            ) if is_optional && api::code(&error) == Some(403) => {
+            ) if is_optional && matches!(api::code(&error), Some(403 | 404)) => {
                 tracing::debug!(resource = what, "may not watch; going on without");
                 change(&|_| {});
                 tokio::time::sleep(ASK_AGAIN).await;

@@ -38,10 +38,23 @@ pub struct Additions {
     /// whenever the plugin has changed. The default is `Never`.
     #[serde(default, skip_serializing_if = "Reinterpret::is_never")]
     pub reinterpret: Reinterpret,
+    /// Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verify: Option<Verify>,
     /// Whether `crossNamespaceDependencies` is `Grant`. Programs match on its released values, so
     /// [`Spec`] then has the default.
     #[serde(skip)]
     pub delivers: bool,
+}
+
+/// Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Verify {
+    /// Each in PEM, as in `cosign.pub`.
+    #[schemars(length(min = 1))]
+    pub public_keys: Vec<String>,
 }
 
 /// When Karmada is made to ask again about the objects that exist.
@@ -84,6 +97,10 @@ impl Additions {
     /// Takes its fields out of a `spec`.
     fn take_from(spec: &mut Value) -> Result<Self> {
         static SCHEMA: LazyLock<Value> = LazyLock::new(|| schema_for!(Additions).to_value());
+        ensure!(
+            !spec.get("verify").is_some_and(Value::is_null),
+            "spec.verify is empty; give it publicKeys, or leave it out"
+        );
         let keys = SCHEMA["properties"]
             .as_object()
             .into_iter()

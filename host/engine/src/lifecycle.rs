@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
+use wasmada_fetch::signature::Unverified;
 
 use crate::plugin::source::PinMismatch;
 use crate::plugin::{Claims, Plugin};
@@ -65,17 +66,20 @@ pub enum Reason {
     InvalidSpec,
     FetchFailed,
     DigestMismatch,
+    VerificationFailed,
     LoadFailed,
 }
 
 impl Reason {
     /// The failure of this step with an error.
     pub fn because(self, error: anyhow::Error) -> Failure {
-        let reason = match error.is::<PinMismatch>() {
-            true => Self::DigestMismatch,
-            false => self,
-        };
         let download = error.downcast_ref::<wasmada_fetch::Error>();
+        let reason = match download {
+            _ if error.is::<PinMismatch>() => Self::DigestMismatch,
+            _ if error.is::<Unverified>() => Self::VerificationFailed,
+            Some(_) => Self::FetchFailed,
+            None => self,
+        };
         let pace = match reason {
             Self::InvalidSpec => None,
             Self::FetchFailed if !download.is_some_and(wasmada_fetch::Error::is_permanent) => {

@@ -19,18 +19,19 @@ const LAYER: &str = "application/wasm";
 const TITLE: &str = "org.opencontainers.image.title";
 
 /// An image manifest, or an index of them.
-#[derive(Deserialize)]
-struct Manifest {
-    layers: Option<Vec<Descriptor>>,
-    manifests: Option<Vec<Descriptor>>,
+#[derive(Default, Deserialize)]
+pub(crate) struct Manifest {
+    pub layers: Option<Vec<Descriptor>>,
+    pub manifests: Option<Vec<Descriptor>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Descriptor {
-    media_type: String,
-    digest: String,
-    size: u64,
+    pub media_type: String,
+    pub artifact_type: Option<String>,
+    pub digest: String,
+    pub size: u64,
     annotations: Option<BTreeMap<String, String>>,
     #[serde(default)]
     platform: Value,
@@ -40,21 +41,35 @@ pub(crate) struct Artifact {
     /// Of the manifest that the reference names.
     pub digest: String,
     pub layer: Descriptor,
+    /// That manifest, and if it is an index, the one that has the layer.
+    pub manifests: Vec<Bytes>,
 }
 
 impl Artifact {
     /// Reads what a repository's reference names, down to the layer that is the module.
     pub(crate) async fn find(repository: &mut Repository<'_>) -> Result<Self> {
         let version = registry::version(repository.reference);
-        let (digest, mut manifest) = Manifest::read(repository, version).await?;
-        if let Some(entries) = manifest.manifests {
-            let is_wasm = |entry: &Descriptor| entry.platform["architecture"] == "wasm";
-            let entry = only(entries, &[is_wasm, |entry| entry.platform.is_null()]);
-            let entry = entry.context("it is an index without exactly one entry for Wasm")?;
-            (_, manifest) = Manifest::read(repository, &entry.digest).await?;
+        let mut manifests = vec![read(repository, version).await?];
+        if let Some(entry) = Manifest::parse(&manifests[0])?.entry()? {
+            manifests.push(read(repository, &entry.digest).await?);
         }
+        Self::of(manifests)
+    }
+
+    /// What some manifests lead to, by their digests alone.
+    pub(crate) fn of(manifests: Vec<Bytes>) -> Result<Self> {
+        let last = match &manifests[..] {
+            [only] => only,
+            [index, last] => {
+                let entry = Manifest::parse(index)?.entry()?;
+                let is_listed = entry.is_some_and(|entry| entry.digest == digest_of(last));
+                ensure!(is_listed, "its index does not list that manifest");
+                last
+            }
+            _ => bail!("it is neither a manifest nor an index of one"),
+        };
         let layer = only(
-            manifest.layers.unwrap_or_default(),
+            Manifest::parse(last)?.layers.unwrap_or_default(),
             &[
                 |layer| layer.media_type == LAYER || layer.media_type.ends_with("+wasm"),
                 |layer| layer.title().is_some_and(|title| title.ends_with(".wasm")),
@@ -68,7 +83,11 @@ impl Artifact {
             layer.size <= MAX_MODULE,
             "the module is larger than 128 MiB"
         );
-        Ok(Self { digest, layer })
+        Ok(Self {
+            digest: digest_of(&manifests[0]),
+            layer,
+            manifests,
+        })
     }
 }
 
@@ -79,16 +98,30 @@ fn only(mut items: Vec<Descriptor>, tests: &[fn(&Descriptor) -> bool]) -> Option
     items.pop().filter(|_| items.is_empty())
 }
 
+/// A manifest, by its tag or its digest.
+pub(crate) async fn read(repository: &mut Repository<'_>, version: &str) -> Result<Bytes> {
+    let bytes = repository.manifest(version).await?;
+    let digest = digest_of(&bytes);
+    ensure!(
+        !version.contains(':') || version == digest,
+        "the registry sent a manifest with the digest {digest} for {version}"
+    );
+    Ok(bytes)
+}
+
 impl Manifest {
-    async fn read(repository: &mut Repository<'_>, version: &str) -> Result<(String, Self)> {
-        let bytes = repository.manifest(version).await?;
-        let digest = digest_of(&bytes);
-        ensure!(
-            !version.contains(':') || version == digest,
-            "the registry sent a manifest with the digest {digest} for {version}"
-        );
-        let manifest = serde_json::from_slice(&bytes);
-        Ok((digest, manifest.context("its manifest is not valid")?))
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
+        serde_json::from_slice(bytes).context("its manifest is not valid")
+    }
+
+    /// The entry for Wasm, if it is an index.
+    fn entry(self) -> Result<Option<Descriptor>> {
+        let is_wasm = |entry: &Descriptor| entry.platform["architecture"] == "wasm";
+        let entry = |entries| {
+            let entry = only(entries, &[is_wasm, |entry| entry.platform.is_null()]);
+            entry.context("it is an index without exactly one entry for Wasm")
+        };
+        self.manifests.map(entry).transpose()
     }
 }
 
@@ -112,8 +145,12 @@ impl Descriptor {
         Ok(module)
     }
 
+    pub(crate) fn annotation(&self, key: &str) -> Option<&str> {
+        Some(self.annotations.as_ref()?.get(key)?)
+    }
+
     fn title(&self) -> Option<&str> {
-        Some(self.annotations.as_ref()?.get(TITLE)?)
+        self.annotation(TITLE)
     }
 }
 
@@ -175,6 +212,6 @@ fn interfaces(wasm: &[u8]) -> Result<Value> {
     Ok(json!({"exports": exports, "imports": imports}))
 }
 
-fn digest_of(bytes: &[u8]) -> String {
+pub(crate) fn digest_of(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 use wasmada_core::eviction;
 
 use crate::module::{self, Module};
+use crate::signature::Proof;
 
 #[derive(Clone, Default)]
 pub(crate) struct Cache {
@@ -79,6 +80,20 @@ impl Cache {
         .await;
     }
 
+    /// The signatures that were last found of a module.
+    pub(crate) async fn proofs(&self, module: &Module) -> Option<Vec<Proof>> {
+        let file = proofs_of(module);
+        let read =
+            move |folder: &Path| serde_json::from_slice(&fs::read(folder.join(file)).ok()?).ok();
+        self.with_folder(read).await
+    }
+
+    pub(crate) async fn remember_proofs(&self, module: &Module, proofs: &[Proof]) {
+        let (file, text) = (proofs_of(module), serde_json::to_vec(proofs));
+        self.with_folder(move |folder| write(folder, folder.join(file), &text.ok()?).ok())
+            .await;
+    }
+
     pub(crate) async fn forget(&self, key: &Key) {
         self.remove(key.file.clone()).await;
     }
@@ -114,6 +129,17 @@ fn path_of(folder: &Path, digest: &str) -> PathBuf {
     folder.join(format!("{digest}.wasm"))
 }
 
+fn proofs_of(module: &Module) -> String {
+    let place = module.pinned.as_deref().unwrap_or_default();
+    Key::new(place, "signatures", &module.digest).file
+}
+
+fn write(folder: &Path, path: PathBuf, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    Ok(file.persist(path).map(drop)?)
+}
+
 fn read(folder: &Path, digest: &str) -> Option<Module> {
     let path = path_of(folder, digest);
     let module = Module::read(&path).ok()?;
@@ -126,15 +152,10 @@ fn read(folder: &Path, digest: &str) -> Option<Module> {
 
 fn store(folder: &Path, key: &Key, module: Module) -> io::Result<()> {
     (DirBuilder::new().recursive(true).mode(0o700)).create(folder)?;
-    let write = |path: PathBuf, bytes: &[u8]| {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        io::Result::Ok(file.persist(path).map(drop)?)
-    };
     if read(folder, &module.digest).is_none() {
-        write(path_of(folder, &module.digest), &module.bytes)?;
+        write(folder, path_of(folder, &module.digest), &module.bytes)?;
     }
     let Module { digest, pinned, .. } = module;
     let receipt = serde_json::to_vec(&Receipt { digest, pinned })?;
-    write(folder.join(&key.file), &receipt)
+    write(folder, folder.join(&key.file), &receipt)
 }

@@ -3,7 +3,8 @@
 //! A [`source`] says where a module is. [`Remote`] gets one from a server, and decides when the
 //! `cache` may stand in for that. Below it, a `registry` speaks the OCI distribution API with some
 //! `credentials`, over the bounded client of `http`, and `artifact` knows how a module is laid out
-//! in a registry. Whatever fails carries an [`Error`], which tells the caller when to ask again.
+//! in a registry. A [`signature`] is among its `referrers`, and is checked without a server.
+//! Whatever fails carries an [`Error`], which tells the caller when to ask again.
 
 #![warn(unreachable_pub)]
 
@@ -15,8 +16,10 @@ mod http;
 mod module;
 mod options;
 mod proxy;
+mod referrers;
 mod registry;
 mod remote;
+pub mod signature;
 pub mod source;
 
 pub use credentials::Login;

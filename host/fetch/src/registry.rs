@@ -70,6 +70,13 @@ impl<'a> Repository<'a> {
         http::body(self.admitted(response).await?, MAX_DOCUMENT).await
     }
 
+    /// The index of the manifests whose subject is this one.
+    pub(crate) async fn referrers(&mut self, digest: &str) -> Result<Bytes> {
+        let request = self.request(Method::GET, "referrers", digest);
+        let response = self.send(request.with(ACCEPT, MANIFEST_TYPES)).await?;
+        http::body(self.admitted(response).await?, MAX_DOCUMENT).await
+    }
+
     pub(crate) async fn blob(&mut self, digest: &str, limit: u64) -> Result<Bytes> {
         let request = self.request(Method::GET, "blobs", digest);
         let response = self.send(request).await?;

@@ -12,7 +12,10 @@ use crate::error::{Error, Failure};
 use crate::http::{self, Client, Request};
 use crate::module::{MAX_MODULE, Module, verify};
 use crate::options::Options;
+use crate::referrers;
 use crate::registry::{self, Repository};
+use crate::signature::Proof;
+use crate::source::Source;
 
 /// How often one transfer is tried.
 const ATTEMPTS: u32 = 3;
@@ -69,7 +72,7 @@ impl Remote {
             let known = self.cache.recall(&asked, pin).await;
             let attempt = async || {
                 let mut repository = Repository::new(&self.options, reference, &credentials)?;
-                let Artifact { digest, layer } = Artifact::find(&mut repository).await?;
+                let Artifact { digest, layer, .. } = Artifact::find(&mut repository).await?;
                 if let (Some(_), Some(module)) = (pin, &known) {
                     // The tag may have moved, but these are the bytes that the manifest wants.
                     return Ok(module.clone());
@@ -87,6 +90,47 @@ impl Remote {
             self.download(&name, &asked, known.clone(), attempt).await
         };
         (pull.await).map_err(|cause| Error::around(cause, format!("cannot pull {name}")))
+    }
+
+    /// All that claims to sign a module that came from a source. If the server is away, that is
+    /// what it last gave.
+    pub async fn proofs(
+        &self,
+        source: &Source,
+        module: &Module,
+        login: Login<'_>,
+    ) -> Result<Vec<Proof>> {
+        let find = async {
+            match Source::read(module.pinned.as_deref().unwrap_or_default(), None) {
+                Ok(Source::Oci(reference)) => {
+                    let credentials = login.credentials(&reference).await?;
+                    let attempt = async || {
+                        let mut repository =
+                            Repository::new(&self.options, &reference, &credentials)?;
+                        referrers::in_repository(&mut repository).await
+                    };
+                    self.in_time(ATTEMPTS, attempt).await
+                }
+                _ => {
+                    let Source::Https(url) = source else {
+                        return Ok(Vec::new());
+                    };
+                    let attempt =
+                        async || referrers::beside(&Client::new(&self.options)?, url).await;
+                    self.in_time(ATTEMPTS, attempt).await
+                }
+            }
+        };
+        match find.await {
+            Ok(proofs) => {
+                self.cache.remember_proofs(module, &proofs).await;
+                Ok(proofs)
+            }
+            Err(error) => match self.cache.proofs(module).await {
+                Some(proofs) if Failure::is_outage(&error) && !proofs.is_empty() => Ok(proofs),
+                _ => Err(Error::around(error, "cannot get its signatures".into())),
+            },
+        }
     }
 
     /// Publishes a component under a tag, with `title` as its file name.
@@ -118,14 +162,7 @@ impl Remote {
         attempt: impl Fn() -> F,
     ) -> Result<Module> {
         let attempts = if known.is_some() { 1 } else { ATTEMPTS };
-        let limit = self.options.timeout;
-        let result = tokio::time::timeout(limit, self.retry(attempts, attempt)).await;
-        let result = result.unwrap_or_else(|_| {
-            let limit = humantime::format_duration(limit);
-            let cause = format!("it took more than {limit}, which --download-timeout allows");
-            Err(Failure::Away(cause).into())
-        });
-        let error = match result {
+        let error = match self.in_time(attempts, attempt).await {
             Ok(module) => {
                 self.cache.remember(key, &module).await;
                 return Ok(module);
@@ -142,6 +179,20 @@ impl Remote {
             _ => {}
         }
         Err(error)
+    }
+
+    async fn in_time<T, F: Future<Output = Result<T>>>(
+        &self,
+        attempts: u32,
+        attempt: impl Fn() -> F,
+    ) -> Result<T> {
+        let limit = self.options.timeout;
+        let result = tokio::time::timeout(limit, self.retry(attempts, attempt)).await;
+        result.unwrap_or_else(|_| {
+            let limit = humantime::format_duration(limit);
+            let cause = format!("it took more than {limit}, which --download-timeout allows");
+            Err(Failure::Away(cause).into())
+        })
     }
 
     /// Repeats what may pass. A server that asks for a longer pause than an attempt's share of

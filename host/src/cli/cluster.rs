@@ -65,6 +65,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]
     dependency_grants: bool,
 
+    /// Only follow: serve the plugins under the shared certificate, and never lead or write.
+    /// Another host must register this one's address
+    #[arg(long, requires = "api", conflicts_with_all = ["url", "service", "admission", "unregister"])]
+    sidecar: bool,
+
     /// Remove the webhook configurations, keep running replicas from putting them back, and exit
     #[arg(long, requires = "api")]
     pub unregister: bool,
@@ -79,6 +84,7 @@ impl Args {
         let mut features = Features::default();
         features.admission = self.admission()?;
         features.grants = self.dependency_grants;
+        features.is_sidecar = self.sidecar;
         Ok(features)
     }
 
@@ -118,7 +124,10 @@ impl Args {
         own: Option<Arc<Identity>>,
         given: Option<PathBuf>,
     ) -> Result<Options> {
-        let address = self.url.clone().or(self.service.clone());
+        let unused = Address::url("https://localhost")
+            .ok()
+            .filter(|_| self.sidecar);
+        let address = self.url.clone().or(self.service.clone()).or(unused);
         let address = address
             .context("a controller needs --url or --service, to tell Karmada where it is")?;
         let lifetime = self.certificate_lifetime;

@@ -1,11 +1,13 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
+mod access;
 mod build;
 mod cluster;
 mod compare;
 mod completions;
 mod control_plane;
 mod derive;
+mod doctor;
 mod explain;
 mod fleet;
 mod input;
@@ -64,6 +66,8 @@ enum Command {
     Migrate(Box<migrate::Args>),
     Compare(Box<compare::Args>),
     Reinterpret(reinterpret::Args),
+    Doctor(doctor::Args),
+    Access(access::Args),
     New(new::Args),
     Build(build::Args),
     Push(push::Args),
@@ -82,6 +86,7 @@ pub fn main() -> ExitCode {
         | Command::Inspect(_)
         | Command::Plan(_)
         | Command::Explain(_)
+        | Command::Doctor(_)
         | Command::Derive(_)
         | Command::Migrate(_)
         | Command::Reinterpret(_)
@@ -115,6 +120,8 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Migrate(args) => migrate::run(*args).await,
             Command::Compare(args) => compare::run(*args).await,
             Command::Reinterpret(args) => reinterpret::run(args).await,
+            Command::Doctor(args) => doctor::run(args).await,
+            Command::Access(args) => access::run(args).await,
             Command::Completions(args) => completions::run(&args),
             Command::Push(args) => push::run(args).await,
             Command::Build(args) => build::run(args).await,

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use wasmada_values::Quantity;
 
-use crate::plugin::Loader;
+use crate::plugin::{Keys, Loader};
 use crate::remote::{self, Remote};
 use crate::sandbox::{Options, Sandbox};
+use crate::yaml;
 
 const REMOTE: &str = "Remote modules";
 
@@ -43,6 +44,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "HOST[:PORT]", help_heading = REMOTE)]
     plain_http_registry: Vec<String>,
 
+    /// A PEM file of cosign public keys, one of which must have signed each module from https://
+    /// or oci://; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = REMOTE)]
+    require_signature: Vec<PathBuf>,
+
     /// How long one module's download may take
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = humantime::parse_duration, help_heading = REMOTE)]
     download_timeout: Duration,
@@ -67,7 +73,19 @@ impl Args {
 
     pub(crate) fn loader(&self) -> Result<Loader> {
         let loader = Loader::new(self.sandbox()?).with_remote(self.remote()?);
-        Ok(loader.with_catalog(self.catalog.clone()))
+        let read = |file: &PathBuf| {
+            let keys = yaml::read_file(file).and_then(|text| Keys::parse(&text));
+            keys.with_context(|| format!("--require-signature {}", file.display()))
+        };
+        let keys = self
+            .require_signature
+            .iter()
+            .map(read)
+            .collect::<Result<_>>()?;
+        let required = (!self.require_signature.is_empty()).then_some(keys);
+        Ok(loader
+            .with_catalog(self.catalog.clone())
+            .requiring(required))
     }
 
     pub(crate) fn sandbox(&self) -> Result<Arc<Sandbox>> {

@@ -74,8 +74,14 @@ impl Installed {
     pub(crate) fn failure(&self) -> Option<&str> {
         let conditions = items(&self.object["status"]["conditions"]);
         let ready = conditions.iter().find(|one| one["type"] == "Ready")?;
-        let has_failed = ["InvalidSpec", "FetchFailed", "DigestMismatch", "LoadFailed"]
-            .contains(&text(&ready["reason"]));
+        let has_failed = [
+            "InvalidSpec",
+            "FetchFailed",
+            "DigestMismatch",
+            "VerificationFailed",
+            "LoadFailed",
+        ]
+        .contains(&text(&ready["reason"]));
         (self.is_observed() && has_failed).then(|| text(&ready["message"]))
     }
 
@@ -96,7 +102,10 @@ impl Installed {
             None if self.failure().is_some() => return None,
             None => self.object["spec"].clone(),
             Some(mut spec) => {
-                spec.as_object_mut()?.shift_remove("keptRules");
+                // The host has verified the bytes that are pinned here.
+                for key in ["keptRules", "signatures", "verify"] {
+                    spec.as_object_mut()?.shift_remove(key);
+                }
                 let base = spec.as_object_mut()?.shift_remove("pinnedBase");
                 if !is_shipped(text(&spec["module"])) {
                     spec["sha256"] = good["sha256"].clone();

@@ -60,6 +60,10 @@ impl ControlPlane {
         Self { client }
     }
 
+    pub(crate) fn client(&self) -> Client {
+        self.client.clone()
+    }
+
     /// The namespace of the kubeconfig's context.
     pub(crate) fn default_namespace(&self) -> &str {
         self.client.default_namespace()

@@ -104,15 +104,24 @@ impl Supply {
                 })?;
                 Ok(Module::new(bytes))
             }
-            (_, Some(watch)) => {
-                let secret = watch.only().await.context("cannot read the pull secret")?;
-                let secret =
-                    secret.context("the pull secret does not exist in the host's namespace")?;
-                let login = api::bytes(&secret, "data", ".dockerconfigjson");
-                let login = login.context("the pull secret has no .dockerconfigjson")?;
-                self.loader.download(source, sha256, Some(&login)).await
+            _ => {
+                let login = self.login().await?;
+                self.loader.download(source, sha256, login.as_deref()).await
             }
-            (_, None) => self.loader.download(source, sha256, None).await,
         }
+    }
+
+    /// The pull secret's `.dockerconfigjson`, if the source is a registry and there is one.
+    pub(super) async fn login(&mut self) -> Result<Option<Vec<u8>>> {
+        self.watch();
+        let (Source::Oci(_), Some(watch)) = (&self.source, &mut self.input) else {
+            return Ok(None);
+        };
+        let secret = watch.only().await.context("cannot read the pull secret")?;
+        let secret = secret.context("the pull secret does not exist in the host's namespace")?;
+        let login = api::bytes(&secret, "data", ".dockerconfigjson");
+        login
+            .context("the pull secret has no .dockerconfigjson")
+            .map(Some)
     }
 }

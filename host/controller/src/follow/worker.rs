@@ -11,7 +11,9 @@ use tokio::time::{Instant, sleep_until};
 use tracing::Instrument;
 use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::lifecycle::{Failure, Reason};
-use wasmada_engine::plugin::{Claims, Definition, Loader, Module, Parts, Source, builtin};
+use wasmada_engine::plugin::{
+    Claims, Definition, Loader, Login, Module, Parts, Proof, Source, builtin,
+};
 use wasmada_engine::spans;
 
 use super::definitions::{self, Definitions};
@@ -144,7 +146,8 @@ impl Worker {
         }
         let started = Instant::now();
         let modules = gather(supplies, &definition, object, settled, Source::is_remote).await?;
-        self.load(object, generation, definition, modules, started)
+        let proofs = prove(&self.loader, supplies, &definition, &modules, settled).await?;
+        self.load(object, generation, definition, (modules, proofs), started)
             .await
     }
 
@@ -161,8 +164,22 @@ impl Worker {
         let (definition, mut supplies) =
             read.map_err(|error| Reason::FetchFailed.because(error))?;
         let modules = gather(&mut supplies, &definition, object, Some(record), |_| true).await?;
-        self.load(object, record.generation, definition, modules, started)
-            .await
+        let proofs = prove(
+            &self.loader,
+            &mut supplies,
+            &definition,
+            &modules,
+            Some(record),
+        )
+        .await?;
+        self.load(
+            object,
+            record.generation,
+            definition,
+            (modules, proofs),
+            started,
+        )
+        .await
     }
 
     async fn load(
@@ -170,10 +187,10 @@ impl Worker {
         object: &Object,
         generation: i64,
         definition: Definition,
-        modules: Parts<Module>,
+        (modules, proofs): (Parts<Module>, Vec<Proof>),
         started: Instant,
     ) -> Result<Version, Failure> {
-        let mut record = LastGood::of(generation, &definition, &modules);
+        let mut record = LastGood::of(generation, &definition, &modules, &proofs);
         let mut derivation = None;
         if let Some(scope) = Scope::of(&definition.manifest.spec) {
             let derived = self.derive(object, &scope).await?;
@@ -190,7 +207,7 @@ impl Worker {
                 let (loader, definition) = (&self.loader, &definition);
                 let plugin = match derivation {
                     Some(derived) => loader.load_derived(definition, modules.own, derived).await,
-                    None => loader.load_definition(definition, modules).await,
+                    None => loader.load_proven(definition, modules, &proofs).await,
                 };
                 plugin.map_err(|error| Reason::LoadFailed.because(error))?
             }
@@ -263,6 +280,26 @@ async fn gather(
         Ok(Parts { own, base })
     };
     (modules.await).map_err(|error| Reason::FetchFailed.because(error))
+}
+
+/// The signatures that the modules need, which are those in `record` if they will do.
+async fn prove(
+    loader: &Loader,
+    supplies: &mut Parts<Supply>,
+    definition: &Definition,
+    modules: &Parts<Module>,
+    record: Option<&LastGood>,
+) -> Result<Vec<Proof>, Failure> {
+    let known = record.map(LastGood::proofs).unwrap_or_default();
+    let proofs = async {
+        let mut secret = supplies.own.login().await?;
+        if let (None, Some(base)) = (&secret, &mut supplies.base) {
+            secret = base.login().await?;
+        }
+        let login = secret.as_deref().map_or(Login::Anonymous, Login::Secret);
+        loader.prove(definition, modules, &known, login).await
+    };
+    (proofs.await).map_err(|error| Reason::FetchFailed.because(error))
 }
 
 async fn changed(supplies: &mut Parts<Supply>) {

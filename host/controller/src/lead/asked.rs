@@ -14,7 +14,7 @@ use crate::registration::Pair;
 use crate::resource::{LastGood, REINTERPRETATION, Status};
 
 /// The fields of a spec that say where and when a plugin answers, and not what.
-const NEUTRAL: [&str; 7] = [
+const NEUTRAL: [&str; 9] = [
     "targets",
     "operations",
     "reinterpret",
@@ -22,6 +22,8 @@ const NEUTRAL: [&str; 7] = [
     "module",
     "sha256",
     "pullSecret",
+    "verify",
+    "signatures",
 ];
 
 /// For each pair, a digest of all that its answers depend on.

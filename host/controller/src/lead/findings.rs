@@ -8,8 +8,9 @@ use wasmada_engine::plugin::Claims;
 use super::asked::{self, Asked};
 use super::view::{Subject, View};
 use crate::kinds::Kinds;
-use crate::notes;
+use crate::registration::Pair;
 use crate::resource::{Status, reinterprets};
+use crate::{members, notes};
 
 /// A condition's status, reason and message.
 pub(super) type Verdict = (&'static str, String, String);
@@ -70,6 +71,17 @@ pub(super) fn blocking(subject: &Subject) -> Option<Verdict> {
              registered, for this plugin or another"
         );
         verdict("True", "CallsBlocked", message)
+    })
+}
+
+pub(super) fn unreachable(pairs: &BTreeSet<Pair>, view: &View) -> Option<Verdict> {
+    let is_needed = pairs
+        .iter()
+        .any(|it| members::ASKED.contains(&it.operation));
+    (is_needed && !view.stranded.is_empty()).then(|| {
+        let why = members::stranded(&view.stranded);
+        let message = format!("{why}; run the host as their sidecar, or register a URL");
+        verdict("True", "PullMembers", message)
     })
 }
 

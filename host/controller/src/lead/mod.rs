@@ -43,7 +43,7 @@ use crate::follow::Plugins;
 use crate::gauges::Gauges;
 use crate::registration::{self, Address, Endpoint, Pair};
 use crate::watch::Watch;
-use crate::{copies, resource, webhooks};
+use crate::{copies, members, resource, webhooks};
 
 /// Lets a burst of changes become one pass.
 const GATHER: Duration = Duration::from_millis(50);
@@ -63,6 +63,7 @@ pub(crate) struct Leader {
     pub webhooks: Watch,
     pub customizations: Watch,
     pub definition: Watch,
+    pub members: Option<Watch>,
     pub trust: Keeper,
     pub address: Address,
     pub admission: Admission,
@@ -90,6 +91,7 @@ impl Leader {
                 () = self.lead() => {}
             }
             self.gauges.registered.set(0);
+            self.gauges.stranded.set(0);
             self.gauges.shadowed.clear();
         }
     }
@@ -120,6 +122,7 @@ impl Leader {
                 () = self.webhooks.changed() => {}
                 () = self.customizations.changed() => {}
                 () = self.definition.changed() => {}
+                () = crate::watch::changed(&mut self.members) => {}
                 () = self.trust.changed() => {}
                 () = sleep_until(alarm.0) => {}
             }
@@ -192,11 +195,13 @@ impl Leader {
         }
         let refused = &mut self.memory.refused;
         refused.retain(|_, since| !alarm.reached(*since + OFFER_AGAIN));
+        let members = self.members.as_ref().and_then(Watch::objects);
         let mut view = View {
             now: (Instant::now(), Timestamp::now()),
             webhooks: webhooks.unwrap_or_default(),
             customizations: self.customizations.objects().unwrap_or_default(),
             copies: copies.unwrap_or_default(),
+            stranded: members::pulling(&members.unwrap_or_default()),
             schemas: self.schemas.borrow_and_update().clone(),
             kinds: None,
             early: BTreeSet::new(),
@@ -234,9 +239,19 @@ impl Leader {
         let Gauges {
             registered,
             shadowed,
+            stranded,
             ..
         } = &self.gauges;
-        registered.set(webhooks::registered(&view.webhooks).len() as i64);
+        let pairs = webhooks::registered(&view.webhooks);
+        registered.set(pairs.len() as i64);
+        let is_needed = pairs
+            .iter()
+            .any(|it| members::ASKED.contains(&it.operation));
+        stranded.set(if is_needed {
+            view.stranded.len() as i64
+        } else {
+            0
+        });
         shadowed.clear();
         for subject in view.subjects() {
             let mut conditions = subject.status.conditions.iter();

@@ -61,6 +61,7 @@ pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) ->
         ("Warned", warned(subject, view)),
         ("Unmatched", findings::unmatched(subject, view)),
         ("Blocking", findings::blocking(subject)),
+        ("Unreachable", findings::unreachable(&pairs, view)),
         ("Failing", findings::failing(subject, view)),
         (
             "Reinterpreted",

@@ -27,6 +27,8 @@ pub(super) struct View {
     pub customizations: Arc<Objects>,
     /// The names of the copies of modules.
     pub copies: BTreeSet<String>,
+    /// The members that cannot reach the address.
+    pub stranded: Vec<String>,
 
     pub table: Arc<Table>,
     pub progress: Plugins,

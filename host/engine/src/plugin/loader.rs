@@ -11,7 +11,10 @@ use wasmada_fetch::{Login, Remote};
 use wasmada_sandbox::Sandbox;
 
 use super::derived::Derived;
-use super::{Base, Extras, Manifest, Module, Plugin, Source, Spec, builtin, routes, source};
+use super::trust::{self, Demands};
+use super::{
+    Base, Extras, Keys, Manifest, Module, Plugin, Proof, Source, Spec, builtin, routes, source,
+};
 use crate::auto::{self, Derivation};
 
 /// Turns manifests into plugins.
@@ -20,6 +23,7 @@ pub struct Loader {
     sandbox: Arc<Sandbox>,
     remote: Arc<Remote>,
     catalog: Option<PathBuf>,
+    required: Option<Keys>,
 }
 
 /// One of something for `spec.module`, and one for `spec.extends` if that names a module.
@@ -42,6 +46,7 @@ impl Loader {
             sandbox,
             remote: Arc::default(),
             catalog: None,
+            required: None,
         }
     }
 
@@ -55,14 +60,24 @@ impl Loader {
         Self { catalog, ..self }
     }
 
+    /// Has every remote module need a signature by one of some keys.
+    pub fn requiring(self, required: Option<Keys>) -> Self {
+        Self { required, ..self }
+    }
+
     /// Where a definition's modules are. `folder` is where the manifest is, if it is a file.
     pub fn locate(&self, definition: &Definition, folder: Option<&Path>) -> Result<Parts<Source>> {
         let own = self.source(&definition.manifest.spec.module, folder);
         let base = (definition.additions.base()).map(|base| self.source(base, folder));
-        Ok(Parts {
+        let sources = Parts {
             own: own.context("spec.module")?,
             base: base.transpose().context("spec.extends")?,
-        })
+        };
+        self.demands(definition).map(|_| sources)
+    }
+
+    fn demands(&self, definition: &Definition) -> Result<Demands> {
+        Demands::of(definition, self.required.as_ref())
     }
 
     fn source(&self, reference: &str, folder: Option<&Path>) -> Result<Source> {
@@ -139,6 +154,29 @@ impl Loader {
         }
     }
 
+    /// The signatures that a definition's modules need: from `known` if it has them, and otherwise
+    /// from their servers.
+    pub async fn prove(
+        &self,
+        definition: &Definition,
+        modules: &Parts<Module>,
+        known: &[Proof],
+        login: Login<'_>,
+    ) -> Result<Vec<Proof>> {
+        let (demands, mut proofs) = (self.demands(definition)?, Vec::new());
+        for (reference, module) in trust::references(definition).zip(modules.iter()) {
+            proofs.extend(match demands.meet(reference, module, known) {
+                Ok(proofs) => proofs,
+                Err(_) => {
+                    let source = Source::read(reference, None)?;
+                    let found = self.remote.proofs(&source, module, login).await?;
+                    demands.meet(reference, module, &found)?
+                }
+            });
+        }
+        Ok(proofs)
+    }
+
     /// Verifies, compiles and configures a module as its manifest says.
     pub async fn load(&self, manifest: &Manifest, module: Module) -> Result<Arc<Plugin>> {
         let modules = Parts {
@@ -155,6 +193,21 @@ impl Loader {
         definition: &Definition,
         modules: Parts<Module>,
     ) -> Result<Arc<Plugin>> {
+        let proofs = self.prove(definition, &modules, &[], Login::Docker).await?;
+        self.load_proven(definition, modules, &proofs).await
+    }
+
+    /// The same, with the signatures at hand.
+    pub async fn load_proven(
+        &self,
+        definition: &Definition,
+        modules: Parts<Module>,
+        proofs: &[Proof],
+    ) -> Result<Arc<Plugin>> {
+        let demands = self.demands(definition)?;
+        for (reference, module) in trust::references(definition).zip(modules.iter()) {
+            demands.meet(reference, module, proofs)?;
+        }
         let (Manifest { name, spec }, additions) = (&definition.manifest, &definition.additions);
         if spec.module == auto::MODULE {
             let nothing = Derivation::default();

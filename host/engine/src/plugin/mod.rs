@@ -7,6 +7,7 @@ mod claims;
 mod derived;
 mod loader;
 mod routes;
+mod trust;
 
 use std::sync::{Arc, LazyLock};
 
@@ -16,6 +17,8 @@ pub use loader::{Loader, Parts};
 pub use routes::Route;
 pub use wasmada_core::definition::{Additions, Definition};
 pub use wasmada_core::manifest::{self, Manifest, Spec};
+pub use wasmada_fetch::Login;
+pub use wasmada_fetch::signature::{Keys, Proof};
 pub use wasmada_fetch::source::{self, Module, Source};
 use wasmada_sandbox::Guest;
 

@@ -20,7 +20,7 @@ store() {
     rm "$file"
 }
 
-# make_layout ROOTS LAYOUT TAG: makes an image of each folder in ROOTS, which is named for its platform.
+# make_layout ROOTS LAYOUT TAG CONFIG: makes an image of each folder in ROOTS, which is named for its platform.
 make_layout() (
     umask 022
     mkdir -p "$2"
@@ -30,7 +30,7 @@ make_layout() (
         config=$(store "$2" config.v1+json <<<"{
   \"architecture\": \"$platform\",
   \"os\": \"linux\",
-  \"config\": $(<deploy/image.json),
+  \"config\": $(<"$4"),
   \"rootfs\": {\"type\": \"layers\", \"diff_ids\": [\"sha256:$(pack "$1/$platform" | sha256sum | cut -d' ' -f1)\"]}
 }")
         manifest=$(store "$2" manifest.v1+json <<<"{\"schemaVersion\":2,\"mediaType\":\"$TYPES.manifest.v1+json\",\"config\":{$config},\"layers\":[{$layer}]}")

@@ -64,7 +64,10 @@ pub fn all_values() -> Vec<Value> {
         values["karmada"] = json!({"kubeconfigSecret": {"name": "access"}});
         values
     });
-    options.into_iter().chain(apart).collect()
+    let admin = json!({"adminKubeconfigSecret": {"name": "karmada-kubeconfig"}});
+    let sidecars = json!({"enabled": true, "subjects": [{"kind": "Group", "name": "agents"}]});
+    let others = [json!({"karmada": admin}), json!({"sidecars": sidecars})];
+    options.into_iter().chain(apart).chain(others).collect()
 }
 
 /// Runs `helm COMMAND CHART` with these values.
@@ -129,7 +132,10 @@ fn with_a_kubeconfig_the_pods_have_no_access_to_their_own_cluster() {
 
 #[test]
 fn no_rule_has_a_wildcard_or_reaches_an_unnamed_secret() {
-    for values in [json!({}), all_values().swap_remove(4)] {
+    for values in all_values()
+        .into_iter()
+        .filter(|it| it["karmada"].is_null())
+    {
         let objects = render(&values);
         let rules: Vec<_> = objects
             .iter()
@@ -176,6 +182,18 @@ fn values_that_cannot_work_are_refused_by_name() {
         ),
         (json!({"webhook": {"url": "http://wasmada.example"}}), "url"),
         (json!({"replicaCount": 3}), "replicaCount"),
+        (
+            json!({"dependencyGrants": {"enabled": true}}),
+            "dependencyGrants.owners",
+        ),
+        (
+            json!({"sidecars": {"enabled": true}, "admission": {"enabled": true}}),
+            "admission.enabled",
+        ),
+        (
+            json!({"karmada": {"adminKubeconfigSecret": {"name": "a"}, "kubeconfigSecret": {"name": "b"}}}),
+            "only one",
+        ),
         (json!({"guestMemory": "lots"}), "guestMemory"),
     ] {
         assert_fails(helm(&["template", "wasmada"], &values), name);
@@ -202,6 +220,35 @@ fn the_alerts_are_narrowed_to_the_release_and_the_dashboard_is_intact() {
         dashboard,
         include_str!("../../deploy/chart/files/dashboard.json")
     );
+}
+
+#[test]
+fn the_dockerfile_configures_the_image_as_the_task_does() {
+    let config: Value = include_str!("../../deploy/image.json").parse().unwrap();
+    let dockerfile = include_str!("../../deploy/Dockerfile");
+    let keys = |field: &str| config[field].as_object().unwrap();
+    let ports = Vec::from_iter(
+        keys("ExposedPorts")
+            .keys()
+            .map(|port| port.replace("/tcp", "")),
+    );
+    let variables = config["Env"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(Value::as_str);
+    let lines = [
+        format!("USER {}", config["User"].as_str().unwrap()),
+        format!("ENTRYPOINT {}", config["Entrypoint"]),
+        format!("ENV {}", Vec::from_iter(variables).join(" ")),
+        format!("EXPOSE {}", ports.join(" ")),
+    ];
+    let labels = keys("Labels")
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"));
+    for line in lines.into_iter().chain(labels) {
+        assert!(dockerfile.contains(&line), "{line}");
+    }
 }
 
 #[test]

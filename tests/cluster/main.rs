@@ -6,6 +6,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod access;
 mod admission;
 mod auto;
 mod bases;
@@ -14,6 +15,7 @@ mod certificates;
 mod chart;
 mod conditions;
 mod definition;
+mod doctor;
 mod findings;
 mod fleet;
 mod grants;
@@ -25,6 +27,7 @@ mod refusals;
 mod registration;
 mod reinterpret;
 mod release;
+mod sidecars;
 mod signatures;
 mod sources;
 mod succession;

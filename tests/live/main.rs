@@ -16,4 +16,5 @@ mod migration;
 mod plan;
 mod reinterpret;
 mod retain;
+mod sidecar;
 mod status;

@@ -21,4 +21,5 @@ mod reloading;
 mod requests;
 mod sharing;
 mod soak;
+mod traces;
 mod wat;

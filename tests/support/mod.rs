@@ -7,6 +7,7 @@ pub mod cosign;
 pub mod crds;
 pub mod grants;
 mod host;
+pub mod karmada;
 pub mod kubernetes;
 pub mod peer;
 pub mod registry;

@@ -7,6 +7,7 @@ pub use wasmada_core::response::{components, dependencies, requirements};
 use wasmada_sandbox::Fault;
 
 use crate::interpreter::{Cause, Interpreter};
+use crate::metrics::Outcome;
 use crate::spans;
 
 /// Why a request gets no response of Karmada's kind.
@@ -36,15 +37,18 @@ pub async fn exchange(interpreter: &Interpreter, body: Vec<u8>) -> Result<String
         }
     };
     let span = spans::call(&call, &name);
-    match interpreter.interpret(&call).instrument(span.clone()).await {
-        Ok(answer) => Ok(response::success(&uid, &call.object, &answer)),
-        Err(failure) if matches!(failure.cause, Cause::Fault(Fault::Overloaded(_))) => {
-            Err(Refusal::Overloaded(failure.to_string()))
-        }
-        Err(failure) => {
-            let (cause, namespace) = (failure.to_string(), &call.namespace);
+    let failure = match interpreter.interpret(&call).instrument(span.clone()).await {
+        Ok(answer) => return Ok(response::success(&uid, &call.object, &answer)),
+        Err(failure) => failure,
+    };
+    let (cause, namespace) = (failure.to_string(), &call.namespace);
+    let response = match failure.cause {
+        Cause::Fault(Fault::Overloaded(_)) => Err(Refusal::Overloaded(cause)),
+        _ => {
             span.in_scope(|| tracing::warn!(namespace, name, cause, "call failed"));
             Ok(response::failure(&uid, 500, &cause))
         }
-    }
+    };
+    spans::fail(&span, Outcome::of(&failure.cause).label());
+    response
 }

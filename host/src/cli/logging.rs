@@ -3,7 +3,10 @@
 use std::io::{IsTerminal, stderr};
 
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::{EnvFilter, fmt};
+
+use super::traces::Traces;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub(super) enum Format {
@@ -13,27 +16,33 @@ pub(super) enum Format {
 
 const VARIABLE: &str = "WASMADA_LOG";
 
-pub(super) fn start(format: Format, default_level: LevelFilter) {
+pub(super) fn start(format: Format, default_level: LevelFilter) -> Option<Traces> {
     // The host tells of a watch that fails in its own words, where that matters.
     let usual = |_| format!("{default_level},kube_runtime::watcher=error");
     let wanted = std::env::var(VARIABLE).unwrap_or_else(usual);
     let filter = EnvFilter::builder().with_default_directive(default_level.into());
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter.parse_lossy(wanted))
-        .log_internal_errors(false)
-        .with_writer(stderr);
-    match format {
-        Format::Text => logs.with_ansi(coloured()).with_target(false).init(),
-        Format::Json => (logs.json().flatten_event(true))
-            .with_current_span(false)
-            .init(),
+    let logs = fmt::layer().log_internal_errors(false).with_writer(stderr);
+    let logs = match format {
+        Format::Text => logs.with_ansi(coloured()).with_target(false).boxed(),
+        Format::Json => (logs.json().flatten_event(true).with_current_span(false)).boxed(),
+    };
+    let logs = tracing_subscriber::registry()
+        .with(logs)
+        .with(filter.parse_lossy(wanted));
+    let traces = Traces::from_environment();
+    match &traces {
+        Ok(Some(traces)) => logs.with(traces.layer()).init(),
+        _ => logs.init(),
     }
+    // Whatever sets those variables for every pod must not stop this one.
+    let warn = |error| tracing::warn!(cause = format!("{error:#}"), "no traces are exported");
+    traces.map_err(warn).ok().flatten()
 }
 
 /// For a command that someone is watching: warnings, and whatever a plugin says.
 pub(super) fn start_briefly() {
     let filter = std::env::var(VARIABLE).unwrap_or_else(|_| "warn,plugin=info,kube=off".into());
-    tracing_subscriber::fmt()
+    fmt()
         .with_env_filter(EnvFilter::builder().parse_lossy(filter))
         .log_internal_errors(false)
         .with_writer(stderr)

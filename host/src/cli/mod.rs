@@ -25,6 +25,7 @@ mod sandbox;
 mod screen;
 mod serve;
 mod test;
+mod traces;
 
 use std::process::ExitCode;
 

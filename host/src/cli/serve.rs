@@ -78,7 +78,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
-    logging::start(args.log_format, LevelFilter::INFO);
+    let traces = logging::start(args.log_format, LevelFilter::INFO);
     if args.cluster.unregister {
         return args.cluster.unregister().await.map(|()| ExitCode::SUCCESS);
     }
@@ -159,6 +159,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     calls.await?;
     if let Some(controller) = controller {
         controller.await?;
+    }
+    if let Some(traces) = traces {
+        traces.finish().await;
     }
     Ok(ExitCode::SUCCESS)
 }

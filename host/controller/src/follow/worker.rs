@@ -8,7 +8,7 @@ use kube::ResourceExt;
 use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::lifecycle::{Failure, Reason};
 use wasmada_engine::plugin::{
@@ -121,6 +121,9 @@ impl Worker {
             progress.generation = object.metadata.generation;
             progress.recorded = recorded.cloned().map(Arc::new);
         });
+        if let Some(failure) = self.progress.borrow().life.failure() {
+            spans::fail(&Span::current(), &format!("{:?}", failure.reason));
+        }
     }
 
     async fn latest(

@@ -346,7 +346,10 @@ fn load(
             plugin.map_err(|error| Reason::LoadFailed.because(error))
         };
         let span = spans::load(&key.name, &key.file.to_string_lossy());
-        let result = result.instrument(span).await;
+        let result = result.instrument(span.clone()).await;
+        if let Err(failure) = &result {
+            spans::fail(&span, &format!("{:?}", failure.reason));
+        }
         (key, version, result)
     })
 }

@@ -1,4 +1,4 @@
-//! Starts Karmada, two members and Wasmada. Their files and logs stay in `target/clusters/live`.
+//! Starts Karmada and two members. Their files and logs stay in `target/clusters`.
 
 use std::fs;
 use std::path::Path;
@@ -7,36 +7,34 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::kubernetes::{Cluster, SERVING, Servers, free_ports, until};
-use crate::support::{self, tool_of};
+use crate::support::tool_of;
 
-const NO_LISTENERS: &str = "--metrics-bind-address=0 --health-probe-bind-address=0";
+pub const NO_LISTENERS: &str = "--metrics-bind-address=0 --health-probe-bind-address=0";
 
 pub struct Plane {
     pub karmada: Cluster,
     pub members: [Cluster; 2],
     pub servers: Servers,
-    /// Wasmada's.
-    port: u16,
 }
 
 impl Plane {
-    pub fn start(bin: &Path, source: &Path) -> Self {
-        let mut servers = Servers::new("live");
+    pub fn start(name: &str, bin: &Path, source: &Path) -> Self {
+        let mut servers = Servers::new(name);
         let [karmada, first, second] =
             ["karmada", "member1", "member2"].map(|name| servers.add(name));
-        let [aggregated, admission, port] = free_ports();
+        let [aggregated, admission] = free_ports();
         let mut plane = Self {
             karmada,
             members: [first, second],
             servers,
-            port,
         };
-        plane.start_kubernetes_controllers();
+        for Cluster { name, .. } in plane.clusters() {
+            plane.start_controllers_of(name);
+        }
         plane.install_crds(source, admission);
         plane.start_admission(bin, source, admission);
         plane.start_aggregated(bin, aggregated);
         plane.start_controllers(bin);
-        plane.start_wasmada();
         plane
     }
 
@@ -44,18 +42,17 @@ impl Plane {
         [&self.karmada, &self.members[0], &self.members[1]].map(Clone::clone)
     }
 
-    fn start_kubernetes_controllers(&mut self) {
-        for Cluster { name, .. } in self.clusters() {
-            // Joining waits for a token that only this controller fills in.
-            let flags = format!(
+    /// Kubernetes' own, for one API server.
+    pub fn start_controllers_of(&mut self, name: &str) {
+        // Joining waits for a token that only this controller fills in.
+        let flags = format!(
                 "--kubeconfig={name}.kubeconfig --controllers=serviceaccount-token,namespace,garbagecollector
                  --secure-port=0 --bind-address=127.0.0.1 --leader-elect=false --flex-volume-plugin-dir=flex
                  --service-account-private-key-file=accounts.key --root-ca-file=ca.crt"
             );
-            let program = tool_of("kubernetes", "kube-controller-manager");
-            self.servers
-                .run(&format!("{name}-controllers"), program, &flags);
-        }
+        let program = tool_of("kubernetes", "kube-controller-manager");
+        self.servers
+            .run(&format!("{name}-controllers"), program, &flags);
     }
 
     /// One of Karmada's manifests, with its webhook moved to loopback.
@@ -180,18 +177,5 @@ impl Plane {
         }
         self.servers
             .until_succeeds(&self.karmada, "wait clusters --all --for=condition=Ready");
-    }
-
-    pub fn start_wasmada(&mut self) {
-        let (mut command, port) = (support::wasmada(), self.port);
-        command
-            .args(["serve", "--admin-listen=127.0.0.1:0"])
-            .arg(format!("--listen=127.0.0.1:{port}"))
-            .arg(format!("--url=https://127.0.0.1:{port}/interpret"))
-            .arg("--kubeconfig")
-            .arg(&self.karmada.kubeconfig);
-        self.servers.processes.start("wasmada", &mut command);
-        self.servers
-            .until_succeeds(&self.karmada, "get interpreterplugins");
     }
 }

@@ -1,22 +1,33 @@
 //! One control plane, which the tests take turns at.
 
-mod plane;
-
 use std::panic::catch_unwind;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use plane::Plane;
 use serde_json::{Value, json};
 
 use crate::support;
+use crate::support::karmada::Plane;
 pub use crate::support::kubernetes::until;
-use crate::support::kubernetes::{self, Cluster, PAUSE};
+use crate::support::kubernetes::{self, Cluster, PAUSE, free_ports};
 
 /// Karmada reacts to a change within a second.
 const QUIET: Duration = Duration::from_secs(5);
 const HOOKS: &str = "resourceinterpreterwebhookconfigurations";
+
+/// Where Karmada calls Wasmada.
+pub static ADDRESS: LazyLock<String> =
+    LazyLock::new(|| format!("127.0.0.1:{}", free_ports::<1>()[0]));
+
+fn usual_flags() -> String {
+    format!("--listen={0} --url=https://{0}/interpret", *ADDRESS)
+}
+
+pub fn start_wasmada(plane: &mut Plane, name: &str, flags: &str) {
+    let flags = format!("serve --admin-listen=127.0.0.1:0 --kubeconfig=karmada.kubeconfig {flags}");
+    plane.servers.run(name, support::wasmada(), &flags);
+}
 
 /// Waits until `look` finds a value, and reports it.
 #[track_caller]
@@ -48,7 +59,7 @@ pub fn condition(object: &Value, type_: &str) -> Value {
 pub struct Live {
     pub karmada: Cluster,
     pub members: [Cluster; 2],
-    plane: MutexGuard<'static, Plane>,
+    pub plane: MutexGuard<'static, Plane>,
 }
 
 impl Live {
@@ -59,7 +70,15 @@ impl Live {
             support::folder_from("KARMADA_SRC")?,
         ]
         .map(|folder| support::path("").join(folder));
-        let plane = PLANE.get_or_init(|| catch_unwind(|| Plane::start(&bin, &source).into()).ok());
+        let start = || {
+            let mut plane = Plane::start("live", &bin, &source);
+            start_wasmada(&mut plane, "wasmada", &usual_flags());
+            plane
+                .servers
+                .until_succeeds(&plane.karmada, "get interpreterplugins");
+            plane.into()
+        };
+        let plane = PLANE.get_or_init(|| catch_unwind(start).ok());
         let plane = plane.as_ref().expect("the control plane did not start");
         let mut plane = plane.lock().unwrap_or_else(PoisonError::into_inner);
         plane.servers.processes.check();
@@ -91,10 +110,10 @@ impl Live {
     }
 
     /// Kills Wasmada, does something, and starts it again.
-    pub fn without_wasmada(&mut self, meanwhile: impl FnOnce(&Self)) {
+    pub fn without_wasmada(&mut self, meanwhile: impl FnOnce(&mut Self)) {
         self.plane.servers.processes.kill("wasmada");
         meanwhile(self);
-        self.plane.start_wasmada();
+        start_wasmada(&mut self.plane, "wasmada", &usual_flags());
     }
 
     /// Gives every cluster a kind that takes any fields.

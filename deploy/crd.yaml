@@ -117,6 +117,19 @@ spec:
                 enum:
                 - OnChange
                 - Never
+              verify:
+                description: "Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys."
+                type: object
+                required:
+                - publicKeys
+                properties:
+                  publicKeys:
+                    description: "Each in PEM, as in `cosign.pub`."
+                    type: array
+                    items:
+                      type: string
+                    minItems: 1
+                nullable: true
             required:
             - module
             type: object

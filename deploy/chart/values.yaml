@@ -1,7 +1,7 @@
 # docs/operating.md explains the choices.
 
 image:
-  # No image is published. Build deploy/Dockerfile, and name where you pushed it.
+  # No image is published. Run `./x image --push`, and name where you pushed it.
   repository: wasmada
   # The default is the chart's appVersion.
   tag: ""

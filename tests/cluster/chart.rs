@@ -132,24 +132,18 @@ fn with_a_kubeconfig_the_pods_have_no_access_to_their_own_cluster() {
 
 #[test]
 fn no_rule_has_a_wildcard_or_reaches_an_unnamed_secret() {
-    for values in all_values()
-        .into_iter()
-        .filter(|it| it["karmada"].is_null())
-    {
-        let objects = render(&values);
-        let rules: Vec<_> = objects
-            .iter()
-            .filter_map(|object| object["rules"].as_array())
-            .flatten()
-            .collect();
-        assert!(rules.iter().all(|rule| !rule.to_string().contains('*')));
-        let mut secrets = rules
-            .iter()
-            .filter(|rule| rule["resources"][0] == "secrets");
-        assert!(
-            secrets.clone().count() > 0 && secrets.all(|rule| rule["resourceNames"][0].is_string())
-        );
-    }
+    let objects = Vec::from_iter(all_values().iter().flat_map(render));
+    let rules = objects
+        .iter()
+        .filter_map(|object| object["rules"].as_array());
+    let rules = Vec::from_iter(rules.flatten());
+    assert!(rules.iter().all(|rule| !rule.to_string().contains('*')));
+    let mut secrets = rules
+        .iter()
+        .filter(|rule| rule["resources"][0] == "secrets");
+    assert!(
+        secrets.clone().count() > 0 && secrets.all(|rule| rule["resourceNames"][0].is_string())
+    );
 }
 
 #[test]

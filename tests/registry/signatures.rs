@@ -117,7 +117,12 @@ async fn a_signed_index_vouches_for_its_module() {
     let (registry, author) = (Registry::private().await, Signer::new(3));
     let (ca, docker) = (registry.ca_file(), registry.docker_folder());
     registry.push("plugin:1", &module());
-    registry.oras(docker, "manifest index create", "plugin:all", &["1"]);
+    let entry = registry.oras(docker, "manifest fetch --descriptor", "plugin:1", &[]);
+    let media_type = "application/vnd.oci.image.index.v1+json";
+    let index =
+        format!(r#"{{"schemaVersion":2,"mediaType":"{media_type}","manifests":[{entry}]}}"#);
+    fs::write(docker.join("index.json"), index).unwrap();
+    registry.oras(docker, "manifest push", "plugin:all", &["index.json"]);
     let index = registry.oras(docker, "resolve", "plugin:all", &[]);
     author.sign(&registry, &format!("plugin@{}", index.trim()));
     Reader::new(&ca, docker)

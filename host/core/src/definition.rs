@@ -132,8 +132,8 @@ impl Definition {
         let mut document = document.clone();
         let additions = document.get_mut("spec").map(Additions::take_from);
         Ok(Self {
-            manifest: Manifest::from_document(&document)?,
             additions: additions.transpose()?.unwrap_or_default(),
+            manifest: Manifest::from_document(&document)?,
         })
     }
 

@@ -80,6 +80,22 @@ pub(crate) fn start(
     (receiver, task)
 }
 
+/// Waits until this replica leads, and works until it no longer does. False if it never will again.
+pub(super) async fn term(
+    leading: &mut watch::Receiver<bool>,
+    work: impl Future<Output = ()>,
+) -> bool {
+    if leading.wait_for(|leads| *leads).await.is_err() {
+        return false;
+    }
+    tokio::select! {
+        biased;
+        _ = async { leading.wait_for(|leads| !leads).await.map(drop) } => {}
+        () = work => {}
+    }
+    true
+}
+
 /// Takes the Lease for good, and waits until whoever held it has stopped writing.
 pub(crate) async fn close(cluster: &Cluster) -> Result<()> {
     let closer = Candidate::new(cluster.clone(), CLOSED.into());

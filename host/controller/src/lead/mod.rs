@@ -84,12 +84,7 @@ pub(crate) struct Memory {
 
 impl Leader {
     pub(crate) async fn run(mut self, mut leading: watch::Receiver<bool>) {
-        while leading.wait_for(|leads| *leads).await.is_ok() {
-            tokio::select! {
-                biased;
-                _ = async { leading.wait_for(|leads| !leads).await.map(drop) } => {}
-                () = self.lead() => {}
-            }
+        while election::term(&mut leading, self.lead()).await {
             self.gauges.registered.set(0);
             self.gauges.stranded.set(0);
             self.gauges.shadowed.clear();

@@ -16,6 +16,7 @@ use tokio::time::{Instant, sleep, timeout};
 use wasmada_engine::retry::Pace;
 
 use super::asked::{self, Asked, Versions};
+use super::election;
 use crate::api::{self, Cluster, Object};
 use crate::notes;
 use crate::reinterpret::{RATE, Scope, Sweep};
@@ -37,13 +38,7 @@ pub(crate) struct Sweeper {
 
 impl Sweeper {
     pub(crate) async fn run(mut self, mut leading: watch::Receiver<bool>) {
-        while leading.wait_for(|leads| *leads).await.is_ok() {
-            tokio::select! {
-                biased;
-                _ = async { leading.wait_for(|leads| !leads).await.map(drop) } => {}
-                () = self.lead() => {}
-            }
-        }
+        while election::term(&mut leading, self.lead()).await {}
     }
 
     async fn lead(&mut self) {

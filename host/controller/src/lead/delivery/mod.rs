@@ -38,7 +38,7 @@ use self::originals::Originals;
 use self::plan::{Plan, View, Write};
 use self::resources::Resources;
 use super::alarm::Alarm;
-use super::{definition, shadows};
+use super::{definition, election, shadows};
 use crate::api::{self, Cluster};
 use crate::gauges::Gauges;
 use crate::grants::{self, DELIVERED, Source};
@@ -85,13 +85,7 @@ struct Term {
 
 impl Deliverer {
     pub(crate) async fn run(mut self, mut leading: Receiver<bool>) {
-        while leading.wait_for(|leads| *leads).await.is_ok() {
-            tokio::select! {
-                biased;
-                _ = async { leading.wait_for(|leads| !leads).await.map(drop) } => {}
-                () = self.lead() => {}
-            }
-        }
+        while election::term(&mut leading, self.lead()).await {}
     }
 
     async fn lead(&mut self) {

@@ -57,7 +57,10 @@ async fn a_release_is_installed_upgraded_and_removed() {
     });
 
     println!("one command installs it");
-    site.install("deploy/chart", &values);
+    // Each step of a rotation takes a tenth of this.
+    let mut hasty = values.clone();
+    hasty["extraArgs"] = json!(["--certificate-lifetime=5m"]);
+    site.install("deploy/chart", &hasty);
     site.serve(&plugin);
     let pods = site.home.get("pods").to_string();
     assert!(
@@ -210,7 +213,7 @@ fn uninstall(site: &Site) {
 async fn upgrade(site: &mut Site, values: Value, plugin: &Value) {
     println!("the released chart is upgraded");
     let (chart, mut old) = ("target/installed/source/deploy/chart", values.clone());
-    site.karmada.apply(&site.helm(&[
+    site.plane.karmada.apply(&site.helm(&[
         "template",
         "wasmada",
         chart,

@@ -19,7 +19,7 @@ pub struct Site {
     /// The node's cluster.
     pub home: Cluster,
     pub karmada: Cluster,
-    plane: Plane,
+    pub plane: Plane,
     /// What the members last reported.
     ready: u64,
 }

@@ -3,9 +3,11 @@
 #![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
 
 pub mod calls;
+pub mod cosign;
 pub mod crds;
 pub mod grants;
 mod host;
+pub mod karmada;
 pub mod kubernetes;
 pub mod peer;
 pub mod registry;

@@ -48,7 +48,8 @@ fn walk(path: String, files: &mut Vec<String>) -> io::Result<()> {
     for entry in fs::read_dir(place).map_err(named)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         // Editors and tools leave these behind.
-        if !name.starts_with('.') && !["node_modules", "__pycache__"].contains(&&*name) {
+        let is_litter = name.starts_with('.') || ["node_modules", "__pycache__"].contains(&&*name);
+        if !is_litter && !name.ends_with("_test.go") {
             walk(format!("{path}/{name}"), files)?;
         }
     }

@@ -191,6 +191,9 @@ static const char *take_key(const char **path) {
     wm_append(&key, "", 0);
     const char *at = *path;
     for (; *at && *at != '.'; at++) {
+        if (*at == '[') {
+            wm_fail("a path has brackets, at \"%s\"; go through a list with wm_items", *path);
+        }
         at += at[0] == '\\' && at[1];
         wm_append(&key, at, 1);
     }

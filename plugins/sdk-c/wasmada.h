@@ -23,7 +23,8 @@ typedef struct {
 // Fails the call, or refuses the config. Only the first message counts.
 __attribute__((format(printf, 1, 2))) void wm_fail(const char *format, ...);
 
-// The value at a path such as "spec.replicas". A dot that is part of a key is written "\\.".
+// The value at a path such as "spec.replicas". A dot or a bracket that is part of a key is written
+// "\\." or "\\[". A path cannot lead into a list.
 wm_json wm_at(wm_json object, const char *path);
 bool wm_exists(wm_json value);
 bool wm_bool(wm_json value);

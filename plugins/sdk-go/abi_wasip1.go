@@ -19,11 +19,22 @@ func address(pointer unsafe.Pointer) uint32 {
 	return uint32(uintptr(pointer))
 }
 
+// What crosses the boundary goes here while it fits. That dirties few pages and wakes no collector.
+var (
+	arena     [32 << 10]uint64
+	arenaUsed uint32
+)
+
 // allocate is how the host gets room for its arguments. It never asks to resize.
 //
 //go:wasmexport cabi_realloc
 func allocate(_, _, _, size uint32) uint32 {
-	return address(unsafe.Pointer(&make([]uint64, size/8+1)[0]))
+	length := size/8 + 1
+	if length > uint32(len(arena))-arenaUsed {
+		return address(unsafe.Pointer(&make([]uint64, length)[0]))
+	}
+	arenaUsed += length
+	return uint32(uintptr(unsafe.Pointer(&arena[arenaUsed-length])))
 }
 
 func view[T any](at, count uint32) []T {

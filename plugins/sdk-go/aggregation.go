@@ -1,5 +1,11 @@
 package wasmada
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // Member is what Karmada knows of an object in one member cluster.
 type Member struct {
 	Cluster string
@@ -37,9 +43,15 @@ func NewAggregation(template Value, members []Member) *Aggregation {
 }
 
 // Sum sets each of these fields to its sum over the members, which is 0 if none reports it.
-// The fields must be whole numbers.
+// The fields must be whole numbers. A path begins inside the status: "readyReplicas".
 func (a *Aggregation) Sum(paths ...string) error {
 	for _, path := range paths {
+		if strings.HasPrefix(path, "status.") && !a.reports("status") {
+			if slices.ContainsFunc(a.Members, func(member Member) bool { return member.Status.Exists() }) {
+				return fmt.Errorf("the path %q begins with `status.`, but it is read inside the status; leave that out", path)
+			}
+			continue
+		}
 		var total int64
 		for _, member := range a.Members {
 			field := member.Status.At(path)
@@ -57,4 +69,8 @@ func (a *Aggregation) Sum(paths ...string) error {
 		}
 	}
 	return nil
+}
+
+func (a *Aggregation) reports(key string) bool {
+	return slices.ContainsFunc(a.Members, func(member Member) bool { return member.Status.Key(key).Exists() })
 }

@@ -2,10 +2,8 @@ package wasmada
 
 import (
 	"fmt"
-	"path"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	_ "unsafe" // for go:linkname
 )
 
@@ -28,6 +26,7 @@ func pluginMain()
 //go:wasmexport wasmada:interpreter/lifecycle@0.1.0#configure
 func configure(config string) uint32 {
 	return answer(func() (words, error) {
+		startTracing()
 		pluginMain()
 		err := readConfig(document("", "config", config))
 		prepareForCalls()
@@ -150,16 +149,4 @@ func answer(hook func() (words, error)) (result uint32) {
 		return store(option(true, str(err.Error())))
 	}
 	return store(option(false, value))
-}
-
-func panicSite() string {
-	callers := make([]uintptr, 16)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
-	for {
-		frame, more := frames.Next()
-		inRuntime := strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/")
-		if !inRuntime || !more {
-			return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
-		}
-	}
 }

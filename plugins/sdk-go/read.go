@@ -75,6 +75,12 @@ func (v Value) Float() (float64, error) {
 	return number, nil
 }
 
+// Quantity reads an amount, which is written as a string or as a number.
+func (v Value) Quantity() (quantity Quantity, err error) {
+	err = v.Decode(&quantity)
+	return quantity, err
+}
+
 // Items gives the places in a list.
 func (v Value) Items() ([]Value, error) {
 	found, err := v.typed(aList)
@@ -83,7 +89,7 @@ func (v Value) Items() ([]Value, error) {
 	}
 	items := make([]Value, len(found.asList()))
 	for index, item := range found.items {
-		items[index] = Value{doc: v.doc, node: item, parent: &v, index: index}
+		items[index] = Value{doc: v.doc, node: item, parent: &v, step: toItem, index: index}
 	}
 	return items, nil
 }
@@ -107,6 +113,7 @@ func (v Value) Namespace() string {
 
 // Decode fills a struct, map or slice as encoding/json does, and leaves it alone for nothing.
 // A number that goes into an interface is a [json.Number], so that it is not rounded.
+// To change what was decoded, use [Edit].
 func (v Value) Decode(into any) error {
 	found, err := v.find()
 	if found == nil {
@@ -118,7 +125,9 @@ func (v Value) Decode(into any) error {
 	var mistyped *json.UnmarshalTypeError
 	if errors.As(err, &mistyped) {
 		if mistyped.Field != "" {
-			v = v.At(mistyped.Field)
+			for key := range strings.SplitSeq(mistyped.Field, ".") {
+				v = v.Key(key)
+			}
 		}
 		// After the type's name, the library may quote the value.
 		kind, _, _ := strings.Cut(mistyped.Value, " ")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,12 +17,22 @@ import (
 // a secret. What a hook does not change stays exactly as it was.
 type Value struct {
 	doc *origin
-	// A place is an object's top or a list's item, which is a node, or else a key below a place.
+	// A place is an object's top or one of Items, which is a node, or else a step below a place.
 	node   *node
 	parent *Value
+	step   step
 	key    string
 	index  int
 }
+
+type step uint8
+
+const (
+	toKey step = iota
+	toItem
+	// The path has brackets with something other than an index.
+	astray
+)
 
 type origin struct {
 	// The owner and the path with which errors begin.
@@ -41,12 +52,31 @@ func Parse(text string) (Value, error) {
 	return document("", "", text), nil
 }
 
-// At is the place at a path below this one, such as "spec.replicas".
+// At is the place at a path below this one, such as "spec.replicas" or "spec.groups[0].name".
+// For a key with dots or brackets of its own, use [Value.Key].
 func (v Value) At(path string) Value {
-	for key := range strings.SplitSeq(path, ".") {
-		v = v.Key(key)
+	for part := range strings.SplitSeq(path, ".") {
+		key, brackets, more := strings.Cut(part, "[")
+		if key != "" || !more {
+			v = v.Key(key)
+		}
+		for more {
+			var inside string
+			inside, brackets, more = strings.Cut(brackets, "[")
+			digits, closed := strings.CutSuffix(inside, "]")
+			index, err := strconv.ParseUint(digits, 10, 31)
+			if parent := v; !closed || err != nil {
+				return Value{doc: v.doc, parent: &parent, step: astray, key: path}
+			}
+			v = v.Item(int(index))
+		}
 	}
 	return v
+}
+
+// Item is the place at an index in this list. It can be set only if the list has such an item.
+func (v Value) Item(index int) Value {
+	return Value{doc: v.doc, parent: &v, step: toItem, index: index}
 }
 
 // Key is the place at one key below this one. Dots in the key are part of it.
@@ -55,6 +85,7 @@ func (v Value) Key(key string) Value {
 }
 
 // Set puts here a Value, or anything that encoding/json can encode. It makes the maps on the way.
+// It replaces all that was here, so to change an object by way of a struct, use [Edit].
 func (v Value) Set(value any) error {
 	text, err := encode(value)
 	if err != nil {
@@ -69,17 +100,23 @@ func (v Value) Set(value any) error {
 	return nil
 }
 
-// Remove takes this key out of its map, if it is there.
+// Remove takes this key out of its map, or the item at this index out of its list, if it is there.
 func (v Value) Remove() error {
 	if v.node != nil || v.parent == nil {
 		return v.Errorf("is not a key of a map, so it cannot be removed")
 	}
-	parent, err := v.parent.typed(aMap)
-	if parent != nil {
+	found, err := v.find()
+	parent, _ := v.parent.find()
+	switch {
+	case err != nil || parent == nil:
+		return err
+	case v.step == toKey:
 		delete(parent.asMap(), v.key)
-		v.doc.edited = true
+	case found != nil:
+		parent.items = slices.Delete(parent.items, v.index, v.index+1)
 	}
-	return err
+	v.doc.edited = true
+	return nil
 }
 
 // CopyFrom takes the value at each path from another object, where that has one.
@@ -103,6 +140,17 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	return []byte(text), err
 }
 
+// String gives the same text, which is how a Value prints. Never log an object: it may be a Secret.
+func (v Value) String() string {
+	text, _ := encode(v)
+	return text
+}
+
+// GoString is [Value.String], for the verb %#v.
+func (v Value) GoString() string {
+	return v.String()
+}
+
 // Errorf makes an error that begins with this place's path: field.Errorf("must be even").
 func (v Value) Errorf(format string, args ...any) error {
 	place := strings.TrimPrefix(v.path(), ".")
@@ -121,9 +169,11 @@ func (v Value) path() string {
 		return ""
 	case v.parent == nil:
 		return v.doc.path
-	case v.node != nil:
+	case v.step == astray:
+		return v.parent.path()
+	case v.step == toItem:
 		return v.parent.path() + "[" + strconv.Itoa(v.index) + "]"
-	case strings.ContainsAny(v.key, "./ "):
+	case strings.ContainsAny(v.key, "./ ["):
 		return v.parent.path() + "[" + quote(v.key) + "]"
 	}
 	return v.parent.path() + "." + v.key
@@ -132,7 +182,17 @@ func (v Value) path() string {
 // find gives what is here, or nil.
 func (v Value) find() (*node, error) {
 	found := v.node
-	if found == nil && v.parent != nil {
+	switch {
+	case found != nil || v.parent == nil:
+	case v.step == astray:
+		return nil, fmt.Errorf("the path %q has brackets that hold no index; write an item as list[0], and an odd key with Key", v.key)
+	case v.step == toItem:
+		parent, err := v.parent.typed(aList)
+		if parent == nil || v.index < 0 || v.index >= len(parent.asList()) {
+			return nil, err
+		}
+		found = parent.items[v.index]
+	default:
 		parent, err := v.parent.typed(aMap)
 		if parent == nil {
 			return nil, err
@@ -160,6 +220,16 @@ func (v Value) reach() (*node, error) {
 	}
 	if v.parent == nil {
 		return nil, errors.New("the zero Value cannot be set")
+	}
+	if v.step != toKey {
+		if _, err := v.find(); err != nil {
+			return nil, err
+		}
+		list, _ := v.parent.find()
+		if list == nil || v.index < 0 || v.index >= len(list.items) {
+			return nil, v.parent.Errorf("has no item %d", v.index)
+		}
+		return list.items[v.index], nil
 	}
 	parent, err := v.parent.reach()
 	if err != nil {

@@ -3,6 +3,7 @@
 /** @import { JsonObject, Kind, Member } from "./types.d.ts" */
 import { connect } from "./console.js";
 import { parse, stringify } from "./json.js";
+import { siteOf, startTracing } from "./place.js";
 import * as records from "./records.js";
 import { registry } from "./registry.js";
 import { describe, expect, only } from "./shape.js";
@@ -33,7 +34,7 @@ function exported(run) {
       return run(...args);
     } catch (error) {
       const plain = error instanceof Error && error.name === "Error";
-      throw (plain ? error.message : String(error)).toWellFormed();
+      throw `${plain ? error.message : error}${siteOf(error)}`.toWellFormed();
     }
   };
 }
@@ -80,6 +81,7 @@ function edited(object, returned) {
 export const lifecycle = {
   configure: exported((/** @type {string} */ config) => {
     connect();
+    startTracing();
     if (registry.configure(parse(config)) instanceof Promise) {
       throw new Error("configure's function cannot be async");
     }

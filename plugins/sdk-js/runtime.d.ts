@@ -1,10 +1,23 @@
-// What the guest has from QuickJS and the host, beyond TypeScript's library.
+// What the guest has from QuickJS, the host and the bundler, beyond TypeScript's library.
 
 interface JSON {
   rawJSON(text: string): unknown;
 }
 
+declare let $trace: ((place: string) => void) | null;
+declare const $places: string[];
+
 declare module "wasmada:interpreter/host@0.1.0" {
   const host: { log(level: string, message: string): void };
   export default host;
+}
+
+declare module "wasmada:library/kubernetes@0.1.0" {
+  const kubernetes: Record<string, (...texts: string[]) => string>;
+  export default kubernetes;
+}
+
+declare module "wasmada:library/trace@0.1.0" {
+  const trace: { wanted(): boolean; at(place: string): void };
+  export default trace;
 }

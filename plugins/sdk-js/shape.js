@@ -30,12 +30,13 @@ export function describe(value) {
  * @template {keyof Types} K
  * @param {unknown} value
  * @param {K} type
- * @param {string} place
+ * @param {string | (() => string)} place
  * @returns {Types[K]}
  */
 export function expect(value, type, place) {
-  if (typeOf(value) !== type) throw new Error(`${place} is ${describe(value)}, not ${NAMES[type]}`);
-  return /** @type {Types[K]} */ (value);
+  if (typeOf(value) === type) return /** @type {Types[K]} */ (value);
+  const name = typeof place === "string" ? place : place();
+  throw new Error(`${name} is ${describe(value)}, not ${NAMES[type]}`);
 }
 
 /**

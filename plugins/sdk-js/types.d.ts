@@ -3,15 +3,15 @@
  *
  * The top of the module runs once, when the plugin is built. Each call of a hook starts from the
  * state that it and `configure` left. An exception fails the call, and Karmada is given its
- * message. `console` writes to the host's log.
+ * message, with its line. `console` writes to the host's log.
  */
 
 /** A parsed JSON object. An integer that a `number` would round is a `bigint`. */
 // biome-ignore lint/suspicious/noExplicitAny: an author who has no type for a kind can still read it
 export type JsonObject = Record<string, any>;
 
-/** Keys joined by dots, or a list of keys where one has dots of its own. */
-export type Path = string | readonly string[];
+/** As in `spec.groups[0].replicas`, or a list of keys and indices where a key has dots or brackets. */
+export type Path = string | readonly (string | number)[];
 
 /** A kind of object and the hooks that interpret it. Karmada is asked to call only those. */
 export interface Kind<T = JsonObject> {
@@ -123,8 +123,74 @@ export function read<K extends keyof Types>(
 ): Types[K] | undefined;
 export function read(object: unknown, path: Path): unknown;
 
+/** Puts a value at a path, and makes the maps on the way. `undefined` takes it out of its map. */
+export function write(target: object, path: Path, value: unknown): void;
+
 /** Takes the value at each path from `source`, where that has one, and makes the maps on the way. */
 export function copy(target: object, source: object, ...paths: Path[]): void;
 
-/** The sum of a field of the members' statuses, which is exact for whole numbers. */
+/** The sum of a field of the members' statuses, which is exact for whole numbers. The path begins inside the status. */
 export function total(members: Member[], path: Path): number | bigint;
+
+// The host has the functions below, so that every language gets the same results. Under Node.js they
+// run the wasmada binary, which $WASMADA names if it is not on the PATH. They cannot be called at the
+// top of the module, which runs before there is a host.
+
+/** The ConfigMaps, Secrets, ServiceAccount and claims that a pod template names, each once, in the namespace of `owner`. */
+export function podDependencies(owner: object, template: unknown): Dependency[];
+
+/** What stands somewhere in an object, and a path to it in which `[*]` is every item and `.*` every value. A kind stands for a name. */
+export type Place = readonly [
+  what:
+    | "ConfigMap"
+    | "Secret"
+    | "ServiceAccount"
+    | "PersistentVolumeClaim"
+    | "podTemplate"
+    | "podSpec"
+    | "containers"
+    | "volumes",
+  path: string,
+];
+
+/** What an object names at some places, each once, in its namespace. */
+export function references(object: object, places: readonly Place[]): Dependency[];
+
+/** What one pod of a template needs, as Karmada computes it, if it needs anything. */
+export function podRequirements(template: unknown): Requirements | undefined;
+
+/** Retains in `desired` what Karmada would without a webhook, such as a Service's `clusterIP`. */
+export function retainNative(desired: object, observed: object): void;
+
+/** The result of a `status` hook: these fields of the object's status, and the generations that `observeGeneration` needs. */
+export function report(object: object, ...paths: string[]): JsonObject;
+
+/** Moves `observedGeneration` up to the template's generation once every member has that and has acted on it. The members must use `report`. */
+export function observeGeneration(status: object, members: Member[], template: object): void;
+
+/**
+ * Sets the list at a path, by default `conditions`, to one condition of each type. The worst news
+ * wins, and a silent member makes good news `Unknown`. `trouble` says of a type whether `True` is its
+ * bad news, for those whose words mislead.
+ */
+export function mergeConditions(
+  status: object,
+  members: Member[],
+  path?: Path,
+  trouble?: Record<string, boolean>,
+): void;
+
+/** A Kubernetes quantity, such as `500m` or `2Gi`. Nothing is 0. */
+export type Amount = string | number | bigint | null | undefined;
+
+/** Exact arithmetic on quantities. */
+export const quantity: {
+  sum(...amounts: Amount[]): string;
+  times(amount: Amount, factor: number | bigint): string;
+  /** -1, 0 or 1, as `left` is less than, equal to or more than `right`. */
+  compare(left: Amount, right: Amount): number;
+  /** In whole units, rounded away from zero. */
+  units(amount: Amount): number | bigint;
+  /** In thousandths, rounded away from zero. */
+  millis(amount: Amount): number | bigint;
+};

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from componentize_py_types import Err
-from wasmada import Failure, Member, Object, _output, _records, kind
+from wasmada import Failure, Member, Object, _output, _place, _records, kind
+from wasmada._host import dump
 from wasmada.fields import expect
 from wit_world.imports import types as wit
 
@@ -41,13 +42,7 @@ def _explain(error: BaseException) -> str:
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, ImportError):
         message += "; import it at the top of plugin.py, or it is left out of the build"
-    place, trace = "", error.__traceback__
-    while trace:
-        code = trace.tb_frame.f_code
-        if trace.tb_frame.f_globals.get("__name__") == "plugin":
-            place = f" (plugin.py:{trace.tb_lineno}, in {code.co_name})"
-        trace = trace.tb_next
-    return message + place
+    return message + _place.site_of(error)
 
 
 def _call(offer: int, hook: wit.Hook, *arguments: object) -> Any:
@@ -62,10 +57,7 @@ def _edit(offer: int, hook: wit.Hook, obj: Object, *arguments: object) -> str:
             "the hook must edit its first argument and return nothing, "
             f"but returned a {type(returned).__name__}"
         )
-    return _dump(obj)
-
-
-_dump = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+    return dump(obj)
 
 
 def _offer(served: kind.Kind) -> wit.Offer:
@@ -90,6 +82,7 @@ def _member(member: wit.Member) -> Member:
 class Lifecycle:
     def configure(self, config: str) -> list[wit.Offer]:
         with _Answering():
+            _place.start_tracing()
             settings = json.loads(config)
             if settings and not kind.config_readers:
                 key = json.dumps(next(iter(settings)))
@@ -104,7 +97,7 @@ class AggregateStatus:
         with _Answering():
             template = json.loads(obj)
             current = template.get("status")
-            before = _dump({} if current is None else expect(current, dict, "status"))
+            before = dump({} if current is None else expect(current, dict, "status"))
             given = [_member(member) for member in members]
             after = _edit(offer, wit.Hook.AGGREGATE_STATUS, json.loads(before), given, template)
             return None if after == before else after
@@ -134,7 +127,7 @@ class InterpretStatus:
     def interpret_status(self, offer: int, obj: str) -> str:
         with _Answering():
             result = _call(offer, wit.Hook.INTERPRET_STATUS, json.loads(obj))
-            return _dump(expect(result, dict, RESULT))
+            return dump(expect(result, dict, RESULT))
 
 
 class InterpretReplica:

@@ -1,17 +1,18 @@
-//! What an instance can reach: our three imports, and WASI with nothing granted.
+//! What an instance can reach: our own imports, and WASI with nothing granted.
 
 use std::sync::{Arc, LazyLock};
-use std::time::{Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::Result;
-use wasmtime::component::{Linker, ResourceTable, WasmStr};
-use wasmtime::{Engine, Store, StoreContextMut, UpdateDeadline};
-use wasmtime_wasi::{HostMonotonicClock, WasiCtx, WasiCtxView, WasiView};
+use wasmtime::component::{Instance, InstancePre, Linker, ResourceTable, WasmStr};
+use wasmtime::{Engine, Store, StoreContextMut, UpdateDeadline, WasmBacktrace};
+use wasmtime_wasi::{HostMonotonicClock, HostWallClock, WasiCtx, WasiCtxView, WasiView};
 
 use crate::fault::Fault;
 use crate::memory::{Budget, Meter};
 use crate::output::{self, Capture, Level, Log};
 use crate::schedule;
+use crate::trail::{self, Trail};
 
 pub(crate) const PACKAGE: &str = "wasmada:interpreter";
 pub(crate) const VERSION: &str = "0.1.0";
@@ -24,12 +25,29 @@ pub(crate) struct Shared {
     pub log: Log,
     pub memory_limit: usize,
     pub budget: Arc<Budget>,
+    /// The library's snapshot, if the plugin imports it.
+    pub library: Option<InstancePre<Context>>,
 }
+
+/// How an instance is run. All but the first are for authors, and configure it anew.
+#[derive(Clone)]
+pub(crate) enum Manner {
+    Usual,
+    /// As on another replica, a while later.
+    Afresh,
+    /// Once more after a fault, to see where it happens.
+    Traced(Arc<Trail>),
+}
+
+/// Enough to change the minutes and the seconds of a time.
+const A_WHILE: Duration = Duration::from_secs(70);
 
 /// The host's side of one instance.
 pub(crate) struct Context {
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
     pub meter: Meter,
+    pub library: Option<Box<(Store<Context>, Instance)>>,
+    manner: Manner,
     lines_left: u32,
     /// Made on first use, since it costs more than a small call does.
     wasi: Option<Box<Wasi>>,
@@ -43,18 +61,26 @@ struct Wasi {
 }
 
 impl Context {
-    pub(crate) fn store(engine: &Engine, shared: &Arc<Shared>) -> Store<Self> {
+    pub(crate) fn store(engine: &Engine, shared: &Arc<Shared>, manner: Manner) -> Store<Self> {
         let context = Self {
             meter: Meter::new(shared.memory_limit, shared.budget.clone()),
             shared: shared.clone(),
-            lines_left: output::LINES_PER_CALL,
+            library: None,
+            lines_left: match manner {
+                Manner::Usual => output::LINES_PER_CALL,
+                _ => 0,
+            },
+            manner,
             wasi: None,
         };
         let mut store = Store::new(engine, context);
         store.limiter(|context| &mut context.meter);
         store.set_hostcall_fuel(COPY_BYTES);
         store.set_epoch_deadline(schedule::FIRST_TURN_TICKS);
-        store.epoch_deadline_callback(|_| {
+        store.epoch_deadline_callback(|store| {
+            if let Manner::Traced(trail) = &store.data().manner {
+                trail.follow(&WasmBacktrace::capture(&store));
+            }
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(schedule::pause())))
         });
         store
@@ -69,8 +95,18 @@ impl Context {
 
     /// Explains why this instance's call ended.
     pub(crate) fn fault(&self, error: &wasmtime::Error) -> Fault {
+        if let (Manner::Traced(trail), Some(stack)) = (&self.manner, error.downcast_ref()) {
+            trail.follow(stack);
+        }
         let stderr = self.wasi.as_ref().map(|wasi| wasi.stderr.text());
         Fault::of(error, &stderr.unwrap_or_default())
+    }
+
+    fn clock(&self) -> WallClock {
+        WallClock(match self.manner {
+            Manner::Afresh => A_WHILE,
+            _ => Duration::ZERO,
+        })
     }
 
     fn log(&mut self, level: Level, line: &str) {
@@ -92,11 +128,13 @@ impl Drop for Context {
 
 impl WasiView for Context {
     fn ctx(&mut self) -> WasiCtxView<'_> {
+        let clock = self.clock();
         let wasi = self.wasi.get_or_insert_with(|| {
             let (stdout, stderr) = (Capture::default(), Capture::default());
             let ctx = WasiCtx::builder()
                 .stdout(stdout.clone())
                 .stderr(stderr.clone())
+                .wall_clock(clock)
                 .monotonic_clock(ProcessClock)
                 .max_random_size(1 << 20)
                 .allow_tcp(false)
@@ -116,6 +154,19 @@ impl WasiView for Context {
             ctx: &mut wasi.ctx,
             table: &mut wasi.table,
         }
+    }
+}
+
+/// The system's clock, and how far ahead of it.
+struct WallClock(Duration);
+
+impl HostWallClock for WallClock {
+    fn resolution(&self) -> Duration {
+        Duration::from_nanos(1)
+    }
+
+    fn now(&self) -> Duration {
+        UNIX_EPOCH.elapsed().unwrap_or_default() + self.0
     }
 }
 
@@ -151,12 +202,23 @@ pub(crate) fn linker(engine: &Engine) -> Result<Linker<Context>> {
             Ok(())
         },
     )?;
-    host.func_wrap("now", |_: Caller, (): ()| {
-        Ok((UNIX_EPOCH.elapsed()?.as_nanos() as u64,))
+    host.func_wrap("now", |caller: Caller, (): ()| {
+        Ok((caller.data().clock().now().as_nanos() as u64,))
     })?;
     host.func_wrap("abort", |caller: Caller, (message,): (WasmStr,)| {
         let message = output::cut(&message.to_str(&caller)?).to_owned();
         wasmtime::Result::<()>::Err(Fault::Trapped(message).into())
+    })?;
+
+    let mut trace = linker.instance(trail::INTERFACE)?;
+    trace.func_wrap("wanted", |caller: Caller, (): ()| {
+        Ok((matches!(caller.data().manner, Manner::Traced(_)),))
+    })?;
+    trace.func_wrap("at", |caller: Caller, (place,): (WasmStr,)| {
+        if let Manner::Traced(trail) = &caller.data().manner {
+            trail.mark(Some(output::cut(&place.to_str(&caller)?).into()));
+        }
+        Ok(())
     })?;
     Ok(linker)
 }

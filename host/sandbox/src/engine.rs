@@ -1,5 +1,7 @@
 //! The engine's settings, and the reason for each.
 
+use std::num::NonZero;
+
 use anyhow::Result;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
@@ -13,11 +15,11 @@ pub(crate) const CORE_INSTANCES: usize = 128;
 pub(crate) const MEMORIES: usize = 8;
 
 /// Starts with pooled instances, or without where the address space is too small for the pool.
-pub(crate) fn start() -> Result<Engine> {
-    Engine::new(config().allocation_strategy(pool())).or_else(|error| {
+pub(crate) fn start(with_stacks: bool) -> Result<Engine> {
+    Engine::new(config(with_stacks).allocation_strategy(pool())).or_else(|error| {
         tracing::warn!("instances cannot be pooled, so calls will be slower: {error:#}");
         // Reserving 4 GiB for each memory saves bounds checks, but is what just failed.
-        let mut config = config();
+        let mut config = config(with_stacks);
         config
             .memory_reservation(0)
             .memory_reservation_for_growth(16 << 20);
@@ -25,15 +27,15 @@ pub(crate) fn start() -> Result<Engine> {
     })
 }
 
-fn config() -> Config {
+fn config(with_stacks: bool) -> Config {
     let mut config = Config::new();
     config
         .epoch_interruption(true)
         // A snapshot up to this size is mapped into each instance, however sparse, and not copied.
         .memory_guaranteed_dense_image_size(256 << 20)
-        // No message shows a guest's stack, and these tables are a third of compiled code.
-        .wasm_backtrace_max_frames(None)
-        .generate_address_map(false);
+        // Only an author is shown a place in the stack, and these tables are a third of compiled code.
+        .wasm_backtrace_max_frames(with_stacks.then_some(NonZero::<usize>::MAX))
+        .generate_address_map(with_stacks);
     config
 }
 

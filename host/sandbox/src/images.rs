@@ -137,6 +137,12 @@ impl Images {
         self.image(&code, &state.memories).map(Snapshot::Whole)
     }
 
+    /// Keeps the state of a module that has only ever the one.
+    pub(crate) fn alone(&self, blank: &Blank, state: State) -> Result<InstancePre<Context>> {
+        let code = self.code(blank, &state.globals)?;
+        Ok(self.image(&code, &state.memories)?.template.clone())
+    }
+
     /// An image that needs no changes.
     pub(crate) fn whole(&self, base: &Base, changes: &Pages) -> Result<Arc<Image>> {
         let mut memory = vec![0; base.size];

@@ -8,6 +8,7 @@
 //! come of `cache`, `snapshot` and `detach`. What it keeps for itself is a few `pages`, which the
 //! `writer` copies into each instance unless the guest is busy. A call gets its turns from
 //! `schedule`, its `memory` and imports from `context`, and crosses the boundary in `abi`.
+//! It may call the `library`. For an author, a failed call leaves a `trail` through its `lines`.
 
 #![warn(unreachable_pub)]
 
@@ -20,7 +21,9 @@ mod fault;
 mod guest;
 mod heap;
 mod images;
+mod library;
 mod lifted;
+mod lines;
 mod memory;
 mod output;
 mod pages;
@@ -31,11 +34,13 @@ mod sandbox;
 mod schedule;
 mod shelf;
 mod snapshot;
+mod trail;
 mod writer;
 
 pub use abi::Reply;
 pub use fault::Fault;
-pub use guest::Guest;
+pub use guest::{Guest, afresh};
+pub use lines::Lines;
 pub use sandbox::{Options, Sandbox};
 pub use wasmada_core::call::Question;
 pub use wasmada_core::limits::Limits;

@@ -60,6 +60,7 @@ pub(crate) struct Meter {
     budget: Arc<Budget>,
     size: usize,
     drawn: usize,
+    others: usize,
 }
 
 impl Meter {
@@ -69,7 +70,13 @@ impl Meter {
             budget,
             size: 0,
             drawn: 0,
+            others: 0,
         }
+    }
+
+    /// Leaves this account only what another of the same call has not used.
+    pub(crate) fn share(&mut self, other: &Self) {
+        self.others = other.size;
     }
 }
 
@@ -82,7 +89,7 @@ impl ResourceLimiter for Meter {
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
         let size = self.size.saturating_add(desired - current);
-        if size > self.limit {
+        if size.saturating_add(self.others) > self.limit {
             return Err(Fault::Memory(self.limit).into());
         }
         if maximum.is_some_and(|maximum| desired > maximum) {

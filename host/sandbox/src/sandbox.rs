@@ -44,6 +44,17 @@ pub struct Sandbox {
 impl Sandbox {
     /// Starts an engine and its threads.
     pub fn new(options: Options) -> Result<Arc<Self>> {
+        Self::start(options, false)
+    }
+
+    /// The same, to try plugins out. A call that traps or passes a limit is made again, to find the
+    /// line that its [`Fault::Trapped`](crate::Fault::Trapped) then names. Calls can be made
+    /// [`afresh`](crate::afresh).
+    pub fn for_authors(options: Options) -> Result<Arc<Self>> {
+        Self::start(options, true)
+    }
+
+    fn start(options: Options, for_authors: bool) -> Result<Arc<Self>> {
         heap::bound();
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Arc::new(Self {
@@ -52,6 +63,7 @@ impl Sandbox {
                 options.cache_size,
                 options.guest_memory,
                 cores,
+                for_authors,
             )?),
             // More than the cores, so that a guest that is stuck in `configure` stalls no other.
             loading: Arc::new(Semaphore::new(cores.min(8) + 2)),
@@ -90,5 +102,15 @@ impl Sandbox {
             }
         });
         Ok(Arc::new(guest??))
+    }
+
+    /// Calls a function of `wasmada:library/kubernetes`. The inner error is the function's own.
+    pub async fn consult(
+        &self,
+        name: String,
+        texts: Vec<String>,
+    ) -> Result<Result<String, String>> {
+        let runtime = self.runtime.clone();
+        tokio::task::spawn_blocking(move || prepare::consult(&runtime, &name, &texts)).await?
     }
 }

@@ -34,7 +34,7 @@ fn has_world(core: &[u8]) -> bool {
     })
 }
 
-/// The world with just the hooks that the module exports.
+/// The world with just the hooks that the module exports, and the interfaces that it imports.
 fn world(types: &Types) -> String {
     let exports = types.as_ref().core_exports().into_iter().flatten();
     let exports: Vec<_> = exports.map(|(name, _)| name).collect();
@@ -43,6 +43,12 @@ fn world(types: &Types) -> String {
         let interface = format!("wasmada:interpreter/{hook}@0.1.0");
         if exports.contains(&&*format!("{interface}#{hook}")) {
             items += &format!("export {interface};");
+        }
+    }
+    for interface in ["kubernetes", "trace"].map(|name| format!("wasmada:library/{name}@0.1.0")) {
+        let mut imports = types.as_ref().core_imports().into_iter().flatten();
+        if imports.any(|(module, _, _)| module == interface) {
+            items += &format!("import {interface};");
         }
     }
     format!("package wasmada:build; world guest {{ {items} }}")
@@ -69,6 +75,7 @@ fn adapter(types: &Types) -> String {
 fn embed(module: &mut Vec<u8>, world: &str) -> Result<()> {
     let mut resolve = Resolve::default();
     resolve.push_str("interpreter.wit", embedded::text("wit/interpreter.wit"))?;
+    resolve.push_str("library.wit", embedded::text("wit/library/library.wit"))?;
     let package = resolve.push_str("build.wit", world)?;
     let world = resolve.select_world(&[package], None)?;
     wit_component::embed_component_metadata(module, &resolve, world, StringEncoding::UTF8)

@@ -9,7 +9,7 @@ pub enum Language {
     Rust,
     #[value(alias = "golang")]
     Go,
-    #[value(alias = "javascript")]
+    #[value(aliases = ["javascript", "ts", "typescript"])]
     Js,
     #[value(alias = "py")]
     Python,
@@ -42,6 +42,30 @@ impl Language {
         }
     }
 
+    /// What runs its unit tests.
+    pub(super) fn test_command(self) -> Option<&'static str> {
+        match self {
+            Self::Rust => Some("cargo test"),
+            Self::Go => Some("go test"),
+            Self::Js => Some("npm test"),
+            Self::Python => Some("pytest"),
+            Self::C => None,
+        }
+    }
+
+    /// Whether a file of a project may go into its module, which its unit tests do not.
+    pub(super) fn compiles(self, file: &Path) -> bool {
+        let ends: &[&str] = match self {
+            Self::Rust => &[".rs", "Cargo.toml"],
+            Self::Go => &[".go", "go.mod"],
+            Self::Js => &[".js", ".mjs", ".cjs", ".ts", ".mts", "package.json"],
+            Self::Python => &[".py", "requirements.txt"],
+            Self::C => &[".c", ".h"],
+        };
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        !is_unit_test(&name) && ends.iter().any(|end| name.ends_with(end))
+    }
+
     /// The language of the project in a folder.
     pub(super) fn of(folder: &Path) -> Result<Self> {
         let all = Self::value_variants();
@@ -63,4 +87,8 @@ impl Language {
             ),
         }
     }
+}
+
+pub(super) fn is_unit_test(name: &str) -> bool {
+    name.starts_with("test_") || name.contains("_test.") || name.contains(".test.")
 }

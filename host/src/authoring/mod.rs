@@ -5,14 +5,19 @@
 //! module, make the component. Templates and SDKs are embedded in the binary.
 
 mod component;
+mod crd;
 mod embedded;
 mod flatten;
 mod language;
+mod lines;
 mod project;
 mod scaffold;
 mod sdk;
+pub(crate) mod sources;
 mod toolchain;
 
+pub(crate) use crd::Crd;
 pub use language::Language;
 pub use project::Project;
+pub(crate) use scaffold::Start;
 pub use scaffold::{parse_target, scaffold};

@@ -16,13 +16,23 @@
   (func $write (param i32 i32 i32 i32)))
 (import "wasi:io/streams@0.2.0" "[resource-drop]output-stream" (func $close (param i32)))
 
-(func (export "args_sizes_get") (export "environ_sizes_get")
-  (param $count i32) (param $bytes i32) (result i32)
+;; Many programs take it for granted that they have a name, as klog does. It is "plugin".
+(func (export "args_sizes_get") (param $count i32) (param $bytes i32) (result i32)
+  (i32.store (local.get $count) (i32.const 1))
+  (i32.store (local.get $bytes) (i32.const 8))
+  (i32.const 0))
+
+(func (export "args_get") (param $pointers i32) (param $text i32) (result i32)
+  (i32.store (local.get $pointers) (local.get $text))
+  (i64.store (local.get $text) (i64.const 0x6e6967756c70))
+  (i32.const 0))
+
+(func (export "environ_sizes_get") (param $count i32) (param $bytes i32) (result i32)
   (i32.store (local.get $count) (i32.const 0))
   (i32.store (local.get $bytes) (i32.const 0))
   (i32.const 0))
 
-(func (export "args_get") (export "environ_get") (param i32 i32) (result i32)
+(func (export "environ_get") (param i32 i32) (result i32)
   (i32.const 0))
 
 (func (export "clock_time_get") (param $clock i32) (param i64) (param $time i32) (result i32)

@@ -1,12 +1,14 @@
-use std::fs::Permissions;
+use std::fs::{self, Permissions};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Language, component, sdk, toolchain};
+use super::toolchain::{self, Output};
+use super::{Language, component, lines, sdk, sources};
 use crate::plugin::{Definition, Loader, Manifest, Module, Parts, Plugin, Source, manifest};
 use crate::yaml;
 
@@ -54,16 +56,54 @@ impl Project {
         })
     }
 
+    /// The project that builds a module, if it is in the module's folder or in the current one.
+    pub fn of_module(module: &Path) -> Option<Self> {
+        let module = std::path::absolute(module).ok()?;
+        let same = |file: &Path| {
+            std::path::absolute(file).is_ok_and(|own| own == module)
+                || file
+                    .canonicalize()
+                    .is_ok_and(|own| module.canonicalize().is_ok_and(|it| it == own))
+        };
+        let folders = [Path::new("."), module.parent()?].into_iter();
+        let mut projects = folders.filter_map(|folder| Self::open(folder, None).ok());
+        projects.find(|project| same(&project.output))
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// A source file that was saved after the module was built, or any if there is no module.
+    pub fn newer_source(&self) -> Option<PathBuf> {
+        let built = self.output.metadata().and_then(|it| it.modified()).ok();
+        let (file, saved) = self.sources().into_iter().max_by_key(|(_, saved)| *saved)?;
+        let file = file.strip_prefix(&self.folder).ok()?;
+        (Some(saved) > built).then(|| file.into())
+    }
+
+    /// The files that go into the module, and when each was saved.
+    pub fn sources(&self) -> Vec<(PathBuf, SystemTime)> {
+        let mut files = sources::below(&self.folder);
+        files.retain(|(file, _)| self.language.compiles(file));
+        files
+    }
+
     /// Runs the toolchain, which blocks the thread and prints to standard error.
     pub fn compile(&self) -> Result<Module> {
         sdk::install(&self.folder, self.language)?;
-        let file = toolchain::run(&self.folder, self.language)?;
-        let built =
-            Module::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        if wasmparser::Parser::is_component(&built.bytes) {
-            return Ok(built);
-        }
-        let wasm = component::wrap(built.bytes.into()).context("cannot make the component")?;
+        let (file, source) = match toolchain::run(&self.folder, self.language)? {
+            Output::Component(file) => (file, None),
+            Output::Compiled(file, source) => (file, Some(source)),
+        };
+        // Debugging information may take it past the size of a module.
+        let built = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let wasm = match source.filter(|_| !wasmparser::Parser::is_component(&built)) {
+            Some(source) => (lines::embed(&built, &source).and_then(component::wrap))
+                .context("cannot make the component")?,
+            None => built,
+        };
         Ok(Module::new(wasm))
     }
 
@@ -92,7 +132,7 @@ impl Project {
         let save = || {
             let output = std::path::absolute(&self.output)?;
             let folder = output.parent().unwrap_or(&output);
-            std::fs::create_dir_all(folder)?;
+            fs::create_dir_all(folder)?;
             let mut file = tempfile::Builder::new()
                 .permissions(Permissions::from_mode(0o666))
                 .tempfile_in(folder)?;

@@ -1,11 +1,13 @@
 //! Writes a new project.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Language, embedded, sdk};
+use super::language::is_unit_test;
+use super::{Crd, Language, embedded, sdk};
 use crate::plugin::manifest::is_object_name;
 use crate::plugin::{base, source};
 use crate::target::Target;
@@ -27,51 +29,106 @@ pub fn parse_target(text: &str) -> Result<Target> {
 
 /// Makes a project in a folder that is new or empty. The folder's name is the plugin's.
 pub fn scaffold(folder: &Path, language: Language, target: &Target) -> Result<()> {
-    let absolute = std::path::absolute(folder)?;
-    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-    // It must do as the name of a Kubernetes object, and of a package in every language.
-    ensure!(
-        is_object_name(&name)
-            && name.len() <= 63
-            && name.starts_with(char::is_alphabetic)
-            && !name.contains('.'),
-        "the name {name:?} must be up to 63 lower-case letters, digits and `-`, \
-         with a letter first and no `-` last"
-    );
-    let shown = folder.display();
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {shown}"))?;
-    ensure!(
-        fs::read_dir(folder)?.next().is_none(),
-        "{shown} exists and is not empty; choose another name"
-    );
+    let start = Start {
+        language,
+        typescript: false,
+        target,
+        crd: None,
+    };
+    start.write(folder)
+}
 
-    let extends = extends(target);
-    let values = [
-        ("{{extends}}\n", &*extends),
-        ("{{name}}", &*name),
-        ("{{apiVersion}}", &target.api_version),
-        ("{{kind}}", &target.kind),
-        ("{{source}}", language.source()),
-    ];
-    // A later part's files replace an earlier one's.
-    let has_base =
-        base::standing_for_karmada(target).is_some_and(|it| !it.starts_with(source::CATALOG));
-    let parts = ["common", language.name()].into_iter();
-    for part in parts.chain(has_base.then_some("extending")) {
-        for (path, template) in embedded::below(&format!("host/templates/{part}")) {
-            let mut text = String::from_utf8(template.into())?;
-            for (placeholder, value) in values {
-                text = text.replace(placeholder, value);
-            }
-            // Under their own names, Cargo, Go and Git would act on these in the checkout.
-            let path = match path {
-                "gitignore" => ".gitignore",
-                path => path.strip_suffix(".in").unwrap_or(path),
-            };
-            sdk::write(&folder.join(path), text.as_bytes())?;
+/// What a project starts from.
+pub(crate) struct Start<'a> {
+    pub language: Language,
+    pub typescript: bool,
+    pub target: &'a Target,
+    pub crd: Option<&'a Crd>,
+}
+
+impl Start<'_> {
+    /// The file that holds the hooks.
+    pub(crate) fn source(&self) -> &'static str {
+        match self.typescript {
+            true => "plugin.ts",
+            false => self.language.source(),
         }
     }
-    sdk::install(folder, language)
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        let absolute = std::path::absolute(folder)?;
+        let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+        // It must do as the name of a Kubernetes object, and of a package in every language.
+        ensure!(
+            is_object_name(&name)
+                && name.len() <= 63
+                && name.starts_with(char::is_alphabetic)
+                && !name.contains('.'),
+            "the name {name:?} must be up to 63 lower-case letters, digits and `-`, \
+             with a letter first and no `-` last"
+        );
+        let files = self.files(&name)?;
+        let shown = folder.display();
+        fs::create_dir_all(folder).with_context(|| format!("cannot create {shown}"))?;
+        ensure!(
+            fs::read_dir(folder)?.next().is_none(),
+            "{shown} exists and is not empty; choose another name"
+        );
+        for (path, text) in files {
+            sdk::write(&folder.join(path), text.as_bytes())?;
+        }
+        sdk::install(folder, self.language)
+    }
+
+    fn files(&self, name: &str) -> Result<BTreeMap<String, String>> {
+        let (target, extends) = (self.target, extends(self.target));
+        let unit_tests = self
+            .language
+            .test_command()
+            .filter(|_| self.crd.is_none())
+            .map_or(String::new(), |command| {
+                format!("    {command:37}# calls the hooks as plain functions\n")
+            });
+        let values = [
+            ("{{extends}}\n", &*extends),
+            ("{{unitTests}}\n", &unit_tests),
+            ("{{name}}", name),
+            ("{{apiVersion}}", &target.api_version),
+            ("{{kind}}", &target.kind),
+            ("{{source}}", self.source()),
+        ];
+        // A later part's files replace an earlier one's.
+        let has_base =
+            base::standing_for_karmada(target).is_some_and(|it| !it.starts_with(source::CATALOG));
+        let more = [
+            self.typescript.then_some("ts"),
+            has_base.then_some("extending"),
+        ];
+        let mut files = BTreeMap::new();
+        for part in ["common", self.language.name()]
+            .into_iter()
+            .chain(more.into_iter().flatten())
+        {
+            for (path, template) in embedded::below(&format!("host/templates/{part}")) {
+                let mut text = String::from_utf8(template.into())?;
+                for (placeholder, value) in values {
+                    text = text.replace(placeholder, value);
+                }
+                // Under their own names, Cargo, Go and Git would act on these in the checkout.
+                let path = match path {
+                    "gitignore" => ".gitignore",
+                    path => path.strip_suffix(".in").unwrap_or(path),
+                };
+                files.insert(path.to_owned(), text);
+            }
+        }
+        files.retain(|path, _| !(self.typescript && path.ends_with(".js")));
+        if let Some(crd) = self.crd {
+            files.retain(|path, _| !path.starts_with("cases/") && !is_unit_test(path));
+            files.extend(crd.files(self.language, self.typescript)?);
+        }
+        Ok(files)
+    }
 }
 
 /// The manifest's lines that keep what Karmada knows of the kind, if it knows anything.

@@ -5,6 +5,7 @@
 
 pub mod comparison;
 pub(crate) mod defaults;
+pub(crate) mod doubts;
 mod inputs;
 pub mod judge;
 pub mod live;

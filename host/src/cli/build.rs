@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{logging, sandbox};
 use crate::authoring::{Language, Project};
+use crate::plugin::Loader;
 
 /// Build a plugin project into a module
 ///
@@ -39,8 +40,13 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     if let Some(output) = args.output {
         project.output = output;
     }
+    build(&project, &args.sandbox.authors_loader()?).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) async fn build(project: &Project, loader: &Loader) -> Result<()> {
     let module = tokio::task::block_in_place(|| project.compile())?;
-    let plugins = project.check(&args.sandbox.loader()?, &module).await?;
+    let plugins = project.check(loader, &module).await?;
     project.save(&module)?;
 
     let (file, size) = (project.output.display(), module.bytes.len().div_ceil(1024));
@@ -51,5 +57,5 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
             anstream::println!("  {}: {}", routes[0].target, operations.join(", "));
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

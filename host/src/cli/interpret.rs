@@ -7,7 +7,7 @@ use clap::ValueHint;
 use serde_json::Value;
 
 use super::{input, inspect, logging, plugins, sandbox, screen, verdict};
-use crate::cases::{Inputs, Names, outputs, status_file};
+use crate::cases::{Inputs, Names, doubts, outputs, status_file};
 use crate::interpreter::{Answer, Call, patch};
 use crate::operation::Operation;
 use crate::yaml;
@@ -101,7 +101,8 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         Some(operation) => Some(args.call(operation).await?),
         None => None,
     };
-    let loaded = args.plugins.load(&args.sandbox.loader()?).await?;
+    let loaded = args.plugins.load(&args.sandbox.authors_loader()?).await?;
+    loaded.report_stale();
     let all_loaded = loaded.report_faults() == 0;
     let Some(call) = call else {
         inspect::describe(&loaded)?;
@@ -115,6 +116,8 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     match loaded.interpreter.interpret(&call).await {
         Ok(answer) => {
             loaded.report_deliveries(&call).await;
+            (doubts::of(&loaded.interpreter, &call, &answer).await.iter())
+                .for_each(screen::warning);
             print(&call, &answer, args.output).map(|()| verdict(all_loaded))
         }
         Err(failure) => {

@@ -13,6 +13,7 @@ mod fleet;
 mod input;
 mod inspect;
 mod interpret;
+mod library;
 mod logging;
 mod migrate;
 mod new;
@@ -26,6 +27,7 @@ mod screen;
 mod serve;
 mod test;
 mod traces;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -72,6 +74,8 @@ enum Command {
     New(new::Args),
     Build(build::Args),
     Push(push::Args),
+    #[command(hide = true)]
+    Library(library::Args),
     #[command(alias = "completion")]
     Completions(completions::Args),
 }
@@ -126,6 +130,7 @@ fn run(command: Command) -> Result<ExitCode> {
             Command::Completions(args) => completions::run(&args),
             Command::Push(args) => push::run(args).await,
             Command::Build(args) => build::run(args).await,
+            Command::Library(args) => library::run(args).await,
             Command::New(args) => new::run(args).await,
         }
     });

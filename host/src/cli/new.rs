@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::authoring::{self, Language};
+use super::input;
+use crate::authoring::{self, Crd, Language, Start};
 use crate::target::Target;
 
 /// Start a plugin project
 ///
-/// The project has two working hooks, test cases for them, a manifest and a README.
+/// The project has working hooks, test cases for them, a manifest and a README.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wasmada new widget --lang go --target example.io/v1/Widget
+  wasmada new widget --lang ts --crd widget-crd.yaml
   wasmada new plugins/service --lang rust --target v1/Service")]
 pub(super) struct Args {
     /// The folder to make, whose name is the plugin's
@@ -21,19 +23,58 @@ pub(super) struct Args {
 
     /// The language to write it in
     #[arg(long, ignore_case = true)]
-    lang: Language,
+    lang: Choice,
 
-    /// The kind of object that it interprets
+    /// The kind of object that it interprets. With --crd, which of several
     #[arg(long, value_name = "GROUP/VERSION/KIND", value_parser = authoring::parse_target)]
-    target: Target,
+    #[arg(required_unless_present = "crd")]
+    target: Option<Target>,
+
+    /// The kind's CRD, from which to write types, hooks and cases: a file, a URL or -
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    crd: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Choice {
+    Rust,
+    #[value(alias = "golang")]
+    Go,
+    #[value(alias = "javascript")]
+    Js,
+    #[value(alias = "typescript")]
+    Ts,
+    #[value(alias = "py")]
+    Python,
+    C,
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
-    authoring::scaffold(&args.name, args.lang, &args.target)?;
+    let crd = match &args.crd {
+        Some(place) => {
+            let crd = Crd::choose(&input::documents(place).await?, args.target.as_ref());
+            Some(crd.with_context(|| format!("cannot start from {place}"))?)
+        }
+        None => None,
+    };
+    let target = crd.as_ref().map(|crd| &crd.target).or(args.target.as_ref());
+    let start = Start {
+        language: match args.lang {
+            Choice::Rust => Language::Rust,
+            Choice::Go => Language::Go,
+            Choice::Js | Choice::Ts => Language::Js,
+            Choice::Python => Language::Python,
+            Choice::C => Language::C,
+        },
+        typescript: args.lang == Choice::Ts,
+        target: target.context("no kind is given")?,
+        crd: crd.as_ref(),
+    };
+    start.write(&args.name)?;
     anstream::println!(
         "Created {}, with its hooks in {}. In that folder, run:\n\n    wasmada build\n    wasmada test -f plugin.yaml cases",
         args.name.display(),
-        args.lang.source()
+        start.source()
     );
     Ok(ExitCode::SUCCESS)
 }

@@ -1,5 +1,6 @@
 //! Loads the plugins that a command is given, once, into the engine that the server uses.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,11 +12,12 @@ use wasmada_engine::grants::{Owner, Supply};
 use wasmada_engine::schema::{self, Known, Schemas};
 
 use super::{input, screen};
+use crate::authoring::Project;
 use crate::cases::read;
 use crate::folder::reading::{Declared, Key, Reading};
 use crate::interpreter::{Call, Interpreter};
 use crate::live::{self, definitions, server::ControlPlane};
-use crate::plugin::{Claims, Loader, Manifest, Plugin, source};
+use crate::plugin::{Claims, Loader, Manifest, Plugin, Source, source};
 use crate::routing::{Entry, Registry, State};
 use crate::sandbox::Question;
 use crate::target::Target;
@@ -78,6 +80,8 @@ pub(super) struct Named {
 pub(super) struct Loaded {
     pub interpreter: Interpreter,
     schemas: Known,
+    /// The projects that build their modules.
+    projects: Vec<Project>,
 }
 
 /// Whether an argument can only be meant as a module.
@@ -146,6 +150,7 @@ impl Options {
 
     pub(crate) async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
         let mut reading = Reading::of(&named.files, &named.texts);
+        let projects = named.projects_in(&reading);
         let declared = std::mem::take(&mut reading.plugins);
         let declared = declared.into_iter().map(|(key, one)| (key, one, false));
         let bare = named.modules.into_iter().map(|manifest| {
@@ -185,6 +190,7 @@ impl Options {
         schemas.add_source().publish(wanted, kinds);
         Ok(Loaded {
             schemas: schemas.known(),
+            projects,
             interpreter: Interpreter::new(registry),
         })
     }
@@ -249,6 +255,26 @@ async fn load_bare(mut manifest: Manifest, loader: &Loader) -> Result<Arc<Plugin
 }
 
 impl Named {
+    /// The projects that build their modules, whether or not they have done so.
+    pub(crate) fn projects(&self) -> Vec<Project> {
+        self.projects_in(&Reading::of(&self.files, &self.texts))
+    }
+
+    fn projects_in(&self, reading: &Reading) -> Vec<Project> {
+        let declared = reading.plugins.iter().filter_map(|(key, one)| {
+            Some((&one.definition.as_ref().ok()?.manifest, key.file.parent()))
+        });
+        let bare = self.modules.iter().map(|it| (it, Some(Path::new(""))));
+        let files = declared.chain(bare).filter_map(|(manifest, folder)| {
+            match Source::parse(&manifest.spec.module, folder) {
+                Ok(Source::File(file)) => Some(file),
+                _ => None,
+            }
+        });
+        let files = BTreeSet::from_iter(files).into_iter();
+        files.filter_map(|file| Project::of_module(&file)).collect()
+    }
+
     /// Adds documents that were read already.
     pub(crate) fn add_texts(&mut self, texts: Vec<(PathBuf, String)>) {
         self.texts.extend(texts);
@@ -282,6 +308,18 @@ impl Loaded {
             }
         }
         failed
+    }
+
+    /// Reports each module that is older than its source.
+    pub(crate) fn report_stale(&self) {
+        for project in self.projects.iter().filter(|it| it.output.exists()) {
+            if let Some(source) = project.newer_source() {
+                let (module, source) = (project.output.display(), source.display());
+                screen::warning(format!(
+                    "{module} is older than {source}; run `wasmada build`"
+                ));
+            }
+        }
     }
 
     /// What is probably a mistake in one of them.

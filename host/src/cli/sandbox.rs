@@ -72,7 +72,16 @@ impl Args {
     }
 
     pub(crate) fn loader(&self) -> Result<Loader> {
-        let loader = Loader::new(self.sandbox()?).with_remote(self.remote()?);
+        self.loader_into(self.sandbox()?)
+    }
+
+    /// One whose plugins' faults name their lines.
+    pub(crate) fn authors_loader(&self) -> Result<Loader> {
+        self.loader_into(Sandbox::for_authors(self.options())?)
+    }
+
+    fn loader_into(&self, sandbox: Arc<Sandbox>) -> Result<Loader> {
+        let loader = Loader::new(sandbox).with_remote(self.remote()?);
         let read = |file: &PathBuf| {
             let keys = yaml::read_file(file).and_then(|text| Keys::parse(&text));
             keys.with_context(|| format!("--require-signature {}", file.display()))
@@ -89,11 +98,15 @@ impl Args {
     }
 
     pub(crate) fn sandbox(&self) -> Result<Arc<Sandbox>> {
-        Sandbox::new(Options {
+        Sandbox::new(self.options())
+    }
+
+    fn options(&self) -> Options {
+        Options {
             cache_dir: self.cache_dir(),
             cache_size: self.cache_size - self.module_cache_size(),
             guest_memory: self.guest_memory as usize,
-        })
+        }
     }
 
     pub(crate) fn remote(&self) -> Result<Remote> {

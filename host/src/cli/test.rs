@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
+use super::plugins::Named;
 use super::screen::{self, BAD, GOOD, NOTE};
-use super::{input, logging, plugins, sandbox, verdict};
+use super::{input, logging, plugins, sandbox, verdict, watch};
+use crate::authoring::Project;
 use crate::cases::judge::Rules;
-use crate::cases::{Case, Expected, Fault, Outputs, outputs, record};
+use crate::cases::{Case, Expected, Fault, Outputs, doubts, outputs, record};
+use crate::plugin::Loader;
 use crate::yaml;
 
 /// Run case files in Karmada's format against plugins
@@ -19,6 +22,7 @@ use crate::yaml;
   wasmada test -f kruise.wasm cases/
   wasmada test -f ./plugins cases/rollout.yaml --only paused
   wasmada test -f rollout.yaml cases/rollout.yaml --record
+  wasmada test -f plugin.yaml cases --watch
   wasmada test CloneSet/        (a customization, with its cases in testdata/ beside it)
 
 Exits with 0 if every case passes, 1 if one fails or a plugin does not load, and 2 if a file
@@ -44,6 +48,10 @@ pub(super) struct Args {
     /// Also count what Karmada's Lua loses: nulls, and empty maps and lists in a status
     #[arg(long)]
     strict: bool,
+
+    /// Keep running, and whenever a file is saved, build the plugins' projects and test again
+    #[arg(short, long, conflicts_with = "record")]
+    watch: bool,
 
     /// Also list the cases that pass
     #[arg(short, long)]
@@ -76,7 +84,37 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         !args.record || !paths.iter().any(|path| path == input::STDIN),
         "--record cannot write to standard input"
     );
-    let found = input::cases(&paths, false)?;
+    let loader = args.sandbox.authors_loader()?;
+    if !args.watch {
+        return once(&args, &paths, &loader).await;
+    }
+    let places = Vec::from_iter(paths.iter().chain(&args.plugins.places));
+    ensure!(
+        !places.iter().any(|place| *place == input::STDIN),
+        "--watch cannot read standard input again"
+    );
+    let projects = async || {
+        let beside = input::cases(&paths, false).map(|found| found.plugins);
+        let mut projects =
+            (args.name(beside.unwrap_or_default()).await).map_or(Vec::new(), |it| it.projects());
+        // A module that is named and has not been built yet.
+        let unbuilt = args
+            .plugins
+            .places
+            .iter()
+            .map(Path::new)
+            .filter(|it| !it.exists());
+        projects.extend(unbuilt.filter_map(Project::of_module));
+        projects
+    };
+    watch::run(&places, &loader, projects, async || {
+        once(&args, &paths, &loader).await
+    })
+    .await
+}
+
+async fn once(args: &Args, paths: &[String], loader: &Loader) -> Result<ExitCode> {
+    let found = input::cases(paths, false)?;
     found.mistakes.iter().for_each(screen::error);
     let places = paths.join(", ");
     ensure!(!found.cases.is_empty(), "found no case in {places}");
@@ -86,15 +124,16 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         "--only and --skip leave no case of those in {places}"
     );
 
-    let loader = args.sandbox.loader()?;
-    let loaded = match args.plugins.places.is_empty() && !found.plugins.is_empty() {
-        true => {
-            let mut named = args.plugins.name().await?;
-            named.add_texts(found.plugins);
-            args.plugins.options.load(named, &loader).await?
+    let loaded = match found.plugins.is_empty() {
+        true => args.plugins.load(loader).await?,
+        false => {
+            args.plugins
+                .options
+                .load(args.name(found.plugins).await?, loader)
+                .await?
         }
-        false => args.plugins.load(&loader).await?,
     };
+    loaded.report_stale();
     let unloaded = loaded.report_faults();
     // With a plugin missing, another may answer in its place, and that must not be recorded.
     if loaded.is_empty() || unloaded > 0 && args.record {
@@ -104,7 +143,15 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     let rules = Rules::ignoring(&[], args.strict);
     let mut tally = Tally::default();
     for case in &cases {
-        let result = outputs::ask(&loaded.interpreter, &case.call).await?;
+        let result = match loaded.interpreter.interpret(&case.call).await {
+            Ok(answer) => {
+                for doubt in doubts::of(&loaded.interpreter, &case.call, &answer).await {
+                    screen::warning(format!("{case}: {doubt}"));
+                }
+                Ok(outputs::of(&case.call, &answer)?)
+            }
+            Err(failure) => Err(failure),
+        };
         let judged = case.judge(&result, &rules);
         let is_stale = judged.is_err() || case.expects_nothing();
         match (result, judged, &case.expected) {
@@ -138,6 +185,15 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
 }
 
 impl Args {
+    /// The plugins that are named, or else those that lie among the cases.
+    async fn name(&self, beside: Vec<(PathBuf, String)>) -> Result<Named> {
+        let mut named = self.plugins.name().await?;
+        if self.plugins.places.is_empty() {
+            named.add_texts(beside);
+        }
+        Ok(named)
+    }
+
     fn wants(&self, case: &Case) -> bool {
         let matches = |texts: &[String]| texts.iter().any(|text| case.name.contains(text));
         (self.only.is_empty() || matches(&self.only)) && !matches(&self.skip)

@@ -1,8 +1,8 @@
-// For TypeScript, rename this file to plugin.ts.
 import { read, serve, total } from "wasmada";
 
 // The other hooks are retain, dependencies, status, replicas, components and revise.
-serve({
+/** @satisfies {import("wasmada").Kind} */
+export const kind = {
   apiVersion: "{{apiVersion}}",
   kind: "{{kind}}",
 
@@ -17,4 +17,6 @@ serve({
     const ready = read(object, "status.readyReplicas", "number") ?? 0;
     return ready >= wanted;
   },
-});
+};
+
+serve(kind);

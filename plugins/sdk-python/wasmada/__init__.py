@@ -12,9 +12,19 @@ exception fails the call, and Karmada is given its message. `print` and `logging
 host's log.
 """
 
+from . import quantity
 from .answers import Component, Dependency, Replicas, Requirements
-from .fields import Failure, Member, Object, copy, read, total
+from .fields import Failure, Member, Object, copy, read, total, write
 from .kind import Kind, configure
+from .library import (
+    merge_conditions,
+    observe_generation,
+    pod_dependencies,
+    pod_requirements,
+    references,
+    report,
+    retain_native,
+)
 
 __all__ = [
     "Component",
@@ -27,6 +37,15 @@ __all__ = [
     "Requirements",
     "configure",
     "copy",
+    "merge_conditions",
+    "observe_generation",
+    "pod_dependencies",
+    "pod_requirements",
+    "quantity",
     "read",
+    "references",
+    "report",
+    "retain_native",
     "total",
+    "write",
 ]

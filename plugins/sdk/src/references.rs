@@ -1,4 +1,5 @@
-use crate::{Dependency, Field, Json, Result};
+use crate::answers::namespace_of;
+use crate::{Dependency, Field, Json, Result, bail};
 
 const KINDS: [&str; 4] = [
     "ConfigMap",
@@ -24,6 +25,36 @@ const KINDS: [&str; 4] = [
 pub struct References<'a>([Vec<&'a str>; KINDS.len()]);
 
 impl<'a> References<'a> {
+    /// What an object names at some places, each once, in its namespace. A place is what stands
+    /// there, and a path as [`Field::each`] takes it.
+    ///
+    /// What stands there is the name of a `ConfigMap`, `Secret`, `ServiceAccount` or
+    /// `PersistentVolumeClaim`, or else a `podTemplate`, a `podSpec`, `containers` or `volumes`.
+    pub fn at(owner: &'a Json, places: &[(&str, &str)]) -> Result<Vec<Dependency>> {
+        let mut found = Self::default();
+        for &(what, path) in places {
+            let kind = KINDS.iter().position(|kind| *kind == what);
+            let add: fn(&mut Self, Field<'a>) -> Result<()> = match what {
+                "podTemplate" => |found, template| found.pod(template.key("spec")),
+                "podSpec" => Self::pod,
+                "containers" => Self::containers,
+                "volumes" => Self::volumes,
+                _ => match kind {
+                    Some(kind) => {
+                        [Self::config_map, Self::secret, Self::account, Self::claim][kind]
+                    }
+                    None => bail!(
+                        "{what:?} is none of {}, podTemplate, podSpec, containers and volumes",
+                        KINDS.join(", ")
+                    ),
+                },
+            };
+            let mut fields = Field::new(owner).each(path)?.into_iter();
+            fields.try_for_each(|field| add(&mut found, field))?;
+        }
+        Ok(found.within(Some(namespace_of(owner)?)))
+    }
+
     /// Adds the ConfigMap that a field names.
     pub fn config_map(&mut self, name: Field<'a>) -> Result<()> {
         self.add(0, name)

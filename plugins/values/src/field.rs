@@ -2,44 +2,8 @@
 
 use std::fmt;
 
-use crate::{Error, Json, Number, Quantity, Result, write_string};
-
-/// The keys that lead to a field: `"spec.replicas"`, or, where a key has dots of its
-/// own, `["metadata", "labels", "app.kubernetes.io/name"]`.
-pub trait Path {
-    /// The keys, outermost first.
-    fn keys(&self) -> impl Iterator<Item = &str>;
-}
-
-impl Path for str {
-    fn keys(&self) -> impl Iterator<Item = &str> {
-        self.split_terminator(['.'])
-    }
-}
-
-impl Path for String {
-    fn keys(&self) -> impl Iterator<Item = &str> {
-        self.as_str().keys()
-    }
-}
-
-impl<K: AsRef<str>> Path for [K] {
-    fn keys(&self) -> impl Iterator<Item = &str> {
-        self.iter().map(K::as_ref)
-    }
-}
-
-impl<K: AsRef<str>, const N: usize> Path for [K; N] {
-    fn keys(&self) -> impl Iterator<Item = &str> {
-        self.as_slice().keys()
-    }
-}
-
-impl<P: Path + ?Sized> Path for &P {
-    fn keys(&self) -> impl Iterator<Item = &str> {
-        (**self).keys()
-    }
-}
+use crate::path::{BAD_BRACKETS, index, is_bracketed};
+use crate::{Error, Json, Number, Path, Quantity, Result, write_string};
 
 /// A place in an object, which may hold nothing. As in Kubernetes, null is nothing.
 ///
@@ -67,6 +31,10 @@ enum Place<'a> {
     Missing,
     /// The way was barred by this value, which is not a map.
     Behind(&'a Json),
+    /// An index met this value, which is not a list.
+    Unlisted(&'a Json),
+    /// The path cannot be followed in any object.
+    Astray,
 }
 
 impl<'a> Field<'a> {
@@ -83,7 +51,40 @@ impl<'a> Field<'a> {
 
     /// The place at a path below this one.
     pub fn at(self, path: impl Path) -> Self {
-        path.keys().fold(self, Self::key)
+        path.keys()
+            .fold(self, |field, key| match is_bracketed(&path, key) {
+                true => field.item(key),
+                false => field.key(key),
+            })
+    }
+
+    /// Each value at a path in which `[*]` is every item of a list, and `*` every value of a map.
+    pub fn each(self, path: &str) -> Result<Vec<Self>> {
+        let mut found = vec![self];
+        for key in path.keys() {
+            for field in std::mem::take(&mut found) {
+                match key {
+                    "[*]" => found.extend(field.items()?),
+                    "*" => found.extend(field.entries()?.map(|(_, value)| value)),
+                    _ => found.extend(field.at(key).value()?.map(|_| field.at(key))),
+                }
+            }
+        }
+        found.retain(|field| field.exists());
+        Ok(found)
+    }
+
+    fn item(self, brackets: &str) -> Self {
+        let place = match (index(brackets), self.place) {
+            (None, _) => Place::Astray,
+            (Some(at), Place::At(Json::Array(list))) => {
+                list.get(at).map_or(Place::Missing, Place::At)
+            }
+            (_, Place::At(Json::Null)) => Place::Missing,
+            (_, Place::At(other)) => Place::Unlisted(other),
+            (_, nowhere) => nowhere,
+        };
+        Self { place, ..self }
     }
 
     /// The place at one key below this one. Dots in the key are part of it.
@@ -103,7 +104,7 @@ impl<'a> Field<'a> {
         if field.value()?.is_some() {
             return Ok(field);
         }
-        let way: String = path.keys().map(step).collect();
+        let way = steps(&path, usize::MAX);
         Err(self.complain(&way, format_args!("is missing")))
     }
 
@@ -124,6 +125,8 @@ impl<'a> Field<'a> {
     pub fn value(self) -> Result<Option<&'a Json>> {
         match self.place {
             Place::Behind(other) => Err(self.to(other).mistyped(other, "a map")),
+            Place::Unlisted(other) => Err(self.to(other).mistyped(other, "a list")),
+            Place::Astray => Err(Error::new(format_args!("the hook {BAD_BRACKETS}"))),
             _ => Ok(self.get()),
         }
     }
@@ -215,8 +218,10 @@ impl<'a> Field<'a> {
     #[cold]
     fn complain(self, below: &str, problem: fmt::Arguments<'_>) -> Error {
         let way = match self.place {
-            Place::At(value) | Place::Behind(value) => self.root.locate(value),
-            Place::Missing => None,
+            Place::At(value) | Place::Behind(value) | Place::Unlisted(value) => {
+                self.root.locate(value)
+            }
+            Place::Missing | Place::Astray => None,
         };
         let path = tidy(&(way.unwrap_or_default() + below));
         match self.owner {
@@ -255,8 +260,17 @@ pub(crate) fn step(key: &str) -> String {
     step + "]"
 }
 
-pub(crate) fn name_of(keys: &[&str]) -> String {
-    tidy(&keys.iter().copied().map(step).collect::<String>())
+/// The first of a path's keys, as a message names them.
+pub(crate) fn name_of(path: &impl Path, keys: usize) -> String {
+    tidy(&steps(path, keys))
+}
+
+fn steps(path: &impl Path, keys: usize) -> String {
+    let written = |key: &str| match is_bracketed(path, key) {
+        true => key.to_owned(),
+        false => step(key),
+    };
+    path.keys().take(keys).map(written).collect()
 }
 
 fn tidy(steps: &str) -> String {

@@ -8,9 +8,11 @@ mod decimal;
 mod error;
 mod field;
 mod json;
+mod path;
 mod quantity;
 
 pub use error::{Error, Result};
-pub use field::{Field, Path};
+pub use field::Field;
 pub use json::{Array, Json, MAX_DEPTH, MAX_WIDTH, Number, Object, Text, write_string};
+pub use path::Path;
 pub use quantity::{Notation, Quantity};

@@ -18,6 +18,7 @@ use wasmada_sandbox::records::Member;
 use wasmada_sandbox::{Guest, Question};
 
 use self::dependencies::Border;
+pub use self::scope::is_cluster_scoped;
 pub use crate::failure::{Cause, Failure};
 use crate::grants::Reference;
 use crate::metrics::{Metrics, Outcome};

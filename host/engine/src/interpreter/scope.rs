@@ -31,7 +31,7 @@ const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
 
 /// Whether a kind is known to be cluster-scoped. Its name alone does not tell: the `Cluster` of
 /// Cluster API has a namespace.
-pub(super) fn is_cluster_scoped(api_version: &str, kind: &str) -> bool {
+pub fn is_cluster_scoped(api_version: &str, kind: &str) -> bool {
     let group = api_version.split_once('/').map_or("", |(group, _)| group);
     (CLUSTER_SCOPED.iter()).any(|(known, kinds)| *known == group && kinds.contains(&kind))
 }

@@ -1,4 +1,5 @@
 mod busy;
+mod rehearsal;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,14 +10,16 @@ use wasmtime::Store;
 use wasmtime::component::Instance;
 
 pub(crate) use self::busy::Demand;
+pub use self::rehearsal::afresh;
 use crate::abi::{Exports, Reply};
-use crate::context::{Context, Shared};
+use crate::context::{Context, Manner, Shared};
 use crate::fault::Fault;
 use crate::images::{Blank, Image, Snapshot};
 use crate::records::Offer;
 use crate::runtime::Runtime;
 use crate::schedule::Queue;
 use crate::shelf::Held;
+use crate::trail::Map;
 
 /// A configured component, ready for calls.
 pub struct Guest {
@@ -33,6 +36,13 @@ pub struct Guest {
     pub(crate) time_to_configure: Duration,
     pub(crate) start: Start,
     pub(crate) demand: Demand,
+    pub(crate) rehearsal: Option<Rehearsal>,
+}
+
+/// What an author's sandbox keeps in order to repeat a call.
+pub(crate) struct Rehearsal {
+    pub anew: Start,
+    pub map: Option<Map>,
 }
 
 /// How each instance comes by its state.
@@ -91,39 +101,64 @@ impl Guest {
         object: Json,
         question: Question,
     ) -> Result<Reply, Fault> {
+        match &self.rehearsal {
+            None => self.attempt(offer, object, question, Manner::Usual).await,
+            Some(own) => Box::pin(rehearsal::call(self, own, offer, object, question)).await,
+        }
+    }
+
+    async fn attempt(
+        self: &Arc<Self>,
+        offer: u32,
+        object: Json,
+        question: Question,
+        manner: Manner,
+    ) -> Result<Reply, Fault> {
         let (scheduler, queue) = (&self.runtime.scheduler, &self.queue);
         let _place = scheduler.admit(queue).await?;
         // Configuring anew has the time that it had when the guest loaded, and none of the call's.
-        let configured = match self.is_snapshotted() {
-            true => None,
-            false => {
-                let start = Box::pin(self.clone().start());
+        let configured = match self.start_in(&manner) {
+            Start::From(_) => None,
+            Start::Anew(..) => {
+                let start = Box::pin(self.clone().start(manner.clone()));
                 Some(scheduler.run(queue, self.time_to_configure, start).await?)
             }
         };
+        if let Manner::Traced(trail) = &manner {
+            trail.mark(None);
+        }
         let guest = self.clone();
         let call = Box::pin(async move {
+            let exports = guest.start_in(&manner).exports();
             let (mut store, instance) = match configured {
                 Some(configured) => configured,
-                None => guest.clone().start().await?,
+                None => guest.clone().start(manner).await?,
             };
-            let (exports, object) = (guest.start.exports(), object.text());
+            let object = object.text();
             let reply = exports.ask(&mut store, &instance, offer, &object, &question);
             reply.await.map_err(|error| store.data().fault(&error))
         });
         scheduler.run(queue, self.timeout, call).await
     }
 
+    fn start_in(&self, manner: &Manner) -> &Start {
+        match (manner, &self.rehearsal) {
+            (Manner::Usual, _) | (_, None) => &self.start,
+            (_, Some(rehearsal)) => &rehearsal.anew,
+        }
+    }
+
     /// An instance that is ready for its question.
-    async fn start(self: Arc<Self>) -> Result<(Store<Context>, Instance), Fault> {
-        let mut store = Context::store(&self.runtime.engine, &self.shared);
-        let own = match &self.start {
+    async fn start(self: Arc<Self>, manner: Manner) -> Result<(Store<Context>, Instance), Fault> {
+        let start = self.start_in(&manner);
+        let mut store = Context::store(&self.runtime.engine, &self.shared, manner);
+        let own = match start {
             Start::From(Snapshot::Changes(_, changes)) if !changes.is_empty() => {
                 busy::image_for_call(&self)
             }
             _ => None,
         };
-        match self.start.instance(&mut store, own).await {
+        match start.instance(&mut store, own).await {
             Ok(instance) => Ok((store, instance)),
             Err(error) => Err(store.data().fault(&error)),
         }

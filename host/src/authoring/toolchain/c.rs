@@ -19,7 +19,7 @@ pub(super) fn compile(project: &Path) -> Result<()> {
         .find(|name| zig(name).args(["version"]).works());
     zig(found.unwrap_or(names[0]))
         .args(["cc", "-target", "wasm32-wasi", "-mexec-model=reactor"])
-        .args(["-O2", "-s", "-Wall", "-I", sdk::FOLDER, "-o", OUTPUT])
+        .args(["-O2", "-g", "-Wall", "-I", sdk::FOLDER, "-o", OUTPUT])
         .args(sources(project, ".")?)
         .args(sources(project, sdk::FOLDER)?)
         .run()

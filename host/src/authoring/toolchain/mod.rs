@@ -11,19 +11,28 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Language;
+use super::{Language, lines};
 
 /// Where a compiler that can be told writes its module, in the project.
 const OUTPUT: &str = ".wasmada/compiled.wasm";
 
-/// Returns the file that the compiler wrote, which is a component or a core module.
-pub(super) fn run(project: &Path, language: Language) -> Result<PathBuf> {
-    match language {
-        Language::Rust => return rust::compile(project),
-        Language::Go => go::compile(project)?,
-        Language::Js => javascript::compile(project)?,
-        Language::Python => python::compile(project)?,
-        Language::C => c::compile(project)?,
-    }
-    Ok(project.join(OUTPUT))
+/// What a compiler wrote.
+pub(super) enum Output {
+    Component(PathBuf),
+    /// A core module as a rule, and where it has its lines.
+    Compiled(PathBuf, lines::Source),
+}
+
+pub(super) fn run(project: &Path, language: Language) -> Result<Output> {
+    let (file, dwarf) = (
+        project.join(OUTPUT),
+        lines::Source::Dwarf(project.display().to_string()),
+    );
+    Ok(match language {
+        Language::Rust => Output::Compiled(rust::compile(project)?, dwarf),
+        Language::Go => Output::Compiled(file, lines::Source::Go(go::compile(project)?)),
+        Language::C => c::compile(project).map(|()| Output::Compiled(file, dwarf))?,
+        Language::Js => javascript::compile(project).map(|()| Output::Component(file))?,
+        Language::Python => python::compile(project).map(|()| Output::Component(file))?,
+    })
 }

@@ -19,8 +19,8 @@ pub(super) fn compile(project: &Path) -> Result<()> {
     Tool::new(project, venv.join("bin/componentize-py"), START_AGAIN)
         // This is where it looks for the plugin's requirements.
         .env("VIRTUAL_ENV", &venv)
-        .args(["--quiet", "--world", "plugin"])
-        .args(["--wit-path", &format!("{}/wit", sdk::FOLDER)])
+        .args(["--quiet", "--world", "sdk"])
+        .args(["--wit-path", &format!("{}/wit/library", sdk::FOLDER)])
         .args(["componentize", "wasmada_guest", "--output", OUTPUT])
         .args(["--python-path", sdk::FOLDER, "--python-path", "."])
         .run()

@@ -18,6 +18,9 @@ pub(super) fn compile(project: &Path) -> Result<PathBuf> {
         "Rust has no standard library for {TARGET}; run `rustup target add {TARGET}`"
     );
     let messages = Tool::new(project, "cargo", REMEDY)
+        // The build keeps the author's lines of this, and strips the rest.
+        .env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only")
+        .env("CARGO_PROFILE_RELEASE_STRIP", "none")
         .args(["build", "--lib", "--release", "--target", TARGET])
         .args(["--message-format", "json-render-diagnostics"])
         .output()?;

@@ -16,3 +16,13 @@ fn health(object: &Json) -> Result<bool> {
     let ready = object.at("status.readyReplicas").int()?.unwrap_or(0);
     Ok(ready >= wanted)
 }
+
+#[test]
+fn the_members_ready_replicas_are_summed() {
+    let members = [("east", 2), ("west", 3)]
+        .map(|(name, ready)| Member::new(name, object! { "readyReplicas" => ready }));
+    let template = object! {};
+    let mut status = Aggregation::new(&template, &members);
+    aggregate(&mut status).unwrap();
+    assert_eq!(status.finish(), Some(object! { "readyReplicas" => 5 }));
+}

@@ -45,12 +45,7 @@ fn of_pod(part: PodPart, owner: &Json, place: Field) -> Result<Vec<Dependency>> 
         PodPart::Template => return pod::dependencies(owner, pod_template(place)?),
         PodPart::Spec => found.pod(place)?,
         PodPart::Containers => found.containers(place)?,
-        PodPart::Volumes => {
-            for volume in place.items()? {
-                let mut sources = volume.entries()?;
-                sources.try_for_each(|(kind, source)| found.volume(kind, source))?;
-            }
-        }
+        PodPart::Volumes => found.volumes(place)?,
     }
     let found = found.beside(owner)?;
     match found.iter().all(|one| one.namespace.is_some()) {

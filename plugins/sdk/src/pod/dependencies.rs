@@ -23,11 +23,7 @@ impl<'a> References<'a> {
         for secret in spec.key("imagePullSecrets").items()? {
             self.secret(secret.key("name"))?;
         }
-        for volume in spec.key("volumes").items()? {
-            for (kind, source) in volume.entries()? {
-                self.volume(kind, source)?;
-            }
-        }
+        self.volumes(spec.key("volumes"))?;
         // Every namespace has its own `default` account, which must not be overwritten.
         match spec.key("serviceAccountName") {
             account if account == "default" => Ok(()),
@@ -46,6 +42,14 @@ impl<'a> References<'a> {
                 self.config_map(variable.at("valueFrom.configMapKeyRef.name"))?;
                 self.secret(variable.at("valueFrom.secretKeyRef.name"))?;
             }
+        }
+        Ok(())
+    }
+
+    /// Adds what a list of volumes names.
+    pub fn volumes(&mut self, volumes: Field<'a>) -> Result<()> {
+        for volume in volumes.items()? {
+            (volume.entries()?).try_for_each(|(kind, source)| self.volume(kind, source))?;
         }
         Ok(())
     }

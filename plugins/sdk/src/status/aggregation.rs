@@ -1,5 +1,8 @@
 use super::{is_vacant, sum};
-use crate::{Field, Json, Path, Result, object};
+use crate::{Field, Json, Path, Result, bail, object};
+
+pub(super) const STRAY: &str =
+    "a path begins with `status.`, but it is read inside the status; leave that out";
 
 /// What Karmada knows of an object in one member cluster.
 #[derive(Clone, Debug, Default)]
@@ -124,15 +127,32 @@ impl<'a> Aggregation<'a> {
 
     /// The sum of a field over the members, which is exact for whole numbers.
     pub fn total(&self, path: impl Path) -> Result<Json> {
+        if self.has_reports() && self.strays(&path) {
+            bail!("{STRAY}");
+        }
         let fields = self.members.iter().map(|member| member.at(&path));
         sum::exactly(fields)
     }
 
+    /// Whether a path begins with `status.` although no member's status has such a field.
+    fn strays(&self, path: &impl Path) -> bool {
+        let mut keys = path.keys();
+        path.is_written()
+            && keys.next() == Some("status")
+            && keys.next().is_some()
+            && !(self.members.iter()).any(|member| member.at("status").exists())
+    }
+
     /// Sets each field to its sum over the members, which is 0 if none reports it.
+    /// A path begins inside the status: `readyReplicas`.
     pub fn sum(&mut self, paths: impl IntoIterator<Item = impl Path>) -> Result<()> {
-        paths
-            .into_iter()
-            .try_for_each(|path| self.set(&path, self.total(&path)?))
+        for path in paths {
+            let total = self.total(&path)?;
+            if !self.strays(&path) {
+                self.set(&path, total)?;
+            }
+        }
+        Ok(())
     }
 
     /// Like [`sum`](Self::sum), and also counts a number that is written as a string.

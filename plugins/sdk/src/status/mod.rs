@@ -20,12 +20,20 @@ pub use sum::tally;
 
 use std::collections::HashMap;
 
-use crate::{Json, Path, Result, object};
+use crate::{Json, Path, Result, bail, object};
 
 /// The named fields of an object's status, where it has them.
 pub fn report(object: &Json, fields: impl IntoIterator<Item = impl Path>) -> Result<Json> {
     let (status, mut report) = (object.at("status"), object! {});
     for path in fields {
+        let repeats = path.is_written() && path.keys().next() == Some("status");
+        if repeats
+            && !status.key("status").exists()
+            && path.keys().nth(1).is_some()
+            && object.at(&path).exists()
+        {
+            bail!("{}", aggregation::STRAY);
+        }
         if let Some(value) = status.at(&path).value()? {
             report.set(path, value)?;
         }

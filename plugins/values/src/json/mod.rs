@@ -23,6 +23,8 @@ pub use scan::{MAX_DEPTH, MAX_WIDTH};
 pub use text::Text;
 pub use write::write_string;
 
+use crate::field::name_of;
+use crate::path::{BAD_BRACKETS, index, is_bracketed};
 use crate::{Error, Field, Path, Result, bail};
 
 /// A JSON value. Numbers are equal by exact value, and maps in any order.
@@ -60,17 +62,26 @@ impl Json {
     }
 
     /// Puts a value at a path, and makes the maps that lead to it.
-    /// Fails if something other than a map or null is in the way.
+    /// Fails if something other than a map or null is in the way, or if an item is missing.
     pub fn set(&mut self, path: impl Path, value: impl Into<Json>) -> Result<()> {
         let mut node = self;
         for (depth, key) in path.keys().enumerate() {
+            if is_bracketed(&path, key) {
+                let Some(at) = index(key) else {
+                    bail!("the hook {BAD_BRACKETS}");
+                };
+                let Some(item) = node.as_array_mut().and_then(|list| list.get_mut(at)) else {
+                    bail!("{} has no item {at}", name_of(&path, depth));
+                };
+                node = item;
+                continue;
+            }
             if matches!(node, Json::Null) {
                 *node = Object::new().into();
             }
             let found = node.type_name();
             let Json::Object(object) = node else {
-                let way: Vec<_> = path.keys().take(depth).collect();
-                bail!("{} is {found}, not a map", crate::field::name_of(&way));
+                bail!("{} is {found}, not a map", name_of(&path, depth));
             };
             node = object.entry(key);
         }
@@ -81,14 +92,28 @@ impl Json {
     /// The value at a path, to change in place.
     pub fn get_mut(&mut self, path: impl Path) -> Option<&mut Json> {
         path.keys()
-            .try_fold(self, |node, key| node.as_object_mut()?.get_mut(key))
+            .try_fold(self, |node, key| node.child(&path, key))
     }
 
     /// Takes out the value at a path.
     pub fn remove(&mut self, path: impl Path) -> Option<Json> {
         let keys: Vec<_> = path.keys().collect();
         let (last, way) = keys.split_last()?;
-        self.get_mut(way)?.as_object_mut()?.remove(last)
+        let parent = way
+            .iter()
+            .try_fold(self, |node, key| node.child(&path, key))?;
+        if !is_bracketed(&path, last) {
+            return parent.as_object_mut()?.remove(last);
+        }
+        let (list, at) = (parent.as_array_mut()?, index(last)?);
+        (at < list.len()).then(|| list.remove(at))
+    }
+
+    fn child(&mut self, path: &impl Path, key: &str) -> Option<&mut Json> {
+        match is_bracketed(path, key) {
+            true => self.as_array_mut()?.get_mut(index(key)?),
+            false => self.as_object_mut()?.get_mut(key),
+        }
     }
 
     /// The text of a string.

@@ -43,7 +43,11 @@ export function mergeConditions(status, members, path = "conditions", trouble = 
     ...member,
     status: member.status && { conditions: read(member.status, path) },
   }));
-  write(status, path, consult("merge-conditions", read(status, path), reports, trouble) ?? undefined);
+  write(
+    status,
+    path,
+    consult("merge-conditions", read(status, path), reports, trouble) ?? undefined,
+  );
 }
 
 export const quantity = {

@@ -4,6 +4,10 @@ interface JSON {
   rawJSON(text: string): unknown;
 }
 
+interface ErrorConstructor {
+  stackTraceLimit: number;
+}
+
 declare let $trace: ((place: string) => void) | null;
 declare const $places: string[];
 

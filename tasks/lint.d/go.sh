@@ -6,7 +6,7 @@ unformatted=$(git ls-files -z '*.go' | xargs -0 gofmt -l)
 (cd plugins/sdk-go && go vet .)
 export GOOS=wasip1 GOARCH=wasm
 (cd plugins/sdk-go && go vet .)
-# The template and the probe have no module of their own, so they borrow the example's.
-for source in examples/widget-go host/templates/go tests/languages/probes; do
+# They borrow a module that has the SDK, since the template and the probe have none.
+for source in examples/widget-go examples/leaderworkerset/go host/templates/go tests/languages/probes; do
     (cd examples/widget-go && go vet "../../$source/main.go")
 done

@@ -19,3 +19,8 @@ if ! have zig && ! have python-zig; then
     # Last, since the folder has a Python of its own.
     export PATH=$PATH:$WASMADA_TOOLS/zig/bin
 fi
+
+if ! have pytest; then
+    pip_install pytest pytest
+    export PATH=$PATH:$WASMADA_TOOLS/pytest/bin
+fi

@@ -7,6 +7,7 @@ mod cases;
 mod compare;
 mod customizations;
 mod desk;
+mod doubts;
 mod grants;
 mod inspect;
 mod interpret;

@@ -1,5 +1,6 @@
-//! The Widget plugins of `examples/`, under the default limits.
+//! The plugins of `examples/`, under the default limits.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -7,16 +8,22 @@ use serde_json::{Value, json};
 use crate::project::succeeds;
 use crate::support::{self, Host, calls};
 
-async fn serve(language: &str) -> Host {
+/// Builds one, as `./x examples` names it.
+fn built(example: &str, name: &str) -> PathBuf {
     let mut task = Command::new(support::path("x"));
-    task.args(["examples", language])
+    task.args(["examples", example])
         .env("WASMADA", env!("CARGO_BIN_EXE_wasmada"))
         .env("WASMADA_CACHE_DIR", support::path("target/test-cache"));
     succeeds(&mut task);
-    let host = Host::serve(support::path(&format!(
-        "target/examples/widget-{language}.wasm"
-    )))
-    .await;
+    support::path(&format!("target/examples/{name}.wasm"))
+}
+
+async fn serve(language: &str) -> Host {
+    serve_widget(built(language, &format!("widget-{language}"))).await
+}
+
+pub async fn serve_widget(module: PathBuf) -> Host {
+    let host = Host::serve(module).await;
     let scenario = support::path("tests/data/scenarios/widget/calls.jsonl");
     assert_eq!(host.passes(calls::read(scenario)).await, 7);
     assert_eq!(host.lines_with("no snapshot"), [""; 0]);
@@ -59,4 +66,17 @@ async fn the_javascript_widget_passes_its_scenario() {
 #[tokio::test]
 async fn the_python_widget_passes_its_scenario() {
     serve("python").await;
+}
+
+#[test]
+fn leaderworkerset_passes_the_same_cases_in_four_languages_without_a_warning() {
+    for language in ["rust", "go", "js", "python"] {
+        let [example, name] = ["/", "-"].map(|joint| format!("leaderworkerset{joint}{language}"));
+        let mut test = support::wasmada();
+        test.args(["test", "--strict", "--timeout=30s", "-f"])
+            .arg(built(&example, &name))
+            .arg(support::path("examples/leaderworkerset/cases.yaml"));
+        let said = support::run(&mut test).unwrap();
+        assert_eq!(said, ("11 passed, 0 failed\n".into(), "".into()), "{name}");
+    }
 }

@@ -3,8 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod crd;
 mod examples;
+mod long;
 mod mistakes;
 mod probe;
 mod project;
 mod sdks;
+mod watch;

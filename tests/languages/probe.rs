@@ -238,3 +238,73 @@ fn records() -> Vec<Call> {
         ),
     ])
 }
+
+/// What the SDKs of Rust, Go, JavaScript and Python make of paths.
+pub fn paths() -> Vec<Call> {
+    let health = |trick, groups| request("InterpretHealth", json!({"do": trick, "groups": groups}));
+    all([
+        (
+            "an index leads into a list",
+            health("index", json!([{}, {}])),
+            json!({}),
+            json!({"healthy": true}),
+        ),
+        (
+            "a missing item is not made up",
+            health("index", json!([{}])),
+            json!({}),
+            json!({"failure": "spec.groups has no item 1"}),
+        ),
+        (
+            "other brackets are a mistake",
+            health("brackets", json!([])),
+            json!({}),
+            json!({"failure": "brackets that hold no index"}),
+        ),
+        (
+            "so is a sum's path that begins outside the status",
+            request("AggregateStatus", json!({"do": "stray"})),
+            json!({"aggregatedStatus": [{"clusterName": "east", "status": {"ready": 1}}]}),
+            json!({"failure": "it is read inside the status"}),
+        ),
+    ])
+}
+
+/// The functions of the host's library that the LeaderWorkerSet example does not call.
+pub fn library() -> Vec<Call> {
+    let service = |spec| json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "s", "namespace": "team"}, "spec": spec});
+    let request = |operation, spec| calls::request(operation, service(spec));
+    let pod = json!({"serviceAccountName": "default", "imagePullSecrets": [{"name": "pull"}, {"name": "pull"}]});
+    all([
+        (
+            "Karmada's own retention",
+            request("Retain", json!({"id": BIG})),
+            json!({"observedObject": {"spec": {"clusterIP": "10.0.0.7", "other": 1}}}),
+            json!({"object": service(json!({"id": BIG, "clusterIP": "10.0.0.7"}))}),
+        ),
+        (
+            "a pod's dependencies",
+            request("InterpretDependency", json!({"template": {"spec": pod}})),
+            json!({}),
+            json!({"dependencies": [{"apiVersion": "v1", "kind": "Secret", "namespace": "team", "name": "pull"}]}),
+        ),
+        (
+            "a small quantity rounds up",
+            request("InterpretStatus", json!({"amount": "1500u"})),
+            json!({}),
+            json!({"rawStatus": {"units": 1, "millis": 2, "order": -1}}),
+        ),
+        (
+            "a large one is exact",
+            request("InterpretStatus", json!({"amount": "9007199254740993"})),
+            json!({}),
+            json!({"rawStatus": {"units": BIG, "millis": BIG * 1000, "order": 1}}),
+        ),
+        (
+            "the library's refusal is the hook's",
+            request("InterpretStatus", json!({"amount": "lots"})),
+            json!({}),
+            json!({"failure": "not a quantity"}),
+        ),
+    ])
+}

@@ -28,19 +28,17 @@ impl Project {
 
     /// Rust projects share a target folder, so each that is built needs a name of its own.
     pub fn named(name: &str, language: &str) -> Self {
+        Self::from(name, language, ["--target", "example.io/v1/Gadget"])
+    }
+
+    /// What `wasmada new` makes of a flag and its value.
+    pub fn from(name: &str, language: &str, start: [&str; 2]) -> Self {
         let scratch = tempfile::Builder::new()
             .prefix("my plugins ")
             .tempdir()
             .unwrap();
         let mut new = support::wasmada();
-        new.args([
-            "new",
-            name,
-            "--lang",
-            language,
-            "--target",
-            "example.io/v1/Gadget",
-        ]);
+        new.args(["new", name, "--lang", language]).args(start);
         succeeds(new.current_dir(&scratch));
         Self {
             folder: scratch.path().join(name),
@@ -51,12 +49,39 @@ impl Project {
     /// `wasmada ARGS`, in the project.
     pub fn wasmada(&self, args: &str) -> Command {
         let mut command = support::wasmada();
+        self.equip(command.args(args.split(' ')));
         command
-            .args(args.split(' '))
+    }
+
+    /// A line of the shell, in the project.
+    pub fn shell(&self, line: &str) -> Command {
+        let mut command = Command::new("bash");
+        self.equip(command.args(["-ec", line]));
+        command
+    }
+
+    fn equip(&self, command: &mut Command) {
+        command
             .current_dir(&self.folder)
             .env("PATH", &*TOOLCHAINS)
+            .env("WASMADA", env!("CARGO_BIN_EXE_wasmada"))
+            .env("WASMADA_CACHE_DIR", support::path("target/test-cache"))
             .env("CARGO_TARGET_DIR", support::path("target/languages"));
-        command
+    }
+
+    /// Runs the language's own runner on what Git keeps of the project.
+    pub fn passes_its_unit_tests_in_a_clone(&self, language: &str) {
+        let (runner, sign) = match language {
+            "rust" => ("cargo test", "1 passed"),
+            "go" => ("go test -v", "--- PASS"),
+            "js" | "ts" => ("npm install --no-audit; npm test", "pass 1"),
+            "python" => ("pytest", "1 passed"),
+            _ => return,
+        };
+        let clone =
+            "git init -q; git add .; git checkout-index --all --prefix=../clone/; cd ../clone";
+        let output = succeeds(&mut self.shell(&format!("{clone}; {runner}")));
+        assert!(output.contains(sign), "{output}");
     }
 
     pub fn write(&self, file: &str, text: &str) {
@@ -97,8 +122,10 @@ pub fn succeeds(command: &mut Command) -> String {
     stdout
 }
 
+/// Returns all that it said.
 #[track_caller]
-pub fn fails_with(command: &mut Command, message: &str) {
-    let [_, stderr] = run(command, false);
-    assert!(stderr.contains(message), "{message:?} is not in:\n{stderr}");
+pub fn fails_with(command: &mut Command, message: &str) -> String {
+    let said = run(command, false).concat();
+    assert!(said.contains(message), "{message:?} is not in:\n{said}");
+    said
 }

@@ -1,10 +1,12 @@
 //! An author's way in each language: `new`, `build`, `test`, and then a plugin with every hook.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use crate::probe::{self, request};
 use crate::project::{Project, fails_with, succeeds};
-use crate::support::Host;
+use crate::support::{self, Host};
 
 /// Checks a new project as it comes, then serves it with the probe as its source.
 async fn author(language: &str, source: &str) -> (Project, Host) {
@@ -18,13 +20,22 @@ async fn author(language: &str, source: &str) -> (Project, Host) {
     assert!(tested.contains("3 passed"), "{tested}");
 
     project.specify("config: {greeting: grüß dich}\n  limits: {timeout: 30s}");
+    project.passes_its_unit_tests_in_a_clone(language);
     let refusal = r#"this plugin takes no config, but was given "greeting""#;
     fails_with(&mut project.wasmada("test -f plugin.yaml cases"), refusal);
 
     project.write_probe(source, source.trim_start_matches("src/"));
+    let stale = format!("gadget.wasm is older than {source}; run `wasmada build`");
+    fails_with(&mut project.wasmada("test -f plugin.yaml cases"), &stale);
     succeeds(&mut project.wasmada("build"));
     let host = Host::serve(project.folder.join("plugin.yaml")).await;
     host.passes(probe::calls()).await;
+    if language != "c" {
+        host.passes(probe::paths()).await;
+    }
+    if !["c", "rust"].contains(&language) {
+        host.passes(probe::library()).await;
+    }
     if language != "rust" {
         host.logged("printed by a hook").await;
         // Printing costs no snapshot, and no call starts the plugin again.
@@ -37,6 +48,33 @@ async fn author(language: &str, source: &str) -> (Project, Host) {
 fn health(trick: &str) -> Value {
     request("InterpretHealth", json!({"do": trick}))
 }
+
+/// `interpret`, with the probe's module.
+fn interpret(project: &Project, operation: &str, trick: &str) -> Command {
+    let object = probe::object(json!({"do": trick}));
+    project.write("object.json", &object.to_string());
+    let line = "interpret -f gadget.wasm --timeout 2s --desired-file object.json --operation";
+    project.wasmada(&format!("{line} {operation}"))
+}
+
+/// Each trick must be reported on the line that the probe marks, or where that statement begins.
+fn places_its_faults(project: &Project, source: &str, tricks: &[&str]) {
+    let text = std::fs::read_to_string(project.folder.join(source)).unwrap();
+    for trick in tricks {
+        let mark = format!(" at {trick}");
+        let line = 1 + text.lines().position(|it| it.ends_with(&mark)).unwrap();
+        let failure = fails_with(&mut interpret(project, "InterpretHealth", trick), source);
+        let (_, after) = failure.rsplit_once(&format!("{source}:")).unwrap();
+        let named = after.split(|c: char| !c.is_ascii_digit()).next().unwrap();
+        let named: usize = named.parse().unwrap();
+        assert!(
+            named == line || named + 1 == line && source.ends_with(".py"),
+            "{trick} is at line {line}: {failure}"
+        );
+    }
+}
+
+const FAULTS: [&str; 4] = ["crash", "spin", "recurse", "misuse"];
 
 async fn refuses(host: &Host, request: Value, message: &str) {
     let failure = host.failure(&request).await;
@@ -63,13 +101,26 @@ async fn refuses_loose_answers(host: &Host) {
 
 #[tokio::test]
 async fn a_rust_project_builds_and_answers_every_hook() {
-    let (_project, host) = author("rust", "src/lib.rs").await;
+    let (project, host) = author("rust", "src/lib.rs").await;
+    places_its_faults(&project, "src/lib.rs", &FAULTS);
     refuses(&host, health("crash"), "panicked at src/lib.rs:").await;
 }
 
 #[tokio::test]
 async fn a_go_project_builds_and_answers_every_hook() {
-    let (_project, host) = author("go", "main.go").await;
+    let (project, host) = author("go", "main.go").await;
+    places_its_faults(&project, "main.go", &[&FAULTS[..], &["block"]].concat());
+    project.write("members.json", "[]");
+    for (trick, field) in [("order", "status.names"), ("clock", "status.at")] {
+        let mut aggregate = interpret(
+            &project,
+            "AggregateStatus --status-file members.json",
+            trick,
+        );
+        let (_, warnings) = support::run(&mut aggregate).unwrap();
+        let warning = format!("aggregating again changes {field},");
+        assert!(warnings.contains(&warning), "{trick}: {warnings}");
+    }
     refuses(&host, health("crash"), "panicked at main.go:").await;
     refuses(&host, health("exit"), "giving up").await;
     let mistyped = json!({"selector": {"matchLabels": 7}});
@@ -86,8 +137,9 @@ async fn a_go_project_builds_and_answers_every_hook() {
 }
 
 #[tokio::test]
-async fn a_javascript_project_builds_and_answers_every_hook_in_typescript() {
-    let (project, host) = author("js", "plugin.ts").await;
+async fn a_typescript_project_builds_and_answers_every_hook() {
+    let (project, host) = author("ts", "plugin.ts").await;
+    places_its_faults(&project, "plugin.ts", &FAULTS);
     refuses(&host, health("crash"), "RangeError: out of cheese").await;
     refuses_loose_answers(&host).await;
 
@@ -96,11 +148,26 @@ async fn a_javascript_project_builds_and_answers_every_hook_in_typescript() {
     project.write("plugin.yaml", undefined);
     let message = "the hook health is declared, but is undefined, not a function";
     fails_with(&mut project.wasmada("build"), message);
+
+    project.write("plugin.ts", "export const count: number = \"3\";");
+    fails_with(
+        &mut project.wasmada("build"),
+        "plugin.ts(1,14): error TS2322",
+    );
+}
+
+#[test]
+fn a_javascript_project_builds_and_passes_its_cases_and_unit_tests() {
+    let project = Project::new("js");
+    succeeds(&mut project.wasmada("build"));
+    succeeds(&mut project.wasmada("test -f plugin.yaml cases"));
+    project.passes_its_unit_tests_in_a_clone("js");
 }
 
 #[tokio::test]
 async fn a_python_project_builds_and_answers_every_hook() {
-    let (_project, host) = author("python", "plugin.py").await;
+    let (project, host) = author("python", "plugin.py").await;
+    places_its_faults(&project, "plugin.py", &FAULTS);
     refuses(
         &host,
         health("crash"),
@@ -113,6 +180,14 @@ async fn a_python_project_builds_and_answers_every_hook() {
 
 #[tokio::test]
 async fn a_c_project_builds_and_answers_every_hook() {
-    let (_project, host) = author("c", "plugin.c").await;
+    let (project, host) = author("c", "plugin.c").await;
+    places_its_faults(&project, "plugin.c", &FAULTS[..2]);
+    refuses(&host, health("brackets"), "a path has brackets").await;
     refuses_a_misspelt_selector(&host).await;
+}
+
+#[test]
+fn the_go_sdk_passes_its_own_tests() {
+    let mut test = Project::new("go").shell("go test");
+    succeeds(test.current_dir(support::path("plugins/sdk-go")));
 }

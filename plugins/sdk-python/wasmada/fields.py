@@ -10,7 +10,7 @@ Object = dict[str, Any]
 """A parsed JSON object."""
 
 Path = str | Sequence[str | int]
-"""As in "spec.groups[0].replicas", or a list of keys and indices where a key has dots or brackets."""
+"""As in "spec.groups[0].replicas", or a list of keys and indices if a key has dots or brackets."""
 
 T = TypeVar("T")
 
@@ -172,7 +172,9 @@ def _has_item(value: object, steps: Sequence[str | int], depth: int) -> bool:
 
 def _place(steps: Sequence[str | int]) -> str:
     written = (
-        f".{step}" if isinstance(step, str) and not {".", "["} & set(step) else f"[{json.dumps(step)}]"
+        f".{step}"
+        if isinstance(step, str) and not {".", "["} & set(step)
+        else f"[{json.dumps(step)}]"
         for step in steps
     )
     return "".join(written).removeprefix(".") or "the value"

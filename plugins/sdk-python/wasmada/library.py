@@ -46,7 +46,7 @@ def retain_native(desired: Object, observed: object) -> None:
 
 
 def report(obj: object, *paths: str) -> Object:
-    """The result of a status hook: these fields of the status, and what observe_generation needs."""
+    """A status hook's result: these fields of the status, and what observe_generation needs."""
     return dict(consult("report", obj, paths))
 
 
@@ -71,7 +71,9 @@ def merge_conditions(
     whether True is its bad news, for those whose words mislead.
     """
     reports = _members(members, lambda own: {"conditions": read(own, path)})
-    write(status, path, consult("merge-conditions", read(status, path), reports, dict(trouble or {})))
+    write(
+        status, path, consult("merge-conditions", read(status, path), reports, dict(trouble or {}))
+    )
 
 
 def _dependencies(found: list[Object]) -> list[Dependency]:

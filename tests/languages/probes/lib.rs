@@ -38,7 +38,8 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
             object! { "applied" => *applied, "why" => &**applied_message, "health" => &**health };
         status.set(["seen", &member.cluster], seen)?;
     }
-    status.sum(["ready"])
+    let stray = status.template.at("spec.do") == "stray";
+    status.sum([if stray { "status.ready" } else { "ready" }])
 }
 
 fn dependencies(probe: &Json) -> Result<Vec<Dependency>> {
@@ -52,7 +53,17 @@ fn dependencies(probe: &Json) -> Result<Vec<Dependency>> {
 fn health(probe: &Json) -> Result<bool> {
     match probe.at("spec.do").str()? {
         Some("fail") => bail!("the größe is wrong"),
-        Some("crash") => panic!("out of cheese"),
+        Some("crash") => panic!("out of cheese"), // at crash
+        Some("spin") => loop { std::hint::black_box(()) }, // at spin
+        Some("recurse") => Ok(down(0) > 0),
+        Some(trick @ "misuse") => Ok(vec![0u64; 1].repeat(usize::MAX / trick.len() * 2).is_empty()), // at misuse
+        Some("brackets") => Ok(probe.at("spec.groups[first].on").bool()?.is_some()),
+        Some("index") => {
+            let mut probe = probe.clone();
+            probe.set("spec.groups[1].on", true)?;
+            Ok(probe.at("spec.groups").items()?.any(|it| it.at("on").exists())
+                && probe.at("spec.groups[1].on").bool()? == Some(true))
+        }
         _ => Ok(probe.at("status.ready").bool()?.unwrap_or(false)),
     }
 }
@@ -78,3 +89,5 @@ fn pods(spec: Field) -> Result<Replicas> {
         requirements,
     })
 }
+
+fn down(depth: u32) -> u32 { std::hint::black_box(down(std::hint::black_box(depth + 1))) } // at recurse

@@ -3,7 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"wasmada.io/sdk/wasmada"
@@ -21,6 +24,14 @@ func main() {
 		APIVersion: "example.io/v1",
 		Kind:       "Other",
 		Health:     func(wasmada.Value) (bool, error) { return true, nil },
+	}, wasmada.Kind{
+		APIVersion: "v1",
+		Kind:       "Service",
+		Retain:     wasmada.RetainNative,
+		Dependencies: func(owner wasmada.Value) ([]wasmada.Dependency, error) {
+			return wasmada.PodDependencies(owner, owner.At("spec.template"))
+		},
+		Status: amounts,
 	}, wasmada.Kind{
 		APIVersion: "example.io/v1",
 		Kind:       "Probe",
@@ -44,6 +55,14 @@ func aggregate(status *wasmada.Aggregation) error {
 			return err
 		}
 	}
+	switch do, _ := status.Template.At("spec.do").Text(); do {
+	case "stray":
+		return status.Sum("status.ready")
+	case "order":
+		return status.At("names").Set(slices.Collect(maps.Keys(map[string]bool{"a": true, "b": true})))
+	case "clock":
+		return status.At("at").Set(time.Now().Format(time.RFC3339))
+	}
 	return status.Sum("ready")
 }
 
@@ -55,12 +74,29 @@ func dependencies(probe wasmada.Value) ([]wasmada.Dependency, error) {
 
 var garbage []byte
 
+func down(depth int) int { return down(depth+1) + 1 } // at recurse
+
 func health(probe wasmada.Value) (bool, error) {
 	switch do, _ := probe.At("spec.do").Text(); do {
 	case "fail":
 		return false, errors.New("the größe is wrong")
 	case "crash":
-		panic("out of cheese")
+		panic("out of cheese") // at crash
+	case "spin":
+		for { // at spin
+		}
+	case "recurse":
+		return down(0) > 0, nil
+	case "misuse":
+		return strings.Repeat("x", -len(do)) == "", nil // at misuse
+	case "block":
+		time.Sleep(time.Hour) // at block
+	case "index":
+		err := probe.At("spec.groups[1].on").Set(true)
+		on, _ := probe.At("spec.groups[1].on").Bool()
+		return on && probe.At("spec.groups").Item(1).String() == `{"on":true}`, err
+	case "brackets":
+		return probe.At("spec.groups[first].on").Bool()
 	case "print":
 		fmt.Println("printed by a hook")
 	case "exit":
@@ -105,4 +141,12 @@ func components(probe wasmada.Value) (all []wasmada.Component, err error) {
 		all = append(all, wasmada.Component{Name: name, Count: own.Count, Requirements: own.Requirements})
 	}
 	return all, err
+}
+
+func amounts(object wasmada.Value) (any, error) {
+	amount, _ := object.At("spec.amount").Quantity()
+	units, _ := amount.Units()
+	millis, _ := amount.Millis()
+	order, err := amount.Compare("1Ki")
+	return map[string]any{"units": units, "millis": millis, "order": order}, err
 }

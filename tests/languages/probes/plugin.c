@@ -40,7 +40,12 @@ static bool health(wm_json probe) {
         wm_fail("the größe is %s", "wrong");
     } else if (strcmp(trick, "crash") == 0) {
         fputs("out of cheese\n", stderr);
-        abort();
+        abort(); // at crash
+    } else if (strcmp(trick, "spin") == 0) {
+        for (volatile bool more = true; more;) { // at spin
+        }
+    } else if (strcmp(trick, "brackets") == 0) {
+        wm_at(probe, "spec.groups[0].on");
     } else if (strcmp(trick, "print") == 0) {
         puts("printed by a hook");
     }

@@ -1,3 +1,5 @@
+import json
+
 from wasmada import (
     Component,
     Dependency,
@@ -7,13 +9,31 @@ from wasmada import (
     Requirements,
     configure,
     copy,
+    pod_dependencies,
+    quantity,
     read,
+    retain_native,
     total,
+    write,
 )
 
 print("starting")
 Kind("example.io/v1", "Other").health(lambda _: True)
 probe = Kind("example.io/v1", "Probe")
+service = Kind("v1", "Service")
+service.retain(retain_native)
+service.dependencies(lambda owner: pod_dependencies(owner, owner["spec"]["template"]))
+
+
+@service.status
+def amounts(obj):
+    amount = obj["spec"]["amount"]
+    order = quantity.compare(amount, "1Ki")
+    return {"order": order, "units": quantity.units(amount), "millis": quantity.millis(amount)}
+
+
+def down(depth):
+    return down(depth + 1) + 1  # at recurse
 
 
 @configure
@@ -30,7 +50,8 @@ def aggregate(status, members, template):
     for member in members:
         seen = {"applied": member.applied, "why": member.applied_message, "health": member.health}
         status.setdefault("seen", {})[member.cluster] = seen
-    status["ready"] = total(members, "ready")
+    stray = template["spec"].get("do") == "stray"
+    status["ready"] = total(members, "status.ready" if stray else "ready")
 
 
 @probe.retain
@@ -58,7 +79,19 @@ def health(obj):
         case "fail":
             raise Failure("the größe is wrong")
         case "crash":
-            raise ValueError("out of cheese")
+            raise ValueError("out of cheese")  # at crash
+        case "spin":
+            while True:
+                pass  # at spin
+        case "recurse":
+            return down(0) > 0
+        case "misuse":
+            return json.loads("{")  # at misuse
+        case "brackets":
+            read(obj, "spec.groups[first].on")
+        case "index":
+            write(obj, "spec.groups[1].on", True)
+            return obj["spec"]["groups"][1]["on"] and read(obj, "spec.groups[1].on", bool)
         case "print":
             print("printed by a hook")
         case "forget":

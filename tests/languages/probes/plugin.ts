@@ -1,8 +1,23 @@
+import * as sdk from "wasmada";
 import { configure, copy, type JsonObject, type Replicas, read, serve, total } from "wasmada";
 
 console.log("starting");
 
 const pods = (spec: JsonObject): Replicas => ({ count: spec.replicas, requirements: spec.needs });
+
+const down = (depth: number): number => down(depth + 1) + 1; // at recurse
+
+serve({
+  apiVersion: "v1",
+  kind: "Service",
+  retain: sdk.retainNative,
+  dependencies: (owner) => sdk.podDependencies(owner, owner.spec.template),
+  status: ({ spec: { amount } }) => ({
+    order: sdk.quantity.compare(amount, "1Ki"),
+    units: sdk.quantity.units(amount),
+    millis: sdk.quantity.millis(amount),
+  }),
+});
 
 configure((config) => {
   const greeting = read(config, "greeting", "string");
@@ -14,11 +29,11 @@ configure((config) => {
   serve({
     apiVersion: "example.io/v1",
     kind: "Probe",
-    aggregate(status, members) {
+    aggregate(status, members, template) {
       for (const { cluster, applied, appliedMessage, health } of members) {
         status.seen = { ...status.seen, [cluster]: { applied, why: appliedMessage, health } };
       }
-      status.ready = total(members, "ready");
+      status.ready = total(members, template.spec.do === "stray" ? "status.ready" : "ready");
     },
     retain(desired, observed) {
       if (desired.spec.do === "replace") return { ...desired };
@@ -36,7 +51,15 @@ configure((config) => {
     ],
     health(probe) {
       if (probe.spec.do === "fail") throw new Error("the größe is wrong");
-      if (probe.spec.do === "crash") throw new RangeError("out of cheese");
+      if (probe.spec.do === "crash") throw new RangeError("out of cheese"); // at crash
+      while (probe.spec.do === "spin"); // at spin
+      if (probe.spec.do === "recurse") return down(0) > 0;
+      if (probe.spec.do === "misuse") return JSON.parse("{"); // at misuse
+      if (probe.spec.do === "brackets") read(probe, "spec.groups[first].on");
+      if (probe.spec.do === "index") {
+        sdk.write(probe, "spec.groups[1].on", true);
+        return probe.spec.groups[1].on && read(probe, "spec.groups[1].on", "boolean");
+      }
       if (probe.spec.do === "print") console.log("printed by a hook");
       if (probe.spec.do === "forget") return probe.spec.nothing;
       return read(probe, "status.ready", "boolean") ?? false;

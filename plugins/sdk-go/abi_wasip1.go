@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -75,7 +76,11 @@ func bytesOf(data string) words {
 }
 
 func str(text string) words {
-	return bytesOf(strings.ToValidUTF8(text, "\uFFFD"))
+	// This check is many times quicker than the one that comes with the repair.
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return bytesOf(text)
 }
 
 func flag(set bool) words {

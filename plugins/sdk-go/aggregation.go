@@ -36,7 +36,9 @@ type place = Value
 // NewAggregation starts from a template's status. A test can hand it to a hook.
 func NewAggregation(template Value, members []Member) *Aggregation {
 	status := "{}"
-	if current, _ := template.Key("status").find(); current != nil {
+	if last, found := template.node.lastMap("status"); found {
+		status = last
+	} else if current, _ := template.Key("status").find(); current != nil {
 		status = current.text()
 	}
 	return &Aggregation{place: document("", "status", status), Template: template, Members: members}

@@ -36,9 +36,6 @@ func configure(config string) uint32 {
 
 // prepareForCalls does before the snapshot what each call would otherwise do again.
 func prepareForCalls() {
-	// encoding/json builds its encoders on first use.
-	warm := document("", "", "{}")
-	_ = warm.At("a.b").Set(map[string]any{"c": []any{1, int32(1), int64(1), 0.5, true, ""}})
 	// Growing the memory is the slowest thing that a small call could do.
 	pinnedSoFar := len(pinned)
 	allocate(0, 0, 0, 1<<20)
@@ -48,6 +45,13 @@ func prepareForCalls() {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	debug.SetMemoryLimit(int64(memory.Sys) + headroom)
+
+	// Last, since a collection undoes it: this fills the allocator's caches, grows the stack, and has
+	// encoding/json build its encoders.
+	warm := input(`{"a":1,"b":2,"c":3,"d":4,"e":5,"f":6,"g":7,"h":8,"status":{"n":1}}`)
+	status := NewAggregation(warm, []Member{{Status: warm}, {}, {}})
+	_, _ = status.Sum("a"), warm.At("i.j").Set(map[string]any{"k": []any{1, int32(1), 0.5, true, ""}})
+	_, _ = ifEdited(status.place), ifEdited(warm)
 }
 
 //go:wasmexport wasmada:interpreter/aggregate-status@0.1.0#aggregate-status

@@ -43,14 +43,32 @@ func (n *node) kind() string {
 
 func (n *node) asMap() map[string]*node {
 	if n.fields == nil {
-		n.fields = map[string]*node{}
-		for key, rest := cut(n.raw[1:]); key != ""; key, rest = cut(rest) {
-			var value string
-			value, rest = cut(rest)
-			n.fields[unquote(key)] = &node{raw: value}
+		texts := make([]string, 0, 32)
+		for text, rest := cut(n.raw[1:]); text != ""; text, rest = cut(rest) {
+			texts = append(texts, text)
+		}
+		values := make([]node, len(texts)/2)
+		n.fields = make(map[string]*node, len(values))
+		for index := range values {
+			values[index].raw = texts[2*index+1]
+			n.fields[unquote(texts[2*index])] = &values[index]
 		}
 	}
 	return n.fields
+}
+
+// lastMap gives the map under a key without passing over the rest, if that key is this map's last.
+func (n *node) lastMap(key string) (string, bool) {
+	if n == nil || n.fields != nil || n.items != nil {
+		return "", false
+	}
+	opening := `,"` + key + `":`
+	at := strings.LastIndex(n.raw, opening+"{")
+	if at < 0 {
+		return "", false
+	}
+	value, rest := cut(n.raw[at+len(opening):])
+	return value, rest == "}"
 }
 
 func (n *node) asList() []*node {
@@ -77,7 +95,9 @@ func (n *node) write(out *strings.Builder) {
 	switch {
 	case n.fields != nil:
 		out.WriteByte('{')
-		for _, key := range slices.Sorted(maps.Keys(n.fields)) {
+		keys := slices.AppendSeq(make([]string, 0, len(n.fields)), maps.Keys(n.fields))
+		slices.Sort(keys)
+		for _, key := range keys {
 			out.WriteString(separator)
 			out.WriteString(quote(key))
 			out.WriteByte(':')
@@ -100,9 +120,14 @@ func (n *node) write(out *strings.Builder) {
 
 // cut splits off the next key or value in a map or list. At their end, that is empty.
 func cut(text string) (value, rest string) {
-	text = strings.TrimLeft(text, ",: \t\r\n")
-	if !strings.ContainsAny(text[:1], `"{[`) {
-		end := strings.IndexAny(text, ",]} \t\r\n")
+	for text[0] <= ' ' || text[0] == ',' || text[0] == ':' {
+		text = text[1:]
+	}
+	if first := text[0]; first != '"' && first != '{' && first != '[' {
+		end := 0
+		for text[end] > ' ' && text[end] != ',' && text[end] != ']' && text[end] != '}' {
+			end++
+		}
 		return text[:end], text[end:]
 	}
 	for at, depth := 0, 0; ; at++ {
@@ -134,6 +159,11 @@ func unquote(literal string) string {
 }
 
 func quote(text string) string {
-	literal, _ := json.Marshal(text) // A string always encodes.
-	return string(literal)
+	for _, letter := range []byte(text) {
+		if letter < ' ' || letter > '~' || letter == '"' || letter == '\\' {
+			literal, _ := json.Marshal(text) // A string always encodes.
+			return string(literal)
+		}
+	}
+	return `"` + text + `"`
 }

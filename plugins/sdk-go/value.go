@@ -255,6 +255,9 @@ func encode(value any) (string, error) {
 		}
 		return found.text(), nil
 	}
+	if whole, ok := value.(int64); ok {
+		return strconv.FormatInt(whole, 10), nil
+	}
 	text, err := json.Marshal(value)
 	return string(text), err
 }

@@ -2,7 +2,7 @@
 
 /** @import { JsonObject, Kind, Member } from "./types.d.ts" */
 import { connect } from "./console.js";
-import { parse, stringify } from "./json.js";
+import { parse, parseOnUse, statusOf, stringify } from "./json.js";
 import { siteOf, startTracing } from "./place.js";
 import * as records from "./records.js";
 import { registry } from "./registry.js";
@@ -93,8 +93,8 @@ export const aggregateStatus = {
   aggregateStatus: exported(
     /** @type {(offer: number, object: string, members: MemberRecord[]) => unknown} */
     (offer, object, given) => {
-      const template = parse(object);
-      const before = stringify(expect(template.status ?? {}, "object", "status"));
+      const status = expect(statusOf(object) ?? {}, "object", "status");
+      const before = stringify(status);
       const members = given.map(({ clusterName, status, applied, appliedMessage, health }) => ({
         cluster: clusterName,
         status: status ? (parse(status) ?? undefined) : undefined,
@@ -102,8 +102,7 @@ export const aggregateStatus = {
         appliedMessage,
         health,
       }));
-      const status = parse(before);
-      const after = edited(status, hooks(offer).aggregate(status, members, template));
+      const after = edited(status, hooks(offer).aggregate(status, members, parseOnUse(object)));
       return after === before ? null : after;
     },
   ),

@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any
 
 from componentize_py_types import Err
-from wasmada import Failure, Member, Object, _output, _place, _records, kind
+from wasmada import Failure, Member, Object, _heap, _output, _place, _records, _template, copy, kind, total
 from wasmada._host import dump
 from wasmada.fields import expect
 from wit_world.imports import types as wit
 
 RESULT = "the hook's result"
+_ignoring_template: set[int] = set()
 
 try:
     # datetime.strptime imports its module on first use, when it would be too late.
@@ -50,7 +51,10 @@ def _call(offer: int, hook: wit.Hook, *arguments: object) -> Any:
 
 
 def _edit(offer: int, hook: wit.Hook, obj: Object, *arguments: object) -> str:
-    returned = _call(offer, hook, obj, *arguments)
+    return _edited(obj, _call(offer, hook, obj, *arguments))
+
+
+def _edited(obj: Object, returned: object) -> str:
     # To ignore another object that the hook returned would lose its work.
     if returned is not None and returned is not obj:
         raise Failure(
@@ -89,18 +93,41 @@ class Lifecycle:
                 raise Failure(f"this plugin takes no config, but was given {key}")
             for reader in kind.config_readers:
                 reader(settings)
-            return [_offer(served) for served in kind.kinds]
+            offers = [_offer(served) for served in kind.kinds]
+            for offer, served in enumerate(kind.kinds):
+                if _template.is_ignored_by(served.hooks.get("AGGREGATE_STATUS")):
+                    _ignoring_template.add(offer)
+            _rehearse()
+            _heap.settle()
+            return offers
+
+
+def _aggregate(hook: kind.Hook, obj: str, members: list[wit.Member], is_read: bool) -> str | None:
+    template = json.loads(obj) if is_read else _template.with_status_alone(obj)
+    current = template.get("status")
+    before = dump({} if current is None else expect(current, dict, "status"))
+    status = json.loads(before)
+    after = _edited(status, hook(status, [_member(member) for member in members], template))
+    return None if after == before else after
+
+
+def _rehearse() -> None:
+    """Python rewrites a function's code in its first calls, which each instance would do again."""
+
+    def hook(status: Object, members: list[Member], _: Object) -> None:
+        copy(status, {"a": {"b": total(members, "n")}}, "a.b")
+
+    member = wit.Member("a", '{"n":1,"list":[{"on":true}],"text":"a"}', True, "", "")
+    for _ in range(100):
+        with _Answering():
+            _aggregate(hook, '{"kind":"A","status":{"n":1}}', [member], False)
 
 
 class AggregateStatus:
     def aggregate_status(self, offer: int, obj: str, members: list[wit.Member]) -> str | None:
         with _Answering():
-            template = json.loads(obj)
-            current = template.get("status")
-            before = dump({} if current is None else expect(current, dict, "status"))
-            given = [_member(member) for member in members]
-            after = _edit(offer, wit.Hook.AGGREGATE_STATUS, json.loads(before), given, template)
-            return None if after == before else after
+            hook = kind.kinds[offer].hooks["AGGREGATE_STATUS"]
+            return _aggregate(hook, obj, members, offer not in _ignoring_template)
 
 
 class Retain:

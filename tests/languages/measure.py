@@ -2,18 +2,19 @@
 
 import json
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
 LANGUAGES = {"rust": "Rust", "c": "C", "go": "Go", "js": "JavaScript", "python": "Python"}
-WARM_UP, CALLS = 200, 2000
+WARM_UP, CALLS, ROUNDS = 20, 200, 15
 
 
 def body(operation):
@@ -72,17 +73,24 @@ def main(wasmada, *languages):
     ]
     print("| language | size | first load | cached load |", " | ".join(calls), "|")
     print("| --- |" + " ---: |" * 5)
-    for language in languages or LANGUAGES:
-        module = Path(f"target/examples/widget-{language}.wasm")
-        with tempfile.TemporaryDirectory() as cache:
+    with ExitStack() as stack:
+        rows, hosts = {}, {}
+        for language in languages or LANGUAGES:
+            module = Path(f"target/examples/widget-{language}.wasm")
+            cache = stack.enter_context(tempfile.TemporaryDirectory())
             with serving(wasmada, module, cache) as (first, _, _):
                 pass
-            with serving(wasmada, module, cache) as (cached, webhook, admin):
-                times = [call_time(webhook, admin, request) for request in requests]
-        cells = [LANGUAGES[language], f"{module.stat().st_size / 1000:,.0f} KB"]
-        cells += [f"{seconds:.2f} s" for seconds in (first, cached)]
-        cells += [f"{seconds * 1e6:,.0f} µs" for seconds in times]
-        print("|", " | ".join(cells), "|", flush=True)
+            cached, *hosts[language] = stack.enter_context(serving(wasmada, module, cache))
+            rows[language] = [LANGUAGES[language], f"{module.stat().st_size / 1000:,.0f} KB"]
+            rows[language] += [f"{seconds:.2f} s" for seconds in (first, cached)]
+        for request in requests:
+            # By turns, so that they share any drift in the machine's speed.
+            rounds = [[call_time(*host, request) for host in hosts.values()] for _ in range(ROUNDS)]
+            times = [statistics.median(own) for own in zip(*rounds, strict=True)]
+            for cells, seconds in zip(rows.values(), times, strict=True):
+                cells.append(f"{seconds * 1e6:,.0f} µs ({seconds / times[0]:.1f}\N{MULTIPLICATION SIGN})")
+    for cells in rows.values():
+        print("|", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

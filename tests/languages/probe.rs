@@ -61,6 +61,15 @@ fn statuses() -> Vec<Call> {
             json!({"status": {"ready": 0}}),
         ),
         (
+            "a status inside the template's spec is not the template's",
+            request(
+                "AggregateStatus",
+                json!({"a": 1, "status": {"ready": 0, "inner": 1}}),
+            ),
+            json!({}),
+            json!({"status": {"ready": 0}}),
+        ),
+        (
             "the same status is no patch",
             aggregate(),
             status(json!({"ready": 0})),

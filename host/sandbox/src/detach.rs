@@ -95,7 +95,7 @@ impl Memories {
     /// Takes a module's memories, and returns the rest of it.
     fn take_from(&mut self, wasm: &[u8]) -> Result<encode::Module> {
         let mut imports = encode::ImportSection::new();
-        let mut sections = Vec::new();
+        let (mut sections, mut needs_data) = (Vec::new(), false);
         for payload in Parser::new(0).parse_all(wasm) {
             let payload = payload?;
             sections.extend(payload.as_section());
@@ -109,6 +109,14 @@ impl Memories {
                             memory.minimum = 0;
                         }
                         imports.import(import.module, import.name, ty);
+                    }
+                }
+                // Wizer empties the segments, but each still costs every instance, and Go has tens
+                // of thousands. Code can name one only if they are counted.
+                Payload::DataCountSection { .. } => needs_data = true,
+                Payload::DataSection(section) => {
+                    for segment in section {
+                        needs_data |= !segment?.data.is_empty();
                     }
                 }
                 // Imported after all others, they keep their indices.
@@ -125,7 +133,7 @@ impl Memories {
         let mut imports = Some(imports);
         for (id, range) in sections {
             let is = |section: SectionId| id == section as u8;
-            if is(SectionId::Custom) {
+            if is(SectionId::Custom) || is(SectionId::Data) && !needs_data {
                 continue;
             }
             if let Some(imports) = imports.take_if(|_| !is(SectionId::Type)) {

@@ -10,6 +10,7 @@ mod embedded;
 mod flatten;
 mod language;
 mod lines;
+mod link;
 mod project;
 mod scaffold;
 mod sdk;

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::toolchain::{self, Output};
-use super::{Language, component, lines, sdk, sources};
+use super::{Language, component, lines, link, sdk, sources};
 use crate::plugin::{Definition, Loader, Manifest, Module, Parts, Plugin, Source, manifest};
 use crate::yaml;
 
@@ -94,15 +94,16 @@ impl Project {
     pub fn compile(&self) -> Result<Module> {
         sdk::install(&self.folder, self.language)?;
         let (file, source) = match toolchain::run(&self.folder, self.language)? {
-            Output::Component(file) => (file, None),
+            Output::Libraries(file) => (file, None),
             Output::Compiled(file, source) => (file, Some(source)),
         };
         // Debugging information may take it past the size of a module.
         let built = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        let wasm = match source.filter(|_| !wasmparser::Parser::is_component(&built)) {
+        let wasm = match source {
+            None => link::statically(&built).context("cannot link the component")?,
+            Some(_) if wasmparser::Parser::is_component(&built) => built,
             Some(source) => (lines::embed(&built, &source).and_then(component::wrap))
                 .context("cannot make the component")?,
-            None => built,
         };
         Ok(Module::new(wasm))
     }

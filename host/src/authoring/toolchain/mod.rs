@@ -18,7 +18,8 @@ const OUTPUT: &str = ".wasmada/compiled.wasm";
 
 /// What a compiler wrote.
 pub(super) enum Output {
-    Component(PathBuf),
+    /// A component of shared libraries.
+    Libraries(PathBuf),
     /// A core module as a rule, and where it has its lines.
     Compiled(PathBuf, lines::Source),
 }
@@ -32,7 +33,7 @@ pub(super) fn run(project: &Path, language: Language) -> Result<Output> {
         Language::Rust => Output::Compiled(rust::compile(project)?, dwarf),
         Language::Go => Output::Compiled(file, lines::Source::Go(go::compile(project)?)),
         Language::C => c::compile(project).map(|()| Output::Compiled(file, dwarf))?,
-        Language::Js => javascript::compile(project).map(|()| Output::Component(file))?,
-        Language::Python => python::compile(project).map(|()| Output::Component(file))?,
+        Language::Js => javascript::compile(project).map(|()| Output::Libraries(file))?,
+        Language::Python => python::compile(project).map(|()| Output::Libraries(file))?,
     })
 }

@@ -104,7 +104,7 @@ export interface Types {
 }
 
 /** Adds kinds to the plugin. Call it at the top of the module, or from `configure`'s function. */
-export function serve<T = JsonObject>(...kinds: Kind<T>[]): void;
+export function serve<T = JsonObject>(...kinds: Kind<NoInfer<T>>[]): void;
 
 /**
  * Has a function called once with the manifest's config. An exception refuses the config.

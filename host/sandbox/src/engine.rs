@@ -13,6 +13,8 @@ pub(crate) const TABLE_ELEMENTS: usize = 100_000;
 pub(crate) const CORE_INSTANCES: usize = 128;
 /// The most memories in one component, and likewise tables.
 pub(crate) const MEMORIES: usize = 8;
+/// As many as fit on a guest's stack. Wasmtime reserves room for them all, or reports none.
+const FRAMES: usize = 1 << 15;
 
 /// Starts with pooled instances, or without where the address space is too small for the pool.
 pub(crate) fn start(with_stacks: bool) -> Result<Engine> {
@@ -34,7 +36,7 @@ fn config(with_stacks: bool) -> Config {
         // A snapshot up to this size is mapped into each instance, however sparse, and not copied.
         .memory_guaranteed_dense_image_size(256 << 20)
         // Only an author is shown a place in the stack, and these tables are a third of compiled code.
-        .wasm_backtrace_max_frames(with_stacks.then_some(NonZero::<usize>::MAX))
+        .wasm_backtrace_max_frames(NonZero::new(FRAMES).filter(|_| with_stacks))
         .generate_address_map(with_stacks);
     config
 }

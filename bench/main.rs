@@ -1,5 +1,5 @@
 //! The benchmark behind `docs/performance.md`. Every answer that it times is checked.
-//! Its arguments name the parts to run; with none, all run.
+//! Its arguments name the parts to run; with none, all run but `fleet`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -7,6 +7,7 @@ mod support;
 mod auto;
 mod chart;
 mod direct;
+mod fleet;
 mod footprint;
 mod load;
 mod lua;
@@ -28,7 +29,7 @@ async fn main() {
     let mut parts = Vec::new();
     let mut wanted = |part: &'static str| {
         parts.push(part);
-        let wanted = named.is_empty() || named.iter().any(|name| name == part);
+        let wanted = named.is_empty() && part != "fleet" || named.iter().any(|name| name == part);
         wanted.then(|| println!("\n## {part}\n")).is_some()
     };
     if wanted("noop") {
@@ -54,6 +55,9 @@ async fn main() {
     }
     if wanted("isolation") {
         load::isolation().await;
+    }
+    if wanted("fleet") {
+        fleet::run().await;
     }
     for name in named {
         assert!(

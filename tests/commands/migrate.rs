@@ -106,3 +106,26 @@ fn a_folder_gets_a_file_for_each_and_none_is_overwritten() {
         .complains("widget.yaml exists already");
     assert_eq!(desk.read("widget.yaml"), crate::desk::WIDGET);
 }
+
+#[test]
+fn a_missing_function_is_warned_of_and_a_script_that_does_not_parse_only_refused() {
+    let desk = Desk::new();
+    let migrate = |script| {
+        desk.pipe(
+            &customization("z", &[(HEALTH.0, script)]).to_string(),
+            "migrate -",
+        )
+    };
+    migrate("function interpretHealth(o) return true end")
+        .exits(0)
+        .complains("healthInterpretation defines no global function InterpretHealth");
+    let ran = migrate("funtion InterpretHealth(o) return o.ready end").exits(1);
+    assert!(!ran.complains("syntax error").err.contains("global"));
+    assert!(
+        !desk
+            .run("migrate lua.yaml")
+            .exits(0)
+            .err
+            .contains("defines no")
+    );
+}

@@ -6,6 +6,7 @@ mod support;
 
 mod bundled;
 mod fixtures;
+mod generated;
 mod hooks;
 mod language;
 mod library;

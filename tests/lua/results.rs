@@ -177,3 +177,36 @@ async fn what_a_script_leaves_alone_stays_as_it_was() {
     )
     .await;
 }
+
+#[tokio::test]
+async fn a_large_integer_that_is_copied_never_becomes_its_neighbour() {
+    // These round to one float, as does the 9007199254740995 of the observed object.
+    let (even, odd) = (9007199254740996_u64, 9007199254740997_u64);
+    let both = json!({"a": even, "b": odd});
+    retain(
+        Karmada::Differs,
+        &[
+            (
+                json!({"id": odd}),
+                "spec.id = seen.id",
+                Ok(json!({"id": 9007199254740995_u64})),
+            ),
+            (
+                both.clone(),
+                "spec.a = spec.b",
+                Ok(json!({"a": odd, "b": odd})),
+            ),
+            (
+                both.clone(),
+                "spec.l = {spec.b, spec.a}",
+                Ok(json!({"a": even, "b": odd, "l": [odd, even]})),
+            ),
+            (
+                both,
+                "spec.same = spec.a == spec.b",
+                Err("integers above 2^53 that Lua cannot tell apart"),
+            ),
+        ],
+    )
+    .await;
+}

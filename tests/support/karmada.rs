@@ -19,6 +19,11 @@ pub struct Plane {
 
 impl Plane {
     pub fn start(name: &str, bin: &Path, source: &Path) -> Self {
+        Self::start_at_rate(name, bin, source, None)
+    }
+
+    /// With a rate, Karmada may make that many requests a second to each API server.
+    pub fn start_at_rate(name: &str, bin: &Path, source: &Path, rate: Option<u32>) -> Self {
         let mut servers = Servers::new(name);
         let [karmada, first, second] =
             ["karmada", "member1", "member2"].map(|name| servers.add(name));
@@ -34,7 +39,7 @@ impl Plane {
         plane.install_crds(source, admission);
         plane.start_admission(bin, source, admission);
         plane.start_aggregated(bin, aggregated);
-        plane.start_controllers(bin);
+        plane.start_controllers(bin, rate);
         plane
     }
 
@@ -143,15 +148,22 @@ impl Plane {
         self.servers.until_succeeds(&system, "get clusters");
     }
 
-    fn start_controllers(&mut self, bin: &Path) {
-        let flags = format!("--kubeconfig=karmada.kubeconfig --leader-elect=false {NO_LISTENERS}");
+    fn start_controllers(&mut self, bin: &Path, rate: Option<u32>) {
+        let limits = |names: [&str; 2]| {
+            let limit = |name| Some(format!(" --{name}={}", rate?));
+            String::from_iter(names.into_iter().filter_map(limit))
+        };
+        let flags = format!("--kubeconfig=karmada.kubeconfig --leader-elect=false {NO_LISTENERS}")
+            + &limits(["kube-api-qps", "kube-api-burst"])
+            + &limits(["rate-limiter-qps", "rate-limiter-bucket-size"]);
         self.servers.run(
             "karmada-scheduler",
             Command::new(bin.join("scheduler")),
             &flags,
         );
         // The scheduler learns of a member's new CRD only from its status.
-        let flags = format!("{flags} --cluster-status-update-frequency=2s");
+        let flags = format!("{flags} --cluster-status-update-frequency=2s")
+            + &limits(["cluster-api-qps", "cluster-api-burst"]);
         self.servers.run(
             "karmada-controller-manager",
             Command::new(bin.join("controller-manager")),

@@ -59,12 +59,18 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     }
     all.retain(|one| args.name.is_empty() || args.name.contains(&one.name));
     all.sort_by(|a, b| a.name.cmp(&b.name));
-    let warnings: usize = all.iter().map(|one| warn(one, &notes)).sum();
 
-    let manifests: Vec<_> = all.iter().filter_map(Customization::manifest).collect();
-    ensure!(!manifests.is_empty(), "there is no script to migrate");
     let loader = args.sandbox.loader()?;
+    let manifests: Vec<_> = all.iter().filter_map(Customization::manifest).collect();
     let loads = join_all(manifests.iter().map(|one| load(one, &loader))).await;
+    // The signs mean nothing in a script that does not parse.
+    let is_refused = |name: &str| {
+        let mut results = manifests.iter().zip(&loads);
+        results.any(|(manifest, load)| manifest.name == name && load.is_err())
+    };
+    let loaded = all.iter().filter(|one| !is_refused(&one.name));
+    let warnings: usize = loaded.map(|one| warn(one, &notes)).sum();
+    ensure!(!manifests.is_empty(), "there is no script to migrate");
     let refusals = loads.into_iter().filter_map(Result::err);
     if refusals.map(screen::error).count() > 0 {
         return Ok(verdict(false));
@@ -148,6 +154,11 @@ fn warn(customization: &Customization, notes: &[(String, String)]) -> usize {
         warnings.extend(
             (signs.iter()).map(|sign| format!("{key}, line {}: {}", sign.line, sign.message)),
         );
+        if let Some(function) = differences::missing_function(operation, script) {
+            warnings.push(format!(
+                "{key} defines no global function {function}, so each call will fail"
+            ));
+        }
     }
     for warning in &warnings {
         screen::warning(format!("customization {name}: {warning}"));

@@ -42,6 +42,26 @@ pub fn find(operation: Operation, text: &str) -> Vec<Sign> {
     found.into_iter().map(sign).collect()
 }
 
+/// The global function that Karmada calls, unless a script's text sets it.
+pub(crate) fn missing_function(operation: Operation, text: &str) -> Option<&'static str> {
+    let function = match operation {
+        Operation::InterpretDependency => "GetDependencies",
+        Operation::InterpretStatus => "ReflectStatus",
+        Operation::InterpretReplica => "GetReplicas",
+        Operation::InterpretComponent => "GetComponents",
+        other => other.name(),
+    };
+    let script = Script::read(text);
+    let sets = |at: usize| match script.before(at) {
+        "function" => script.before(at.wrapping_sub(1)) != "local",
+        "local" => false,
+        "." => script.before(at.wrapping_sub(1)) == "_G",
+        _ => script.is_variable(at) && matches!(script.text(at + 1), "=" | ","),
+    };
+    let defines = |at| script.text(at) == function && sets(at) || script.reads(at, "_G [");
+    (!(0..script.tokens.len()).any(defines)).then_some(function)
+}
+
 fn library(script: &Script, at: usize) -> Option<&'static str> {
     let arguments = || match script.text(at + 1) {
         "(" => script.list(at + 2),
@@ -335,6 +355,24 @@ mod tests {
                 matches!(&found[..], [Sign { line: 3, message }] if message.contains(word)),
                 "{body}: {found:?}"
             );
+        }
+    }
+
+    #[test]
+    fn a_hook_is_defined_only_as_a_global_of_its_own_name() {
+        for (text, is_defined) in [
+            ("function Retain(d) end", true),
+            ("Retain = function(d) end", true),
+            ("local function f() end _G.Retain = f", true),
+            ("function _G.Retain() end", true),
+            ("_G['Re' .. 'tain'] = f", true),
+            ("function retain(d) end -- function Retain()", false),
+            ("local function Retain(d) end", false),
+            ("local Retain = function(d) end", false),
+            ("local M = {Retain = f} function M.Retain() end", false),
+        ] {
+            let missing = missing_function(Operation::Retain, text);
+            assert_eq!(missing.is_none(), is_defined, "{text}");
         }
     }
 

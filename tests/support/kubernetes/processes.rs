@@ -46,6 +46,11 @@ impl Processes {
         self.children.push((name.into(), child));
     }
 
+    pub fn id(&self, name: &str) -> u32 {
+        let found = self.children.iter().find(|(known, _)| known == name);
+        found.unwrap().1.id()
+    }
+
     pub fn kill(&mut self, name: &str) {
         let index = self.children.iter().position(|(known, _)| known == name);
         self.children.remove(index.unwrap()).1.kill().unwrap();

@@ -41,7 +41,7 @@ pub const HOOKS: [Hook; 8] = [
     Hook {
         key: "statusReflection",
         function: "ReflectStatus",
-        offer: |kind, script| kind.status(move |object| script.ask(object, status)),
+        offer: |kind, script| kind.status(move |object| status(&script, object)),
     },
     Hook {
         key: "statusAggregation",
@@ -61,7 +61,7 @@ pub const HOOKS: [Hook; 8] = [
 ];
 
 fn retain(script: &Script, desired: &mut Json, observed: &Json) -> Result<()> {
-    *desired = script.call(
+    *desired = script.write(
         |lua| [from_json(lua, desired), from_json(lua, observed)],
         |lua, [result]| {
             let object = object(lua, result)?;
@@ -72,7 +72,7 @@ fn retain(script: &Script, desired: &mut Json, observed: &Json) -> Result<()> {
 }
 
 fn revise(script: &Script, template: &mut Json, count: i32) -> Result<()> {
-    *template = script.call(
+    *template = script.write(
         |lua| [from_json(lua, template), Val::Num(count.into())],
         |lua, [result]| {
             let object = object(lua, result)?;
@@ -83,7 +83,7 @@ fn revise(script: &Script, template: &mut Json, count: i32) -> Result<()> {
 }
 
 fn aggregate(script: &Script, status: &mut Aggregation) -> Result<()> {
-    *status.edit() = script.call(
+    *status.edit() = script.write(
         |lua| {
             [
                 from_json(lua, status.template),
@@ -134,8 +134,11 @@ fn health(_: &mut Lua, [result]: [Val; 1]) -> Result<bool> {
         .ok_or_else(|| mistyped(result, "a boolean"))
 }
 
-fn status(lua: &mut Lua, [result]: [Val; 1]) -> Result<Json> {
-    results::document(lua, table(result)?, &[])
+fn status(script: &Script, object: &Json) -> Result<Json> {
+    script.write(
+        |lua| [from_json(lua, object)],
+        |lua, [result]| results::document(lua, table(result)?, &[]),
+    )
 }
 
 fn replicas(lua: &mut Lua, [count, needs]: [Val; 2]) -> Result<Replicas> {

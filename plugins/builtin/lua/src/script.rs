@@ -8,6 +8,7 @@ use rilua::{LuaError, Val};
 use wasmada_sdk::{Error, Json, Result, bail};
 
 use crate::hooks::Hook;
+use crate::results;
 use crate::vm::{self, Lua, Table};
 
 pub struct Script {
@@ -56,7 +57,28 @@ impl Script {
         self.call(|lua| [vm::from_json(lua, object)], read)
     }
 
-    pub fn call<T, const ARGUMENTS: usize, const RESULTS: usize>(
+    /// Calls a function that returns a document. Neighbours above 2^53 round to one float, so if
+    /// the document has such a float, a second run with a float for each shows which went where.
+    pub fn write<const ARGUMENTS: usize>(
+        &self,
+        arguments: impl Fn(&mut Lua) -> [Val; ARGUMENTS],
+        read: impl Fn(&mut Lua, [Val; 1]) -> Result<Json>,
+    ) -> Result<Json> {
+        let rounded = self.call(&arguments, &read)?;
+        if !vm::part_neighbours() {
+            return Ok(rounded);
+        }
+        let exact = self.call(arguments, read)?;
+        if !results::round_alike(&rounded, &exact) {
+            bail!(
+                "{}: its result depends on integers above 2^53 that Lua cannot tell apart",
+                self.name
+            );
+        }
+        Ok(exact)
+    }
+
+    fn call<T, const ARGUMENTS: usize, const RESULTS: usize>(
         &self,
         arguments: impl FnOnce(&mut Lua) -> [Val; ARGUMENTS],
         read: impl FnOnce(&mut Lua, [Val; RESULTS]) -> Result<T>,

@@ -23,7 +23,24 @@ pub fn document(lua: &mut Lua, table: Table, arguments: &[&Json]) -> Result<Json
 pub fn field(lua: &mut Lua, object: Table, name: &str) -> Result<Option<Json>> {
     let key = vm::string(lua, name);
     let value = object.get(lua, key);
-    Writer::new(lua, Some(&[])).child(object, None, key, value)
+    Writer::new(lua, Some(&[])).child(object, key, value)
+}
+
+/// Whether two results are the same to a script, which sees each number as a float.
+pub fn round_alike(left: &Json, right: &Json) -> bool {
+    match (left, right) {
+        (Json::Number(left), Json::Number(right)) => left.as_f64() == right.as_f64(),
+        (Json::Array(left), Json::Array(right)) => {
+            let mut pairs = left.iter().zip(right.iter());
+            left.len() == right.len() && pairs.all(|(left, right)| round_alike(left, right))
+        }
+        (Json::Object(left), Json::Object(right)) => {
+            let mut pairs = left.paired_with(right);
+            left.len() == right.len()
+                && pairs.all(|(_, left, right)| right.is_some_and(|it| round_alike(left, it)))
+        }
+        _ => left == right,
+    }
 }
 
 /// What Karmada reads into a Go struct, or a list of them. It has no empty table and no null,
@@ -50,19 +67,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn child(
-        &mut self,
-        parent: Table,
-        source: Option<&Json>,
-        key: Val,
-        value: Val,
-    ) -> Result<Option<Json>> {
+    fn child(&mut self, parent: Table, key: Val, value: Val) -> Result<Option<Json>> {
         self.path.push((parent, key));
         let json = match value {
             Val::Nil => None,
             Val::Bool(value) => Some(value.into()),
             Val::Str(_) => Some(self.text(value).into_owned().into()),
-            Val::Num(value) => Some(self.number(value, source, key)?),
+            Val::Num(value) => Some(self.number(value)?),
             Val::Table(table) => self.table(table.into())?,
             _ => return Err(self.unfit(value.type_name())),
         };
@@ -70,12 +81,8 @@ impl<'a> Writer<'a> {
         Ok(json)
     }
 
-    fn number(&self, value: f64, source: Option<&Json>, key: Val) -> Result<Json> {
-        let before = || match key {
-            Val::Num(slot) => source?.as_array()?.get((slot as usize).checked_sub(1)?),
-            _ => source?.as_object()?.get(&self.text(key)),
-        };
-        if let Some(exact) = vm::written_as(value, before) {
+    fn number(&self, value: f64) -> Result<Json> {
+        if let Some(exact) = vm::written_as(value) {
             return Ok(exact.into());
         }
         // Past 2^53, Go writes the fewest digits that identify the float, and then zeros.
@@ -132,7 +139,7 @@ impl<'a> Writer<'a> {
         let is_struct =
             self.arguments.is_none() && !self.last_key().is_some_and(|key| records::is_map(&key));
         for (key, value) in entries {
-            if let Some(value) = self.child(table, source, key, value)? {
+            if let Some(value) = self.child(table, key, value)? {
                 let key = self.text(key);
                 let known = is_struct.then(|| records::field_named(&key)).flatten();
                 fields.push((known.unwrap_or(&key).into(), value));
@@ -152,7 +159,7 @@ impl<'a> Writer<'a> {
             if key != Val::Num(slot.into()) {
                 return Err(self.unfit("sparse array"));
             }
-            items.extend(self.child(table, source, key, value)?);
+            items.extend(self.child(table, key, value)?);
         }
         // A list keeps its nulls only while nothing else in it has changed.
         let came_in = source.and_then(Json::as_array).unwrap_or_default();

@@ -11,10 +11,41 @@ use super::{Lua, Table, string};
 /// A float holds any number of this many digits.
 const EXACT_DIGITS: usize = 15;
 
+/// The numbers that may have been rounded on their way in.
+struct Rounded {
+    /// By the bits of their floats. `None` stands for several that became the same float.
+    numbers: BTreeMap<u64, Option<Number>>,
+    /// Whether the script has returned such a float.
+    is_in_doubt: bool,
+    /// Whether a number takes the next free float when its own is taken.
+    are_apart: bool,
+}
+
+impl Rounded {
+    const fn new(are_apart: bool) -> Self {
+        Self {
+            numbers: BTreeMap::new(),
+            is_in_doubt: false,
+            are_apart,
+        }
+    }
+
+    fn admit(&mut self, number: &Number) -> f64 {
+        let mut bits = number.as_f64().to_bits();
+        loop {
+            let known = self.numbers.entry(bits);
+            let known = known.or_insert_with(|| Some(number.clone()));
+            if !self.are_apart || known.as_ref() == Some(number) {
+                known.take_if(|known| known != number);
+                return f64::from_bits(bits);
+            }
+            bits += 1;
+        }
+    }
+}
+
 thread_local! {
-    /// The numbers that may have been rounded on their way in, by the bits of their floats.
-    /// `None` stands for several that became the same float.
-    static ROUNDED: RefCell<BTreeMap<u64, Option<Number>>> = const { RefCell::new(BTreeMap::new()) };
+    static ROUNDED: RefCell<Rounded> = const { RefCell::new(Rounded::new(false)) };
 }
 
 /// A map or a list becomes a table that is filled when the script first looks into it.
@@ -23,30 +54,29 @@ pub fn from_json(lua: &mut Lua, value: &Json) -> Val {
         Json::Null => Val::Nil,
         Json::Bool(value) => Val::Bool(*value),
         Json::String(text) => string(lua, &**text),
-        Json::Number(number) => Val::Num(to_float(number)),
+        Json::Number(number) if number.as_str().len() > EXACT_DIGITS => {
+            Val::Num(ROUNDED.with_borrow_mut(|rounded| rounded.admit(number)))
+        }
+        Json::Number(number) => Val::Num(number.as_f64()),
         Json::Array(_) | Json::Object(_) => Table::unread(lua, value.clone()).into(),
     }
 }
 
-fn to_float(number: &Number) -> f64 {
-    let float = number.as_f64();
-    if number.as_str().len() > EXACT_DIGITS {
-        ROUNDED.with_borrow_mut(|rounded| {
-            let known = rounded
-                .entry(float.to_bits())
-                .or_insert_with(|| Some(number.clone()));
-            known.take_if(|known| known != number);
-        });
-    }
-    float
+/// The exact number that a float stands for, if just one came in as that.
+pub fn written_as(float: f64) -> Option<Number> {
+    ROUNDED.with_borrow_mut(|rounded| {
+        let known = rounded.numbers.get(&float.to_bits())?.clone();
+        rounded.is_in_doubt |= known.is_none();
+        known
+    })
 }
 
-/// The exact number that a float stands for, if it came in with many digits.
-/// `before` gives what was in the float's place then.
-pub fn written_as<'a>(float: f64, before: impl FnOnce() -> Option<&'a Json>) -> Option<Number> {
-    let known = ROUNDED.with_borrow(|rounded| rounded.get(&float.to_bits()).cloned())?;
-    match before() {
-        Some(Json::Number(number)) if number.as_f64() == float => Some(number.clone()),
-        _ => known,
-    }
+/// Whether a float was returned that stands for several numbers. If so, each number that comes in
+/// from now on has a float of its own.
+pub fn part_neighbours() -> bool {
+    ROUNDED.with_borrow_mut(|rounded| {
+        let was_in_doubt = rounded.is_in_doubt;
+        *rounded = Rounded::new(was_in_doubt);
+        was_in_doubt
+    })
 }

@@ -5,6 +5,7 @@
 mod support;
 
 mod auto;
+mod builtins;
 mod chart;
 mod direct;
 mod fleet;

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 
 use crate::direct::Engine;
 use crate::lua::Bundled;
-use crate::peer::{Peer, Side};
+use crate::peer::{self, Side};
+use crate::support::peer::Peer;
 use crate::support::{Host, path};
-use crate::{all_workloads, chart, median};
+use crate::{all_workloads, builtins, chart, median};
 
 const ROUNDS: usize = 7;
 const TURN: Duration = Duration::from_millis(150);
@@ -26,12 +27,17 @@ pub struct Row {
     pub hop_us: Option<f64>,
     /// The hop with our answer already in hand, which the client must still decode and apply.
     pub replay_us: Option<f64>,
+    pub rules_us: Option<f64>,
+    pub auto_us: Option<f64>,
+    /// This and the next are about a Deployment.
+    pub kubernetes_us: Option<f64>,
+    pub karmada_native_us: Option<f64>,
 }
 
 pub async fn run() {
     let catalog = path("target/plugins");
     let (bundled, mut peer) = (Bundled::read(), Peer::start());
-    let compiled = Engine::load(&catalog).await;
+    let (compiled, builtin) = (Engine::load(&catalog).await, builtins::load().await);
     let lua = match &bundled {
         Some(bundled) => Some(Engine::load(bundled.folder(0).path()).await),
         None => None,
@@ -40,52 +46,72 @@ pub async fn run() {
     let (url, authority) = (&host.url, &host.get("/ca.crt").await.1);
     let nothing = json!({"successful": true, "healthy": true, "replicas": 0, "rawStatus": {}});
 
-    println!("| workload | Karmada's Lua | compiled | `builtin:lua` | webhook | hop | replay |");
+    println!("| workload | Karmada's Lua | compiled | `builtin:lua` | webhook | replay | hop |");
     println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: |");
     let mut rows = Vec::new();
     for call in all_workloads() {
-        let ours: Value = serde_json::from_str(&compiled.answer(&call).await).unwrap();
-        let theirs = [
-            bundled
-                .as_ref()
-                .map(|bundled| Side::Lua(bundled.scripts_for(&call))),
-            Some(Side::Webhook { url, authority }),
-            Some(Side::Hop(&nothing)),
-            Some(Side::Hop(&ours["response"])),
+        let answer: Value = serde_json::from_str(&compiled.answer(&call).await).unwrap();
+        let (ruled, derived) = (builtins::for_rules(&call), builtins::for_auto(&call));
+        let native = builtins::for_kubernetes(&call);
+        let ours = [
+            Some((&compiled, &call)),
+            lua.as_ref().zip(Some(&call)),
+            Some((&builtin, &ruled)),
+            Some(&builtin).zip(derived.as_ref()),
+            Some(&builtin).zip(native.as_ref()),
         ];
-        let mut samples: [Vec<Duration>; 6] = Default::default();
+        let theirs = [
+            (bundled.as_ref()).map(|bundled| (Side::Lua(bundled.scripts_for(&call)), &call)),
+            Some((Side::Webhook { url, authority }, &call)),
+            Some((Side::Hop(&nothing), &call)),
+            Some((Side::Hop(&answer["response"]), &call)),
+            Some(Side::Native).zip(native.as_ref()),
+        ];
+        let mut samples: [[Vec<Duration>; 5]; 2] = Default::default();
         for _ in 0..ROUNDS {
-            samples[0].extend(compiled.sample(&call, TURN).await);
-            if let Some(lua) = &lua {
-                samples[1].extend(lua.sample(&call, TURN).await);
+            for (side, samples) in ours.iter().zip(&mut samples[0]) {
+                if let Some((engine, call)) = side {
+                    samples.extend(engine.sample(call, TURN).await);
+                }
             }
-            for (side, samples) in theirs.iter().zip(&mut samples[2..]) {
-                if let Some((peer, side)) = peer.as_mut().zip(side.as_ref()) {
-                    samples.extend(peer.sample(side, &call, TURN));
+            for (side, samples) in theirs.iter().zip(&mut samples[1]) {
+                if let (Some(peer), Some((side, call))) = (&mut peer, side) {
+                    samples.extend(peer::sample(peer, side, call, TURN));
                 }
             }
         }
         let [
-            compiled_us,
-            lua_plugin_us,
-            karmada_lua_us,
-            webhook_us,
-            hop_us,
-            replay_us,
-        ] = samples.map(|samples| (!samples.is_empty()).then(|| median(samples)));
-        let workload = call.name;
+            [compiled_us, lua_plugin_us, rules_us, auto_us, kubernetes_us],
+            [
+                karmada_lua_us,
+                webhook_us,
+                hop_us,
+                replay_us,
+                karmada_native_us,
+            ],
+        ] = samples.map(|sides| sides.map(|own| (!own.is_empty()).then(|| median(own))));
         let row = Row {
-            workload,
+            workload: call.name,
             karmada_lua_us,
             compiled_us,
             lua_plugin_us,
             webhook_us,
             hop_us,
             replay_us,
+            rules_us,
+            auto_us,
+            kubernetes_us,
+            karmada_native_us,
         };
         print(&row);
         rows.push(row);
     }
+
+    println!(
+        "\n| workload | `builtin:rules` | `builtin:auto` | Karmada's Go | `builtin:kubernetes` |"
+    );
+    println!("| --- | ---: | ---: | ---: | ---: |");
+    rows.iter().for_each(print_builtins);
 
     let status_change = |side: fn(&Row) -> Option<f64>| {
         let calls = rows
@@ -109,21 +135,40 @@ pub async fn run() {
     fs::write(path("target/bench.svg"), chart::draw(&rows)).unwrap();
 }
 
-/// In brackets: how many times faster than Karmada's Lua, or for the webhook, how many times the hop.
+/// In brackets: how many times as fast as Karmada's Lua, or for the webhook, how many times the replay.
 fn print(row: &Row) {
-    let plain = |time: Option<f64>| time.map_or("–".into(), |time| format!("{time:.0}"));
-    let with_ratio = |time, ratio: Option<(f64, f64)>, digits| match ratio {
-        Some((above, below)) => format!("{} ({:.digits$}×)", plain(time), above / below),
-        None => plain(time),
-    };
-    let against_lua = |time| with_ratio(time, row.karmada_lua_us.zip(time), 1);
     let cells = [
         plain(row.karmada_lua_us),
-        against_lua(row.compiled_us),
-        against_lua(row.lua_plugin_us),
-        with_ratio(row.webhook_us, row.webhook_us.zip(row.hop_us), 2),
-        plain(row.hop_us),
+        against(row.karmada_lua_us, row.compiled_us),
+        against(row.karmada_lua_us, row.lua_plugin_us),
+        with_ratio(row.webhook_us, row.webhook_us.zip(row.replay_us), 2),
         plain(row.replay_us),
+        plain(row.hop_us),
     ];
     println!("| {} | {} |", row.workload, cells.join(" | "));
+}
+
+fn print_builtins(row: &Row) {
+    let cells = [
+        against(row.karmada_lua_us, row.rules_us),
+        against(row.karmada_lua_us, row.auto_us),
+        plain(row.karmada_native_us),
+        against(row.karmada_native_us, row.kubernetes_us),
+    ];
+    println!("| {} | {} |", row.workload, cells.join(" | "));
+}
+
+fn plain(time: Option<f64>) -> String {
+    time.map_or("–".into(), |time| format!("{time:.0}"))
+}
+
+fn against(theirs: Option<f64>, ours: Option<f64>) -> String {
+    with_ratio(ours, theirs.zip(ours), 1)
+}
+
+fn with_ratio(time: Option<f64>, ratio: Option<(f64, f64)>, digits: usize) -> String {
+    match ratio {
+        Some((above, below)) => format!("{} ({:.digits$}×)", plain(time), above / below),
+        None => plain(time),
+    }
 }

@@ -37,15 +37,17 @@ impl Peer {
         self.run(json!({"side": "native", "request": request}))
     }
 
-    fn run(&mut self, job: Value) -> Option<Call> {
-        let request = &job["request"];
+    /// `docs/performance.md` gives the fields of a job and of its reply.
+    pub fn exchange(&mut self, job: &Value) -> Value {
         let input = self.process.stdin.as_mut().unwrap();
         input.write_all(format!("{job}\n").as_bytes()).unwrap();
         let reply = self.replies.next().expect("the peer has ended").unwrap();
-        let mut answer = serde_json::from_str::<Value>(&reply)
-            .unwrap()
-            .get_mut("answer")?
-            .take();
+        serde_json::from_str(&reply).unwrap()
+    }
+
+    fn run(&mut self, job: Value) -> Option<Call> {
+        let request = &job["request"];
+        let mut answer = self.exchange(&job).get_mut("answer")?.take();
         // Of an aggregated object, Karmada takes only the status.
         if request["operation"] == "AggregateStatus" && answer["unserved"] != true {
             answer = json!({"status": answer["object"]["status"]});

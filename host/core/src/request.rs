@@ -12,7 +12,7 @@ use crate::target::Target;
 
 /// The largest request body, and the largest object that a plugin may return.
 pub const MAX_BODY: usize = 16 << 20;
-/// The envelope, the request and the top of its object are built as the text is checked.
+/// The envelope, the request, its members and the top of its object are built as the text is checked.
 const LEVELS: usize = 3;
 /// Nothing that Kubernetes names is longer, and these fields reach messages and logs.
 const MAX_NAME: usize = 512;

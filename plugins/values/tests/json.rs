@@ -182,3 +182,16 @@ fn errors_name_the_path_and_never_the_value() {
         ]
     );
 }
+
+#[test]
+fn a_list_too_long_to_build_with_the_check_reads_the_same() {
+    let items = Vec::from_iter((0..40_000).map(|n| format!(r#"{{"n":{n}}}"#)));
+    let text = format!(r#"{{"all":[{}],"after":{{"n":1}}}}"#, items.join(","));
+    let json = Json::parse_levels(text, 3).unwrap();
+    let read = json.at("all").items().unwrap();
+    assert!(
+        read.map(|item| item.at("n").int().unwrap().unwrap())
+            .eq(0..40_000)
+    );
+    assert_eq!(json.at("after.n").int(), Ok(Some(1)));
+}

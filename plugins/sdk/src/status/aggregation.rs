@@ -119,7 +119,7 @@ impl<'a> Aggregation<'a> {
     /// A field's values, from the members that report it.
     pub fn reported<P: Path>(&self, path: P) -> Result<Vec<Field<'a>>> {
         let mut fields = Vec::with_capacity(self.members.len());
-        for field in self.members.iter().map(|member| member.at(&path)) {
+        for field in self.fields(&path) {
             fields.extend(field.value()?.map(|_| field));
         }
         Ok(fields)
@@ -130,8 +130,17 @@ impl<'a> Aggregation<'a> {
         if self.has_reports() && self.strays(&path) {
             bail!("{STRAY}");
         }
-        let fields = self.members.iter().map(|member| member.at(&path));
-        sum::exactly(fields)
+        sum::exactly(self.fields(&path))
+    }
+
+    /// A field in each member. Most paths are one key, which then need be found in the path only once.
+    fn fields(&self, path: &impl Path) -> impl Iterator<Item = Field<'a>> {
+        let mut keys = path.keys();
+        let only = (keys.next()).filter(|key| !key.starts_with('[') && keys.next().is_none());
+        self.members.iter().map(move |member| match only {
+            Some(key) => Field::of(&member.cluster, &member.status).key(key),
+            None => member.at(path),
+        })
     }
 
     /// Whether a path begins with `status.` although no member's status has such a field.
@@ -158,8 +167,7 @@ impl<'a> Aggregation<'a> {
     /// Like [`sum`](Self::sum), and also counts a number that is written as a string.
     pub fn tally(&mut self, paths: &[&str]) -> Result<()> {
         for path in paths {
-            let fields = self.members.iter().map(|member| member.at(path));
-            self.set(path, sum::tally(fields)?)?;
+            self.set(path, sum::tally(self.fields(path))?)?;
         }
         Ok(())
     }

@@ -64,7 +64,7 @@ impl Aggregation<'_> {
     pub fn caught_up(&self) -> Result<bool> {
         let generation = self.generation()?;
         for member in self.members {
-            let read = |key| member.at(key).whole();
+            let read = |key| member.at([key]).whole();
             if read("resourceTemplateGeneration")? != generation
                 || read("generation")? != read("observedGeneration")?
             {

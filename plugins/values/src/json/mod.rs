@@ -45,7 +45,8 @@ impl Json {
         Self::parse_levels(text, 1)
     }
 
-    /// Like [`parse`](Self::parse), and builds this many levels of maps in the same pass.
+    /// Like [`parse`](Self::parse), and builds this many levels of maps in the same pass, with
+    /// the lists between them.
     pub fn parse_levels(text: impl Into<String>, levels: usize) -> Result<Self> {
         scan::document(&Text::from(text.into()), levels)
     }

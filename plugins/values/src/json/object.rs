@@ -99,7 +99,7 @@ impl Object {
 
     fn position(&self, key: &str) -> Option<usize> {
         let mut entries = self.entries().iter();
-        entries.position(|(name, _)| name.bytes() == key.as_bytes())
+        entries.position(|(name, _)| name.is(key.as_bytes()))
     }
 
     fn entries(&self) -> &Entries {
@@ -116,9 +116,14 @@ impl Object {
 
 /// Keeps each key in its first place, with its last value.
 pub(super) fn without_repeats(entries: Entries) -> Entries {
-    let unique = entries.is_sorted_by(|(a, _), (b, _)| a.bytes() < b.bytes())
-        || entries.len() <= FEW_KEYS
-            && (1..entries.len()).all(|n| entries[..n].iter().all(|(key, _)| *key != entries[n].0));
+    let is_new = |n: usize| {
+        let key = entries[n].0.bytes();
+        !entries[..n].iter().any(|(earlier, _)| earlier.is(key))
+    };
+    let unique = match entries.len() {
+        count @ ..=FEW_KEYS => (1..count).all(is_new),
+        _ => entries.is_sorted_by(|(a, _), (b, _)| a.bytes() < b.bytes()),
+    };
     if unique {
         return entries;
     }

@@ -12,6 +12,9 @@ pub const MAX_DEPTH: usize = 256;
 /// How many items or keys one list or map may have. Built, an item takes thirty times the
 /// bytes of the shortest text. No object that fits in etcd has so many.
 pub const MAX_WIDTH: usize = 1_000_000;
+/// How many maps and items are built along with the check. Others wait until they are read, which
+/// bounds the memory that a document costs before anyone has asked for it.
+const MOST_BUILT: usize = 1 << 15;
 
 /// Where the text stops being acceptable.
 enum Fault {
@@ -23,11 +26,11 @@ enum Fault {
 /// A position in the text, just past what was read.
 type Scan<T = usize> = Result<T, Fault>;
 
-/// Checks a whole document, and builds the maps of its top `levels`.
+/// Checks a whole document, and builds its top `levels`.
 pub(super) fn document(text: &Text, levels: usize) -> Result<Json> {
     let bytes = text.bytes();
     let read = || {
-        let (value, end) = build(text, space(bytes, 0), 0, levels)?;
+        let (value, end) = build(text, space(bytes, 0), 0, levels, &mut { MOST_BUILT })?;
         match space(bytes, end) {
             end if end == bytes.len() => Ok(value),
             extra => Err(Fault::Syntax(extra)),
@@ -41,20 +44,44 @@ pub(super) fn document(text: &Text, levels: usize) -> Result<Json> {
     })
 }
 
-fn build(text: &Text, start: usize, depth: usize, levels: usize) -> Scan<(Json, usize)> {
+/// A list is not a level of its own, so the maps in it are built if it is.
+fn build(
+    text: &Text,
+    start: usize,
+    depth: usize,
+    levels: usize,
+    room: &mut usize,
+) -> Scan<(Json, usize)> {
     let bytes = text.bytes();
-    match bytes.get(start) {
-        Some(b'{') if depth < levels => {
+    match bytes.get(start).filter(|_| levels > 0 && *room > 0) {
+        Some(b'{') => {
+            *room -= 1;
             let mut entries = Vec::with_capacity(8);
             let end = each_child(bytes, start, depth, b'}', |key_start| {
-                let (key_end, value_start) = check_key(bytes, key_start)?;
-                let (value, end) = build(text, value_start, depth + 1, levels)?;
-                entries.push((string(text, key_start, key_end), value));
+                let value_start = check_key(bytes, key_start)?;
+                let (value, end) = build(text, value_start, depth + 1, levels - 1, room)?;
+                entries.push((take_string(text, key_start).0, value));
                 Ok(end)
             })?;
             let source = Some(text.slice(start..end));
             let entries = without_repeats(entries).into();
             Ok((Json::Object(Object { source, entries }), end))
+        }
+        Some(b'[') if depth > 0 => {
+            let mut items = Vec::new();
+            let end = each_child(bytes, start, depth, b']', |at| {
+                *room = room.saturating_sub(1);
+                let (item, end) = build(text, at, depth + 1, levels, room)?;
+                items.extend((*room > 0).then_some(item));
+                Ok(end)
+            })?;
+            let source = Some(text.slice(start..end));
+            let items = if *room > 0 {
+                items.into()
+            } else {
+                OnceLock::new()
+            };
+            Ok((Json::Array(Array { source, items }), end))
         }
         _ => {
             let end = check(bytes, start, depth)?;
@@ -82,7 +109,7 @@ fn check(bytes: &[u8], at: usize, depth: usize) -> Scan {
 
 fn check_map(bytes: &[u8], at: usize, depth: usize) -> Scan {
     each_child(bytes, at, depth, b'}', |at| {
-        check(bytes, check_key(bytes, at)?.1, depth + 1)
+        check(bytes, check_key(bytes, at)?, depth + 1)
     })
 }
 
@@ -117,16 +144,15 @@ fn each_child(
     Err(Fault::TooWide)
 }
 
-/// Returns where a key ends and where its value starts.
+/// Returns where the key's value starts.
 #[inline(always)]
-fn check_key(bytes: &[u8], at: usize) -> Scan<(usize, usize)> {
+fn check_key(bytes: &[u8], at: usize) -> Scan {
     if bytes.get(at) != Some(&b'"') {
         return Err(Fault::Syntax(at));
     }
-    let end = check_string(bytes, at)?;
-    let colon = space(bytes, end);
+    let colon = space(bytes, check_string(bytes, at)?);
     match bytes.get(colon) {
-        Some(b':') => Ok((end, space(bytes, colon + 1))),
+        Some(b':') => Ok(space(bytes, colon + 1)),
         _ => Err(Fault::Syntax(colon)),
     }
 }
@@ -203,9 +229,10 @@ fn plain_text(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The value of text that is exactly one well-formed value.
+#[inline]
 pub(super) fn checked_value(text: Text) -> Json {
     match text.bytes()[0] {
-        b'"' => Json::String(string(&text, 0, text.bytes().len())),
+        b'"' => Json::String(take_string(&text, 0).0),
         b'{' => Json::Object(Object {
             source: Some(text),
             entries: OnceLock::new(),
@@ -224,14 +251,13 @@ pub(super) fn checked_value(text: Text) -> Json {
 /// Splits a well-formed map.
 pub(super) fn entries(text: &Text) -> Entries {
     let bytes = text.bytes();
-    let mut entries = Vec::with_capacity(8);
+    // A guess, so that a map of short fields seldom has to move.
+    let mut entries = Vec::with_capacity((bytes.len() / 16).clamp(4, 16));
     let mut at = space(bytes, 1);
     while at < bytes.len() - 1 {
-        let key_end = skip_string(bytes, at);
-        let start = space(bytes, space(bytes, key_end) + 1);
-        let end = skip(bytes, start);
-        let value = checked_value(text.slice(start..end));
-        entries.push((string(text, at, key_end), value));
+        let (key, colon) = take_string(text, at);
+        let (value, end) = take(text, space(bytes, space(bytes, colon) + 1));
+        entries.push((key, value));
         at = space(bytes, space(bytes, end) + 1);
     }
     without_repeats(entries)
@@ -243,43 +269,43 @@ pub(super) fn items(text: &Text) -> Vec<Json> {
     let mut items = Vec::new();
     let mut at = space(bytes, 1);
     while at < bytes.len() - 1 {
-        let end = skip(bytes, at);
-        items.push(checked_value(text.slice(at..end)));
+        let (item, end) = take(text, at);
+        items.push(item);
         at = space(bytes, space(bytes, end) + 1);
     }
     items
 }
 
-/// Finds the end of a well-formed value.
-fn skip(bytes: &[u8], mut at: usize) -> usize {
-    match bytes[at] {
-        b'"' => skip_string(bytes, at),
-        b'{' | b'[' => super::skip::container(bytes, at),
+/// The well-formed value that starts at a position, and its end.
+#[inline(always)]
+fn take(text: &Text, start: usize) -> (Json, usize) {
+    let (bytes, mut end) = (text.bytes(), start);
+    match bytes[start] {
+        b'"' => {
+            let (string, end) = take_string(text, start);
+            return (Json::String(string), end);
+        }
+        b'{' | b'[' => end = super::skip::container(bytes, start),
         _ => {
-            while !matches!(bytes[at], b',' | b'}' | b']' | ..=b' ') {
-                at += 1;
+            while !matches!(bytes[end], b',' | b'}' | b']' | ..=b' ') {
+                end += 1;
             }
-            at
         }
     }
+    (checked_value(text.slice(start..end)), end)
 }
 
 #[inline(always)]
-fn skip_string(bytes: &[u8], open: usize) -> usize {
+fn take_string(text: &Text, open: usize) -> (Text, usize) {
+    let bytes = text.bytes();
     let mut at = plain_text(bytes, open + 1);
+    if bytes[at] == b'"' {
+        return (text.slice(open + 1..at), at + 1);
+    }
     while bytes[at] != b'"' {
         at = plain_text(bytes, at + 2);
     }
-    at + 1
-}
-
-/// The text of the well-formed string from `open` to just past its closing quote.
-fn string(text: &Text, open: usize, end: usize) -> Text {
-    let inside = text.slice(open + 1..end - 1);
-    match plain_text(text.bytes(), open + 1) == end - 1 {
-        true => inside,
-        false => unescape(&inside).into(),
-    }
+    (unescape(&text[open + 1..at]).into(), at + 1)
 }
 
 fn unescape(mut text: &str) -> String {

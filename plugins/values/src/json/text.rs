@@ -10,6 +10,7 @@ pub struct Text {
 }
 
 impl Text {
+    #[inline]
     pub(super) fn slice(&self, range: Range<usize>) -> Self {
         Self {
             buffer: self.buffer.clone(),
@@ -20,6 +21,12 @@ impl Text {
     pub(super) fn trimmed(&self) -> Self {
         let start = self.len() - self.trim_ascii_start().len();
         self.slice(start..start + self.trim_ascii().len())
+    }
+
+    /// Whether it has these bytes. Most keys differ in length, which is known without reading them.
+    #[inline]
+    pub(super) fn is(&self, bytes: &[u8]) -> bool {
+        self.range.end - self.range.start == bytes.len() && self.bytes() == bytes
     }
 
     /// The bytes, which are quicker to reach than the `str`.

@@ -109,7 +109,11 @@ async fn a_rust_project_builds_and_answers_every_hook() {
 #[tokio::test]
 async fn a_go_project_builds_and_answers_every_hook() {
     let (project, host) = author("go", "main.go").await;
-    places_its_faults(&project, "main.go", &[&FAULTS[..], &["block"]].concat());
+    places_its_faults(
+        &project,
+        "main.go",
+        &[&FAULTS[..], &["block", "idle"]].concat(),
+    );
     project.write("members.json", "[]");
     for (trick, field) in [("order", "status.names"), ("clock", "status.at")] {
         let mut aggregate = interpret(

@@ -76,14 +76,24 @@ var garbage []byte
 
 func down(depth int) int { return down(depth+1) + 1 } // at recurse
 
-func health(probe wasmada.Value) (bool, error) {
+//go:noinline
+func spin() {
+	garbage = make([]byte, 1)
+	for { // at spin
+	}
+}
+
+// Of several loops, one that calls nothing is known only by its function.
+func health(probe wasmada.Value) (bool, error) { // at idle
 	switch do, _ := probe.At("spec.do").Text(); do {
 	case "fail":
 		return false, errors.New("the größe is wrong")
 	case "crash":
 		panic("out of cheese") // at crash
 	case "spin":
-		for { // at spin
+		spin()
+	case "idle":
+		for {
 		}
 	case "recurse":
 		return down(0) > 0, nil

@@ -74,7 +74,9 @@ impl<'a> Table<'a> {
                     .ok()?
                     .to_str()
                     .ok()?;
-                Some((name.strip_prefix(module)?.strip_prefix('/')?, line as u32))
+                // Go puts the jump of an empty loop on line 1, for the sake of debuggers.
+                let line = u32::try_from(line).ok().filter(|line| *line > 1)?;
+                Some((name.strip_prefix(module)?.strip_prefix('/')?, line))
             };
             let places = Vec::from_iter(series(20)?.into_iter().zip(series(24)?).map(place));
             if places.iter().any(Option::is_some) {

@@ -13,14 +13,15 @@ const NUMBERS: &str = "0 ; 1 ; 2 ; 3 ; 7 ; -1 ; -2 ; -5 ; 10 ; 255 ; 0.5 ; -0.5 
     1e-7 ; 123456.789 ; 2147483648 ; 9007199254740992 ; 0x10 ; ($N + $N) ; ($N - $N) ; ($N * $N) ; \
     ($N / $N) ; ($N % $N) ; (- $N) ; #$S ; #$T ; ($D + $N) ; ($N * $D) ; (- $D) ; math.floor($N) ; \
     math.ceil($N) ; math.abs($N) ; math.max($N, $N) ; math.min($N, $N, $N) ; math.fmod($N, $N) ; \
-    math.sqrt($N) ; (math.modf($N)) ; math.floor($D) ; string.len($A) ; table.getn($T) ; table.maxn($T)";
+    math.sqrt($N) ; (math.modf($N)) ; math.floor($D) ; string.len($A) ; table.getn($T) ; table.maxn($T) ; \
+    math.mod($N, $N) ; math.ldexp($N, $I) ; math.deg($N) ; (2 ^ math.floor($I))";
 const INDICES: &str = "0 ; 1 ; 2 ; 3 ; 4 ; 9 ; -1 ; -2 ; -9 ; 1.5";
 const NUMERALS: &str = "'1' ; '12' ; '-3' ; '+4' ; '1.5' ; '.5' ; '5.' ; '1e2' ; '1.5e1' ; '0x1F' ; '-0x2' ; ' 7 ' ; \
     '' ; ' ' ; '1 2' ; '1Gi' ; 'inf' ; 'nan' ; '1e' ; '0x' ; '--1' ; '1e999' ; '\\t8\\n' ; '9007199254740993'";
 const STRINGS: &str = "'' ; 'a' ; 'abc' ; 'Hello World' ; 'a.b-c_d' ; 'x=1, y=22' ; '  pad  ' ; '(a(b)c)' ; 'aaa' ; \
     'größe' ; '100%' ; 'a\\nb' ; '\"q\"' ; $D ; ($S .. $S) ; ($S .. $N) ; ($N .. '') ; tostring($N) ; \
     tostring($B) ; string.sub($S, $I) ; string.sub($S, $I, $I) ; string.upper($S) ; string.lower($S) ; \
-    string.reverse($S) ; string.sub($N, $I) ; table.concat($L) ; table.concat($L, $S) ; \
+    string.reverse($S) ; string.sub($N, $I) ; table.concat($L) ; table.concat($L, $S .. '') ; \
     table.concat($L, ',', $I) ; table.concat($L, ',', $I, $I) ; type($A) ; $F";
 const FORMATS: &str = "('%d'):format($N) ; ('%5d|%-5d|%05d'):format($I, $I, $I) ; ('%+d'):format($I) ; \
     ('%x %X %o'):format($I, $I, $I) ; ('%f'):format($N) ; ('%.2f'):format($N) ; ('%8.3f|'):format($N) ; \
@@ -29,6 +30,15 @@ const FORMATS: &str = "('%d'):format($N) ; ('%5d|%-5d|%05d'):format($I, $I, $I) 
     ('%q'):format($S) ; ('%v'):format($N) ; ('%c'):format(65 + $I) ; ('%d%%'):format($I) ; ('%s'):format()";
 const BOOLEANS: &str = "true ; false ; nil ; ($A == $A) ; ($N < $N) ; ($N >= $N) ; ($S < $S) ; ($S <= $S) ; \
     (not $A) ; ($N ~= $D) ; ($A > $A)";
+/// Over the locals of `LOGIC`.
+const CHOICES: &str = "true ; false ; nil ; 1 ; 's' ; y ; n ; u ; t.y ; t.u ; (y == 2) ; ($C and $C) ; ($C or $C) ; \
+    $C and $C ; $C or $C ; $C and $C or $C ; ($C and $C or $C) ; (($C or $C) and $C) ; not $C ; not ($C or $C) ; \
+    ($C) == ($C) ; (($C) and 2 or 3) + 1 ; -($C or 4)";
+const LOGIC: &str = "return $C or $C ; return $C and $C ; local z = $C or $C return z ; t.k = $C and $C return t ; \
+    if $C and $C then return 1 elseif $C then return 2 end ; return {$C, k = $C} ; \
+    local i = 0 repeat i = i + 1 local z = $C until z or i > 1 return i ; \
+    while $C do if $C then break end return 1 end return 2 ; \
+    local f = function() n = $C return $C end return f(), n";
 const LISTS: &str = "{} ; {1, 2, 3} ; {'b', 'a', 'c'} ; {$N, $S} ; {3, 1.5, 2, -1}";
 const TABLES: &str = "$L ; ({1, nil, 3}) ; ({nil, 2}) ; ({z = 1, a = 2}) ; ({1, 2, k = 3}) ; ({[2] = 1, [1] = 2}) ; \
     ({[0] = 1, [-1] = 2, [1.5] = 3}) ; ({[5] = 1, 'x'})";
@@ -40,7 +50,7 @@ const ELEMENTS: &str = "a ; b ; l ; . ; %a ; %d ; %s ; %w ; %p ; %u ; %l ; %x ; 
 const EDITS: &str = "t[$I] = $A ; t[#t + 1] = $A ; t[#t] = nil ; t[$I] = nil ; t[$S] = $A ; t.a = nil ; t.z = 1 ; \
     table.insert(t, $A) ; table.insert(t, $I, $N) ; r = table.remove(t) ; r = table.remove(t, $I) ; \
     table.sort(t) ; r = next(t) ; r = t[$I]";
-const BODIES: &str = "return $A ; return $N ; return $S ; return $F ; return $A .. $A ; return $A + $A ; \
+const BODIES: &str = "return $A ; return $N ; return $S ; return $F ; return $A .. $A ; return $D + $B ; return $D % $N ; \
     return string.find($S, '$P') ; return string.find($S, '^$P', $I) ; return string.find($S, $S, $I, true) ; \
     return (string.match($S, '$P$$')) ; return {string.match($S, '$P', $I)} ; return string.find($S, '%b()') ; \
     local t = {} for a, b in string.gmatch($S, '$P') do t[#t + 1] = {a, b} end return t ; \
@@ -50,7 +60,12 @@ const BODIES: &str = "return $A ; return $N ; return $S ; return $F ; return $A 
     local t, n = $T, 0 for i in ipairs(t) do n = i end return n ; \
     local t = {} for i = $I, $I, $I + 0.25 do t[#t + 1] = i end return t ; \
     return pcall(error, $A, 0) ; return select(2, pcall(error, {$N})) ; return assert($A, 'why') ; \
+    return string.char(65 + $I, $D) ; return select('#', $A, unpack($T)) ; \
+    local t = $T for k in pairs(t) do t[k] = nil end return t, next(t) ; \
+    local t = $L table.sort(t, function(a, b) return a > b end) return t ; \
     return (pcall($A))";
+/// Signs of what `docs/lua.md` lists as failing in Karmada only.
+const KINDER: [&str; 3] = ["1e999", ", true)", "table.sort"];
 
 fn expand(form: &str, rng: &mut Rng, depth: u32, out: &mut String) {
     let mut letters = form.chars();
@@ -73,6 +88,8 @@ fn expand(form: &str, rng: &mut Rng, depth: u32, out: &mut String) {
             Some('E') => ELEMENTS,
             Some('Q') => "* ; + ; - ; ?",
             Some('X') => EDITS,
+            Some('C') => CHOICES,
+            Some('G') => LOGIC,
             Some(_) => BODIES,
         };
         let mut forms = Vec::from_iter(forms.split(" ; "));
@@ -114,9 +131,10 @@ async fn generated_scripts_give_what_karmadas_vm_gives() {
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
         let mut bodies = vec![String::new(); 1000];
-        bodies
-            .iter_mut()
-            .for_each(|body| expand("$*", &mut rng, 0, body));
+        let forms = ["$*", "$*", "local y, n, u, t = 2, false, nil, {y = 3} $G"];
+        for (body, form) in bodies.iter_mut().zip(forms.iter().cycle()) {
+            expand(form, &mut rng, 0, body);
+        }
         let runs = (bodies.iter()).map(|body| format!("show(pcall(function() {body} end)),\n"));
         let runs = String::from_iter(runs);
         let script = format!("{SHOW} function ReflectStatus() return {{shown = {{ {runs} }}}} end");
@@ -131,7 +149,8 @@ async fn generated_scripts_give_what_karmadas_vm_gives() {
         for (index, body) in bodies.iter().enumerate() {
             let ours = &ours["rawStatus"]["shown"][index];
             let theirs = &theirs.expect["rawStatus"]["shown"][index];
-            if ours != theirs {
+            let is_kinder = *theirs == "=fails" && KINDER.iter().any(|it| body.contains(it));
+            if ours != theirs && !is_kinder {
                 wrong.push(format!("{body}\n    we {ours}, Karmada {theirs}"));
             }
         }

@@ -41,12 +41,31 @@ async fn numbers_print_as_in_go() {
         ("return 0x1F, 0644, 1e3, .5, 3.", "31,644,1000,0.5,3"),
         ("return 0XaB, 0xE+1, -0x10, 0x7fffffff, '0x1F' --[[ 0xZ ]]", "171,15,-16,2147483647,0x1F"),
         ("local a, b = 7, -2 return a % 2, a % b, -a % 2, 5.5 % a, a % 0, '7' % 4, 1e18 % a", "1,-1,1,5.5,NaN,3,1"),
+        ("return 1e21 % 3, 1 % 0.5, (2^53 + 0) % 10, -7 % 4, '-0x3' % 2", "1,0,2,1,1"),
+        ("return 123473 / 2^17, 2^49 + 0.25", "0.9420242309570312,5.629499534213122e+14"),
         ("return '10' + 1, '1.5' * '2', ' 0x10 ' - 0, -'2', '1e2' + 0", "11,3,16,-2,100"),
         ("return '1Gi' + 1", "fails"),
         ("return 1 < '2'", "fails"),
         ("return 'a' .. {}", "fails"),
         ("return 'Z' < 'a', '10' < '9', 'é' > 'z'", "true,true,true"),
     ]).await;
+}
+
+#[tokio::test]
+async fn a_constant_among_and_and_or_gives_its_own_value() {
+    evaluate(
+        Karmada::Agrees,
+        &[
+            ("local u return u and 1 or true or 2", "true"),
+            ("local y = 3 return (y or 1) and false and y", "false"),
+            (
+                "local y = 3 return (y or 1) and not 's' and y, (y or 1) and not (2) and y",
+                "false,false",
+            ),
+            ("local u if u then return 1 end return false and u", "false"),
+        ],
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -87,6 +106,8 @@ async fn the_documented_differences_are_real() {
         Karmada::Differs,
         &[
             ("local a, b = 1, 2 a, b = b, a return a, b", "2,1"),
+            ("local v, t = 1, {} v = t.a and 2 return tostring(v)", "nil"),
+            ("local v, t = 1, {a = 2} v = (t.a or 3) and v return v", "1"),
             ("local t = {1, 2, x = string.len('abc')} return #t", "2"),
             ("return ('a-b_c'):match('[%w-_]+')", "a-b_c"),
             ("return ('a-b.c'):match('[a-z-.]+')", "a-b.c"),
@@ -102,6 +123,12 @@ async fn the_documented_differences_are_real() {
             ("return ('ab'):rep(3), ('x'):rep(0)", "ababab,"),
             ("return tostring(('a'):match('b'))", "nil"),
             ("return ('a b'):gmatch('%a')()", "a"),
+            ("return ('a'):find('b', 4, true), '1e999' + 0", "nil,+Inf"),
+            (
+                "local t = {2, 1, 3} t[3] = nil table.sort(t) return t[1]",
+                "1",
+            ),
+            ("return table.concat({'a', 'b'}, 0)", "a0b"),
             (
                 "local n = 0 for _ = '1', '3' do n = n + 1 end return n",
                 "3",

@@ -105,9 +105,11 @@ async fn format_is_gos() {
 #[tokio::test]
 async fn the_table_functions() {
     evaluate(Agrees, &[
+        ("return #('%4s'):format(('ö'):reverse()), #('%4s'):format('ö')", "4,5"),
         ("local t = {'a', 1e15, 'c'} return table.concat(t), table.concat(t, '-', 2), table.concat(t, '-', 1, 9), table.concat(t, '-', 4), table.concat({})",
             "a1000000000000000c,1000000000000000-c,a-1000000000000000-c,,"),
         ("return table.concat({1, {}})", "fails"),
+        ("return type(table.concat({5}, ',')), type(table.concat({5, 6}, ',', 2)), type(table.concat({5, 6}))", "number,number,string"),
         ("return table.getn({1, nil, 3}), table.maxn({1, [7] = 2})", "3,7"),
         ("local t = {} table.insert(t, 'b') table.insert(t, 1, 'a') table.insert(t, nil) table.insert(t, 5, 'e') return unpack(t)", "a,b,nil,nil,e"),
         ("table.insert(nil, 1)", "fails"),

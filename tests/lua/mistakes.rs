@@ -160,3 +160,11 @@ async fn pcall_does_not_catch_the_time_limit() {
     let message = host.failure(&case("InterpretHealth", 0, &json!({}))).await;
     assert!(message.contains("100ms"), "{message}");
 }
+
+#[tokio::test]
+async fn pcall_does_not_catch_arithmetic_on_text_beyond_ascii() {
+    let script = "function InterpretHealth() return pcall(function() return 'öö' + 1 end) end";
+    let (host, _folder) = serve(&config("healthInterpretation", script)).await;
+    let message = host.failure(&case("InterpretHealth", 0, &json!({}))).await;
+    assert!(message.contains("plugin widget: panicked"), "{message}");
+}

@@ -87,7 +87,8 @@ fn library(script: &Script, at: usize) -> Option<&'static str> {
             "the last digit of a power, a logarithm or a trigonometric function may differ"
         }
         ("", "pcall" | "xpcall") => {
-            "the VM's own errors, if the script reads them, are worded otherwise"
+            "the VM's own errors, if the script reads them, are worded otherwise, and arithmetic \
+             on a string that is not ASCII cannot be caught"
         }
         ("package", "loaders") | (_, "_GOPHER_LUA_VERSION" | "_printregs") => {
             "gopher-lua's package.loaders, _GOPHER_LUA_VERSION and _printregs do not exist here"
@@ -179,6 +180,25 @@ fn syntax(script: &Script, at: usize) -> Option<&'static str> {
         );
     }
     let (names, values) = assignment(script, at)?;
+    let is_local = |name: &usize| {
+        let declares = |at: &usize| match script.text(*at) {
+            "local" | "for" => true,
+            "(" => {
+                script.before(*at) == "function" || script.before(at.wrapping_sub(1)) == "function"
+            }
+            _ => false,
+        };
+        let mut locals = (0..at).filter(declares).flat_map(|at| script.names(at + 1));
+        locals.any(|local| script.text(local) == script.text(*name))
+    };
+    let mut pairs = names.iter().zip(&values);
+    if script.before(at) != "local"
+        && pairs.any(|(name, value)| is_local(name) && may_end_early(script, value.clone()))
+    {
+        return Some(
+            "a local is always set by `a and b` here; Karmada may leave it as it was, or set it too early",
+        );
+    }
     let reads_earlier = |(index, value): (usize, &Range<usize>)| {
         let mut variables = value.clone().filter(|at| script.is_variable(*at));
         variables
@@ -187,6 +207,19 @@ fn syntax(script: &Script, at: usize) -> Option<&'static str> {
     (script.before(at) != "local" && values.iter().enumerate().any(reads_earlier)).then_some(
         "all values are read before any is assigned here; Karmada sets each local before it reads the next",
     )
+}
+
+/// Whether an expression has an `and` that follows an `or`, or that may be the last word on it and
+/// has neither a comparison nor a lone name on its left.
+fn may_end_early(script: &Script, value: Range<usize>) -> bool {
+    let words = Vec::from_iter(value.map(|at| script.text(at)));
+    let operands = Vec::from_iter(words.split_inclusive(|word| matches!(*word, "and" | "or")));
+    let ends_in = |word: &'static str| move |operand: &&[&str]| operand.last() == Some(&word);
+    let compares = |word: &&str| matches!(*word, "==" | "~=" | "<" | ">" | "<=" | ">=");
+    let mut after_or = operands.iter().skip_while(|it| !ends_in("or")(it));
+    let mut last = operands.iter().rev().take_while(|it| !ends_in("or")(it));
+    after_or.any(ends_in("and"))
+        || last.any(|it| ends_in("and")(it) && it.len() > 2 && !it.iter().any(compares))
 }
 
 /// Whether an expression is a call or `...`, and nothing more.
@@ -316,6 +349,8 @@ mod tests {
             ("calls = (calls or 0) + 1", "`calls`"),
             ("if a then local c = 1 end return c", "`c`"),
             ("a, b = b, a", "before any is assigned"),
+            ("a = o.spec and o.spec.on", "leave it as it was"),
+            ("s = (o.x or a) and s or 1", "too early"),
             ("return {1, 2, x = o.f(a)}", "list item"),
             ("return s:match('[%w-_]+')", "hyphen"),
             ("return string.find(s, '^[a-z-.]')", "hyphen"),
@@ -382,6 +417,7 @@ mod tests {
             "-- pcall(seen)\n--[==[ os.date() ]] ^ ]==] return 'os.date() \\' ^'",
             "total = 0 for i, v in ipairs(o) do total = total + i + v end return total",
             "a, b = 1, 2 local a, c = b, a",
+            "a = a and o.x b = o.x == 1 and o.y a = o.x and 1 or 2 local c = o.x and o.y g = o.x and 1",
             "return {{labelSelector = o.spec.selector, namespace = o.metadata.namespace}}",
             "return {x = o.f(), y = o.g()}, {1, x = o.f() + 1}, {1, x = (o.f())}",
             "return s:match('[%w_-]'), s:match('[]%%-]%%f'), s:find('100%', 1, true)",

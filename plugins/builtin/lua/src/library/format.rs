@@ -221,8 +221,13 @@ impl<'a> Directive<'a> {
     }
 }
 
+/// As in Go, each byte that is not UTF-8 counts as one.
 fn character_starts(text: &[u8]) -> impl Iterator<Item = usize> {
-    (0..text.len()).filter(|index| text[*index] & 0xc0 != 0x80)
+    let sizes = text.utf8_chunks().flat_map(|chunk| {
+        let invalid = chunk.invalid().iter().map(|_| 1);
+        chunk.valid().chars().map(char::len_utf8).chain(invalid)
+    });
+    sizes.scan(0, |at, size| Some(std::mem::replace(at, *at + size)))
 }
 
 /// A Go string literal.

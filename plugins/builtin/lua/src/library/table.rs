@@ -34,8 +34,13 @@ fn concat(lua: &mut Lua) -> Returned {
         return lua.give_string("");
     }
     let (first, mut joined) = (first.min(length).max(1), Vec::new());
-    for index in first..=last.min(length) {
+    let last = last.min(length);
+    for index in first..=last {
         let item = list.item(lua, index as usize);
+        // Karmada gives a lone number back as a number.
+        if first == last && matches!(item, Val::Num(_)) {
+            return lua.give([item]);
+        }
         let Some(text) = vm::bytes(lua, item) else {
             let found = item.type_name();
             return Err(runtime_error(format!(

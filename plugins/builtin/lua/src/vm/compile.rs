@@ -11,25 +11,15 @@ use super::{Lua, goto, tokens, traps};
 pub(super) const CHUNK: &str = "=<string>";
 
 pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
-    let source = source.trim_start_matches('\u{feff}');
-    let beyond_rilua = ["::", "goto", "0x", "0X", ";"];
-    let is_rewritten = beyond_rilua.iter().any(|sign| source.contains(sign));
-    let text = match is_rewritten {
-        true => &rewrite(source)?,
-        false => source,
-    };
+    let mut tokens = tokens::hide_constants(&tokens::read(source.trim_start_matches('\u{feff}'))?);
+    tokens::drop_empty_statements(&mut tokens);
+    let text = tokens::write(&goto::mark(&tokens)?);
     let mut proto = rilua::compiler::compile(text.as_bytes(), CHUNK)?;
-    adapt(lua, ProtoRef::make_mut(&mut proto), is_rewritten)?;
+    adapt(lua, ProtoRef::make_mut(&mut proto))?;
     let closure = Closure::Lua(LuaClosure::new(proto, lua.global));
     let chunk = Val::Function(lua.gc.alloc_closure(closure));
     super::keep(lua, chunk);
     Ok(chunk)
-}
-
-fn rewrite(source: &str) -> LuaResult<String> {
-    let mut tokens = tokens::read(source)?;
-    tokens::drop_empty_statements(&mut tokens);
-    Ok(tokens::write(&goto::mark(&tokens)?))
 }
 
 /// Takes the `<string>:LINE: ` off the front of a message.
@@ -48,7 +38,7 @@ pub(super) fn syntax_error(line: u32, message: String) -> LuaError {
     })
 }
 
-fn adapt(lua: &mut Lua, proto: &mut Proto, has_marks: bool) -> LuaResult<()> {
+fn adapt(lua: &mut Lua, proto: &mut Proto) -> LuaResult<()> {
     for pc in 0..proto.code.len() {
         let instruction = Instruction::from_raw(proto.code[pc]);
         if instruction.opcode() == OpCode::SetList && instruction.c() == 0 {
@@ -60,12 +50,10 @@ fn adapt(lua: &mut Lua, proto: &mut Proto, has_marks: bool) -> LuaResult<()> {
             proto.code[pc] = trap.raw();
         }
     }
-    if has_marks {
-        goto::link(proto);
-    }
+    goto::link(proto);
     for (index, text) in std::mem::take(&mut proto.string_pool) {
         proto.constants[index as usize] = super::string(lua, text);
     }
     let mut children = proto.protos.iter_mut();
-    children.try_for_each(|child| adapt(lua, ProtoRef::make_mut(child), has_marks))
+    children.try_for_each(|child| adapt(lua, ProtoRef::make_mut(child)))
 }

@@ -22,7 +22,12 @@ pub fn coerce(lua: &Lua, value: Val) -> Option<f64> {
     value.as_number().or_else(|| {
         let text = bytes(lua, value)?;
         let text = str::from_utf8(&text).ok()?.trim_ascii();
-        hexadecimal(text).or_else(|| text.parse().ok())
+        let signed = match text.split_at_checked(1)? {
+            ("-", size) => hexadecimal(size).map(|size| -size),
+            ("+", size) => hexadecimal(size),
+            _ => hexadecimal(text),
+        };
+        signed.or_else(|| text.parse().ok())
     })
 }
 
@@ -60,17 +65,25 @@ pub fn scientific(value: f64, places: usize) -> String {
 /// `%g` of a finite number.
 pub fn general(value: f64, significant: Option<usize>) -> String {
     let significant = significant.map(|count| count.max(1));
-    let (digits, exponent) = split(value, significant.map(|count| count - 1));
+    let count = significant.or_else(|| fewest_digits(value));
+    let (digits, exponent) = split(value, count.map(|count| count - 1));
     if !(-4..significant.unwrap_or(6) as i32).contains(&exponent) {
         return format!("{}e{exponent:+03}", without_zeros(&digits));
     }
-    match significant {
+    match count {
         None => value.to_string(),
         Some(count) => {
-            let places = (count as i32 - 1 - exponent) as usize;
+            let places = (count as i32 - 1 - exponent).max(0) as usize;
             without_zeros(&format!("{value:.places$}")).into()
         }
     }
+}
+
+/// How many digits identify a number, if rounding to them does. Of two spellings that are equally
+/// near, Go takes the even one, and Rust does only when it rounds.
+fn fewest_digits(value: f64) -> Option<usize> {
+    let places = split(value.abs(), None).0.len().saturating_sub(2);
+    (format!("{value:.places$e}").parse() == Ok(value)).then_some(places + 1)
 }
 
 fn split(value: f64, places: Option<usize>) -> (String, i32) {

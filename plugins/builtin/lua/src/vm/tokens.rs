@@ -44,6 +44,45 @@ pub(super) fn drop_empty_statements(tokens: &mut Vec<(Token, u32)>) {
     });
 }
 
+/// Has constants worked out at run time where rilua miscompiles them. It takes `%` of two by a
+/// formula that rounds, and a constant boolean before `and` or `or` may give an earlier operand's value.
+pub(super) fn hide_constants(tokens: &[(Token, u32)]) -> Vec<(Token, u32)> {
+    use Token::{And, Char, Eq, False, Nil, Not, Number, Or, Str, True};
+    let (mut out, mut before) = (Vec::new(), &Token::Eos);
+    for (at, (token, line)) in tokens.iter().enumerate() {
+        let mut rest = tokens[at + 1..].iter().map(|(token, _)| token).enumerate();
+        let may_be_negated = |closed| match before {
+            Not | Char(b'(' | b'+' | b'-' | b'*' | b'/' | b'^') => true,
+            And | Or => closed > 0,
+            _ => false,
+        };
+        let in_table = || {
+            let opened = [
+                Char(b'('),
+                Char(b'{'),
+                token.clone(),
+                Char(b'}'),
+                Char(b')'),
+            ];
+            [&opened[..], &[Char(b'['), Number(1.0), Char(b']')]].concat()
+        };
+        let spelt = match (token, rest.find(|(_, next)| **next != Char(b')'))) {
+            (True | False, Some((_, And | Or))) => {
+                let truth = Number((*token == True).into());
+                vec![Char(b'('), truth, Eq, Number(1.0), Char(b')')]
+            }
+            (Nil | Number(_) | Str(_), Some((closed, And | Or))) if may_be_negated(closed) => {
+                in_table()
+            }
+            (Number(_), Some((_, Char(b'%')))) => in_table(),
+            _ => vec![token.clone()],
+        };
+        out.extend(spelt.into_iter().map(|token| (token, *line)));
+        before = token;
+    }
+    out
+}
+
 /// A script of these tokens, each on its own line of the original.
 pub(super) fn write(tokens: &[(Token, u32)]) -> String {
     let (mut text, mut lines) = (String::new(), 1);
@@ -63,8 +102,11 @@ fn spelling(token: &Token) -> String {
         Token::Number(number) if number.is_infinite() => "1e999".into(),
         Token::Number(number) => number.to_string(),
         Token::Str(bytes) => {
-            let escaped: String = bytes.iter().map(|byte| format!("\\{byte:03}")).collect();
-            format!("\"{escaped}\"")
+            let escape = |byte: &u8| match byte {
+                b' '..=b'~' if !b"\"\\".contains(byte) => char::from(*byte).into(),
+                _ => format!("\\{byte:03}"),
+            };
+            format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
         }
         fixed => fixed.to_string(),
     }

@@ -47,6 +47,7 @@ async fn print_writes_to_the_log() {
 #[tokio::test]
 async fn the_string_functions() {
     evaluate(Agrees, &[
+        ("return #('%4s'):format(('ö'):reverse()), #('%4s'):format('ö')", "4,5"),
         ("return ('abc'):byte()", "97,98,99"),
         ("return ('abc'):byte(2), ('abc'):byte(4), ('abc'):byte(1, -2)", "98,nil,97,98"),
         ("return ('abc'):byte(-1), ('abc'):byte(0), ('abc'):byte(-2, -1)", "99,nil,98,99"),
@@ -105,7 +106,6 @@ async fn format_is_gos() {
 #[tokio::test]
 async fn the_table_functions() {
     evaluate(Agrees, &[
-        ("return #('%4s'):format(('ö'):reverse()), #('%4s'):format('ö')", "4,5"),
         ("local t = {'a', 1e15, 'c'} return table.concat(t), table.concat(t, '-', 2), table.concat(t, '-', 1, 9), table.concat(t, '-', 4), table.concat({})",
             "a1000000000000000c,1000000000000000-c,a-1000000000000000-c,,"),
         ("return table.concat({1, {}})", "fails"),

@@ -88,6 +88,7 @@ impl<'a> Field<'a> {
     }
 
     /// The place at one key below this one. Dots in the key are part of it.
+    #[inline]
     pub fn key(self, key: &str) -> Self {
         let place = match self.place {
             Place::At(Json::Object(object)) => object.get(key).map_or(Place::Missing, Place::At),
@@ -109,6 +110,7 @@ impl<'a> Field<'a> {
     }
 
     /// The value, if there is one. Unlike [`value`](Self::value), this never fails.
+    #[inline]
     pub fn get(self) -> Option<&'a Json> {
         match self.place {
             Place::At(value) if !matches!(value, Json::Null) => Some(value),
@@ -122,6 +124,7 @@ impl<'a> Field<'a> {
     }
 
     /// The value, of any type.
+    #[inline]
     pub fn value(self) -> Result<Option<&'a Json>> {
         match self.place {
             Place::Behind(other) => Err(self.to(other).mistyped(other, "a map")),

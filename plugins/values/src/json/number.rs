@@ -20,7 +20,7 @@ impl Number {
 
     /// The value, if it is whole and fits.
     pub fn as_i64(&self) -> Option<i64> {
-        self.0.parse().ok().or_else(|| {
+        self.as_count().or_else(|| self.0.parse().ok()).or_else(|| {
             let value = self.exact();
             (value.exponent >= 0).then(|| value.scaled(0)?.try_into().ok())?
         })
@@ -28,7 +28,19 @@ impl Number {
 
     /// The nearest float.
     pub fn as_f64(&self) -> f64 {
-        self.0.parse().expect("every JSON number is a float")
+        match self.as_count() {
+            Some(count) => count as f64,
+            None => self.0.parse().expect("every JSON number is a float"),
+        }
+    }
+
+    /// The value of a few plain digits, which is what nearly every number is.
+    #[inline]
+    fn as_count(&self) -> Option<i64> {
+        let digits = Some(self.0.bytes()).filter(|digits| digits.len() <= 15)?;
+        digits.iter().try_fold(0, |count, digit| {
+            (digit.is_ascii_digit()).then(|| count * 10 + i64::from(digit - b'0'))
+        })
     }
 
     fn exact(&self) -> Decimal {
@@ -38,8 +50,8 @@ impl Number {
 
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
-        match (self.0.parse::<i64>(), other.0.parse::<i64>()) {
-            (Ok(mine), Ok(theirs)) => mine.cmp(&theirs),
+        match (self.as_count(), other.as_count()) {
+            (Some(mine), Some(theirs)) => mine.cmp(&theirs),
             _ => self.exact().cmp(&other.exact()),
         }
     }

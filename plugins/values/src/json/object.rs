@@ -116,12 +116,17 @@ impl Object {
 
 /// Keeps each key in its first place, with its last value.
 pub(super) fn without_repeats(entries: Entries) -> Entries {
+    // A key is looked for only if an earlier one has set its bit.
+    let mut seen = 0_u64;
     let is_new = |n: usize| {
         let key = entries[n].0.bytes();
-        !entries[..n].iter().any(|(earlier, _)| earlier.is(key))
+        let bit = 1 << ((key.len() * 5 + usize::from(*key.first().unwrap_or(&0))) % 64);
+        let is_fresh = seen & bit == 0;
+        seen |= bit;
+        is_fresh || !entries[..n].iter().any(|(earlier, _)| earlier.is(key))
     };
     let unique = match entries.len() {
-        count @ ..=FEW_KEYS => (1..count).all(is_new),
+        count @ ..=FEW_KEYS => (0..count).all(is_new),
         _ => entries.is_sorted_by(|(a, _), (b, _)| a.bytes() < b.bytes()),
     };
     if unique {

@@ -26,13 +26,26 @@ impl Text {
     /// Whether it has these bytes. Most keys differ in length, which is known without reading them.
     #[inline]
     pub(super) fn is(&self, bytes: &[u8]) -> bool {
-        self.range.end - self.range.start == bytes.len() && self.bytes() == bytes
+        self.range.end - self.range.start == bytes.len() && same(self.bytes(), bytes)
     }
 
     /// The bytes, which are quicker to reach than the `str`.
     #[inline]
     pub(super) fn bytes(&self) -> &[u8] {
         &self.buffer.as_bytes()[self.range.clone()]
+    }
+}
+
+/// Compares two of one length by words. A guest's `memcmp` goes by bytes.
+#[inline]
+fn same(left: &[u8], right: &[u8]) -> bool {
+    let word = |bytes: &[u8; 8]| u64::from_ne_bytes(*bytes);
+    match (left.last_chunk(), right.last_chunk()) {
+        (Some(one), Some(other)) => {
+            let mut pairs = left.as_chunks().0.iter().zip(right.as_chunks().0);
+            word(one) == word(other) && pairs.all(|(one, other)| word(one) == word(other))
+        }
+        _ => left.iter().zip(right).all(|(one, other)| one == other),
     }
 }
 

@@ -57,7 +57,8 @@ pub async fn run() {
         let (before, called) = ([KARMADA, HOST].map(|it| fleet.cpu(it)), fleet.calls().await);
         let seconds = fleet.change().await;
         let (karmada, host) = (fleet.cpu(KARMADA) - before[0], fleet.cpu(HOST) - before[1]);
-        let calls = fleet.calls().await - called;
+        // A deleted plugin's counters go with it.
+        let calls = fleet.calls().await.saturating_sub(called);
         assert!(
             if is_ours {
                 calls >= 5 * SETS

@@ -32,8 +32,9 @@ use crate::fault::Fault;
 const TICK: Duration = Duration::from_millis(1);
 /// The first tick may come at once, so two give a call at least one whole tick.
 pub(crate) const FIRST_TURN_TICKS: u64 = 2;
-/// The ticker stops after this many ticks without a call, so that an idle host is idle.
-const IDLE_TICKS: u32 = 100;
+/// The ticker stops after this many ticks without a call. A tick costs about as much as waking
+/// it, and more than some calls.
+const IDLE_TICKS: u32 = 4;
 /// The most calls that one plugin may have in flight.
 const CALLS_IN_FLIGHT: usize = 16;
 /// Of those, how many it may have whatever other plugins are doing.

@@ -161,7 +161,8 @@ static const char *path_below(wm_json parent, const char *key) {
 }
 
 static wm_cursor start(wm_json parent, const char *type) {
-    return (wm_cursor){.parent = parent, .rest = holds(parent, type) ? parent.text + 1 : NULL};
+    bool is_open = parent.text && holds(parent, type);
+    return (wm_cursor){.parent = parent, .rest = is_open ? parent.text + 1 : NULL};
 }
 
 wm_cursor wm_items(wm_json list) { return start(list, "a list"); }

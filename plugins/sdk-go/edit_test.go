@@ -12,7 +12,7 @@ type item struct {
 	Port int    `json:"port,omitempty"`
 }
 
-type view struct {
+type partial struct {
 	Replicas *int32            `json:"replicas,omitempty"`
 	Paused   bool              `json:"paused"`
 	Labels   map[string]string `json:"labels,omitempty"`
@@ -24,28 +24,28 @@ func TestAnEditAppliesOnlyWhatChanged(t *testing.T) {
 	zero := int32(0)
 	for _, row := range []struct {
 		name, before string
-		edit         func(*view)
+		edit         func(*partial)
 		after        string
 	}{
 		{"fields that the type lacks stay, and its zeros are not written", `{"big":9007199254740993,"empty":{}}`,
-			func(v *view) { v.Replicas = &zero }, `{"big":9007199254740993,"empty":{},"replicas":0}`},
+			func(v *partial) { v.Replicas = &zero }, `{"big":9007199254740993,"empty":{},"replicas":0}`},
 		{"a cleared field goes", `{"replicas":3,"other":null}`,
-			func(v *view) { v.Replicas = nil }, `{"other":null}`},
+			func(v *partial) { v.Replicas = nil }, `{"other":null}`},
 		{"a map changes by key", `{"labels":{"a":"1","b":"2"}}`,
-			func(v *view) { delete(v.Labels, "a"); v.Labels["c.d/e"] = "3" }, `{"labels":{"b":"2","c.d/e":"3"}}`},
+			func(v *partial) { delete(v.Labels, "a"); v.Labels["c.d/e"] = "3" }, `{"labels":{"b":"2","c.d/e":"3"}}`},
 		{"a key keeps its letter case", `{"inner":{"size":1,"more":true}}`,
-			func(v *view) { v.Inner.Size = 2 }, `{"inner":{"size":2,"more":true}}`},
+			func(v *partial) { v.Inner.Size = 2 }, `{"inner":{"size":2,"more":true}}`},
 		{"named items take their other fields along", `{"items":[{"name":"a","x":1},{"name":"b","x":2},{"name":"c","x":3}]}`,
-			func(v *view) { v.Items = []item{{"c", 80}, {"a", 0}} }, `{"items":[{"name":"c","port":80,"x":3},{"name":"a","x":1}]}`},
+			func(v *partial) { v.Items = []item{{"c", 80}, {"a", 0}} }, `{"items":[{"name":"c","port":80,"x":3},{"name":"a","x":1}]}`},
 		{"an item is added", `{"items":[{"port":1,"x":1}]}`,
-			func(v *view) { v.Items = slices.Insert(v.Items, 0, item{Port: 2}) }, `{"items":[{"port":2},{"port":1,"x":1}]}`},
+			func(v *partial) { v.Items = slices.Insert(v.Items, 0, item{Port: 2}) }, `{"items":[{"port":2},{"port":1,"x":1}]}`},
 		{"a nameless item changes in place", `{"items":[{"port":1,"x":1},{"port":2,"x":2}]}`,
-			func(v *view) { v.Items[1].Port = 3 }, `{"items":[{"port":1,"x":1},{"port":3,"x":2}]}`},
+			func(v *partial) { v.Items[1].Port = 3 }, `{"items":[{"port":1,"x":1},{"port":3,"x":2}]}`},
 	} {
 		object, _ := Parse(row.before)
 		expected, _ := Parse(row.after)
 		var got, want any
-		err := Edit(object, func(v *view) error { row.edit(v); return nil })
+		err := Edit(object, func(v *partial) error { row.edit(v); return nil })
 		_, _ = object.Decode(&got), expected.Decode(&want)
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", row.name, object, err)
@@ -56,19 +56,19 @@ func TestAnEditAppliesOnlyWhatChanged(t *testing.T) {
 func TestAnEditThatChangesNothingLeavesTheText(t *testing.T) {
 	const text = `{ "z": 1.0, "items": [{"port": 1}] }`
 	object, _ := Parse(text)
-	if err := Edit(object, func(*view) error { return nil }); err != nil || object.String() != text || object.doc.edited {
+	if err := Edit(object, func(*partial) error { return nil }); err != nil || object.String() != text || object.doc.edited {
 		t.Errorf("got %v, %v", object, err)
 	}
 }
 
 func TestAnEditFailsRatherThanGuessWhoseFieldsAreWhose(t *testing.T) {
-	for before, edit := range map[string]func(*view){
-		`{"items":[{"name":"a","x":1}]}`:                func(v *view) { v.Items[0].Name = "b" },
-		`{"items":[{"port":1,"x":1},{"port":2,"x":2}]}`: func(v *view) { slices.Reverse(v.Items) },
-		`{"items":[{"port":1,"x":1},{"port":1,"x":2}]}`: func(v *view) { v.Items = v.Items[1:] },
+	for before, edit := range map[string]func(*partial){
+		`{"items":[{"name":"a","x":1}]}`:                func(v *partial) { v.Items[0].Name = "b" },
+		`{"items":[{"port":1,"x":1},{"port":2,"x":2}]}`: func(v *partial) { slices.Reverse(v.Items) },
+		`{"items":[{"port":1,"x":1},{"port":1,"x":2}]}`: func(v *partial) { v.Items = v.Items[1:] },
 	} {
 		object, _ := Parse(before)
-		err := Edit(object, func(v *view) error { edit(v); return nil })
+		err := Edit(object, func(v *partial) error { edit(v); return nil })
 		if err == nil || !strings.Contains(err.Error(), "has fields that the Go type lacks") {
 			t.Errorf("%s: got %v, %v", before, object, err)
 		}

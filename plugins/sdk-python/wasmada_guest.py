@@ -7,7 +7,19 @@ from functools import partial
 from typing import Any
 
 from componentize_py_types import Err
-from wasmada import Failure, Member, Object, _heap, _output, _place, _records, _template, copy, kind, total
+from wasmada import (
+    Failure,
+    Member,
+    Object,
+    _heap,
+    _output,
+    _place,
+    _records,
+    _template,
+    copy,
+    kind,
+    total,
+)
 from wasmada._host import dump
 from wasmada.fields import expect
 from wit_world.imports import types as wit

@@ -88,7 +88,8 @@ def main(wasmada, *languages):
             rounds = [[call_time(*host, request) for host in hosts.values()] for _ in range(ROUNDS)]
             times = [statistics.median(own) for own in zip(*rounds, strict=True)]
             for cells, seconds in zip(rows.values(), times, strict=True):
-                cells.append(f"{seconds * 1e6:,.0f} µs ({seconds / times[0]:.1f}\N{MULTIPLICATION SIGN})")
+                ratio = f"{seconds / times[0]:.1f}\N{MULTIPLICATION SIGN}"
+                cells.append(f"{seconds * 1e6:,.0f} µs ({ratio})")
     for cells in rows.values():
         print("|", " | ".join(cells), "|")
 

@@ -3,7 +3,8 @@
 //! [`scaffold`] writes a [`Project`] from the templates of its [`Language`]. To compile one is to
 //! refresh its copy of the SDK, run the language's toolchain and, where that stops at a core
 //! module, make the component. JavaScript's and Python's libraries are linked into one core
-//! module, since each further one is instantiated at every call. Templates and SDKs are embedded in the binary.
+//! module, since each further one is instantiated at every call. Templates and SDKs are embedded
+//! in the binary.
 
 mod component;
 mod crd;

@@ -54,6 +54,9 @@ enum CoreInstance<'a> {
     Items(HashMap<&'a str, Item<'a>>),
 }
 
+/// Each import of a library, with what it is given.
+type Resolved<'a> = Vec<(Import<'a>, Item<'a>)>;
+
 #[derive(Default)]
 struct Linker<'a> {
     out: Component,
@@ -67,7 +70,7 @@ struct Linker<'a> {
     written_items: [u32; 5],
     aliases: HashMap<(u32, String), u32>,
     /// Each library, with what it imports.
-    libraries: Vec<(&'a [u8], Vec<(Import<'a>, Item<'a>)>)>,
+    libraries: Vec<(&'a [u8], Resolved<'a>)>,
     merged: Option<u32>,
 }
 

@@ -18,6 +18,9 @@ target_of() {
 static_cargo() (
     local target flags=(-Ctarget-feature=+crt-static "--remap-path-prefix=$PWD=.")
     target=$(target_of "$1")
+    # There a static program has a fixed address anyway, and glibc's code reaches only the first
+    # 4,096 entries of the table that position-independent code would fill.
+    [[ $1 != arm64 ]] || flags+=(-Crelocation-model=static)
     # So that the registry's folder exists, to be left out of the paths.
     cargo fetch --quiet --locked --target "$target"
     if [[ $1 != "$(own_platform)" ]]; then

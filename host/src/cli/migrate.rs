@@ -11,7 +11,7 @@ use futures::future::join_all;
 
 use super::{control_plane, input, logging, sandbox, screen, verdict};
 use crate::cases::live::{self, ControlPlane};
-use crate::customization::{self, API_VERSION, Customization, KIND, differences};
+use crate::customization::{self, API_VERSION, Customization, KIND, differences, variables};
 use crate::plugin::{Loader, Manifest, manifest};
 use crate::target::Target;
 use crate::yaml;
@@ -154,7 +154,7 @@ fn warn(customization: &Customization, notes: &[(String, String)]) -> usize {
         warnings.extend(
             (signs.iter()).map(|sign| format!("{key}, line {}: {}", sign.line, sign.message)),
         );
-        if let Some(function) = differences::missing_function(operation, script) {
+        if let Some(function) = variables::missing_function(operation, script) {
             warnings.push(format!(
                 "{key} defines no global function {function}, so each call will fail"
             ));

@@ -1,17 +1,13 @@
 //! Signs, in a script's text, that it may answer otherwise here than in Karmada.
 //! `docs/lua.md` lists the differences.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::tokens::Script;
+use super::variables::{assignment, is_local, unset_globals};
 use crate::operation::Operation;
 
-/// The globals that a script starts with.
-const LIBRARY: &str = "_G _VERSION assert collectgarbage dofile error getfenv getmetatable ipairs \
-    kube load loadfile loadstring math module newproxy next os package pairs pcall print rawequal \
-    rawget rawset require select self setfenv setmetatable string table tonumber tostring type \
-    unpack xpcall arg";
 const ROUNDED: &str = "pow exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh";
 
 /// A place where a script may behave differently.
@@ -24,7 +20,14 @@ pub struct Sign {
 /// The first place of each difference that a script shows.
 pub fn find(operation: Operation, text: &str) -> Vec<Sign> {
     let script = Script::read(text);
-    let mut found = unset_globals(&script);
+    let unset = |at| {
+        let name = script.text(at);
+        let message = format!(
+            "the global `{name}` is read before it is set; here it is nil, and in Karmada another call may have left it a value"
+        );
+        (at, message)
+    };
+    let mut found = Vec::from_iter(unset_globals(&script).into_iter().map(unset));
     for at in 0..script.tokens.len() {
         let foreign = (operation == Operation::InterpretDependency)
             .then(|| foreign_namespace(&script, at).or_else(|| unbounded_selector(&script, at)))
@@ -40,26 +43,6 @@ pub fn find(operation: Operation, text: &str) -> Vec<Sign> {
         message,
     };
     found.into_iter().map(sign).collect()
-}
-
-/// The global function that Karmada calls, unless a script's text sets it.
-pub(crate) fn missing_function(operation: Operation, text: &str) -> Option<&'static str> {
-    let function = match operation {
-        Operation::InterpretDependency => "GetDependencies",
-        Operation::InterpretStatus => "ReflectStatus",
-        Operation::InterpretReplica => "GetReplicas",
-        Operation::InterpretComponent => "GetComponents",
-        other => other.name(),
-    };
-    let script = Script::read(text);
-    let sets = |at: usize| match script.before(at) {
-        "function" => script.before(at.wrapping_sub(1)) != "local",
-        "local" => false,
-        "." => script.before(at.wrapping_sub(1)) == "_G",
-        _ => script.is_variable(at) && matches!(script.text(at + 1), "=" | ","),
-    };
-    let defines = |at| script.text(at) == function && sets(at) || script.reads(at, "_G [");
-    (!(0..script.tokens.len()).any(defines)).then_some(function)
 }
 
 fn library(script: &Script, at: usize) -> Option<&'static str> {
@@ -180,20 +163,10 @@ fn syntax(script: &Script, at: usize) -> Option<&'static str> {
         );
     }
     let (names, values) = assignment(script, at)?;
-    let is_local = |name: &usize| {
-        let declares = |at: &usize| match script.text(*at) {
-            "local" | "for" => true,
-            "(" => {
-                script.before(*at) == "function" || script.before(at.wrapping_sub(1)) == "function"
-            }
-            _ => false,
-        };
-        let mut locals = (0..at).filter(declares).flat_map(|at| script.names(at + 1));
-        locals.any(|local| script.text(local) == script.text(*name))
-    };
     let mut pairs = names.iter().zip(&values);
     if script.before(at) != "local"
-        && pairs.any(|(name, value)| is_local(name) && may_end_early(script, value.clone()))
+        && pairs
+            .any(|(name, value)| may_end_early(script, value.clone()) && is_local(script, *name))
     {
         return Some(
             "a local is always set by `a and b` here; Karmada may leave it as it was, or set it too early",
@@ -231,17 +204,6 @@ fn gives_many(script: &Script, value: Range<usize>) -> bool {
         || script.is_name(value.start) && script.before(value.end) == ")" && steps.all(is_path)
 }
 
-/// The variables and the values of an assignment that starts here.
-fn assignment(script: &Script, at: usize) -> Option<(Vec<usize>, Vec<Range<usize>>)> {
-    if !script.is_variable(at) || script.is_in(at, "{") || matches!(script.before(at), "," | "for")
-    {
-        return None;
-    }
-    let names = script.names(at);
-    let sign = names.last()? + 1;
-    (script.text(sign) == "=").then(|| (names, script.list(sign + 1)))
-}
-
 fn foreign_namespace(script: &Script, at: usize) -> Option<&'static str> {
     let is_own = |value: &Range<usize>| {
         value.len() == 5 && script.reads(value.start + 1, ". metadata . namespace")
@@ -274,63 +236,6 @@ fn unbounded_selector(script: &Script, at: usize) -> Option<&'static str> {
         "a selector without a namespace fails the call here, unless Kubernetes or Karmada defines \
          the kind as cluster-scoped; give it the object's",
     )
-}
-
-/// Each read of a global that the text has not set by then.
-fn unset_globals(script: &Script) -> Vec<(usize, String)> {
-    let everywhere = 0..usize::MAX;
-    let mut known = HashMap::<&str, Vec<Range<usize>>>::new();
-    let mut know = |name, range| known.entry(name).or_default().push(range);
-    for name in LIBRARY
-        .split(' ')
-        .chain(["_GOPHER_LUA_VERSION", "_printregs"])
-    {
-        know(name, everywhere.clone());
-    }
-    for (at, token) in script.tokens.iter().enumerate() {
-        let block_end = (token.parent).map_or(usize::MAX, |block| script.tokens[block].next);
-        match token.text {
-            "local" | "for" => {
-                for name in script.names(at + 1) {
-                    know(script.text(name), name..block_end);
-                }
-            }
-            "function" => {
-                if script.text(at + 2) == "(" {
-                    know(script.text(at + 1), everywhere.clone());
-                }
-                let parameters = (at..token.next).find(|at| script.text(*at) == "(");
-                for name in parameters.map_or_else(Vec::new, |open| script.names(open + 1)) {
-                    know(script.text(name), name..token.next);
-                }
-            }
-            _ if script.before(at) == "local" => {}
-            _ => {
-                let (names, values) = assignment(script, at).unwrap_or_default();
-                // What is set outside any function is set before a hook runs.
-                let from = values.last().filter(|_| token.parent.is_some());
-                for name in names {
-                    know(script.text(name), name..name + 1);
-                    know(
-                        script.text(name),
-                        from.map_or(0, |value| value.end)..usize::MAX,
-                    );
-                }
-            }
-        }
-    }
-    let is_known = |at: &usize| {
-        let ranges = known.get(script.text(*at));
-        ranges.is_some_and(|ranges| ranges.iter().any(|range| range.contains(at)))
-    };
-    let unset = (0..script.tokens.len()).filter(|at| script.is_variable(*at) && !is_known(at));
-    let message = |at| {
-        let name = script.text(at);
-        format!(
-            "the global `{name}` is read before it is set; here it is nil, and in Karmada another call may have left it a value"
-        )
-    };
-    unset.map(|at| (at, message(at))).collect()
 }
 
 #[cfg(test)]
@@ -394,29 +299,12 @@ mod tests {
     }
 
     #[test]
-    fn a_hook_is_defined_only_as_a_global_of_its_own_name() {
-        for (text, is_defined) in [
-            ("function Retain(d) end", true),
-            ("Retain = function(d) end", true),
-            ("local function f() end _G.Retain = f", true),
-            ("function _G.Retain() end", true),
-            ("_G['Re' .. 'tain'] = f", true),
-            ("function retain(d) end -- function Retain()", false),
-            ("local function Retain(d) end", false),
-            ("local Retain = function(d) end", false),
-            ("local M = {Retain = f} function M.Retain() end", false),
-        ] {
-            let missing = missing_function(Operation::Retain, text);
-            assert_eq!(missing.is_none(), is_defined, "{text}");
-        }
-    }
-
-    #[test]
     fn what_only_looks_like_a_difference_is_passed_over() {
         for body in [
             "-- pcall(seen)\n--[==[ os.date() ]] ^ ]==] return 'os.date() \\' ^'",
             "total = 0 for i, v in ipairs(o) do total = total + i + v end return total",
             "a, b = 1, 2 local a, c = b, a",
+            "do local g end g = o.x and o.y",
             "a = a and o.x b = o.x == 1 and o.y a = o.x and 1 or 2 local c = o.x and o.y g = o.x and 1",
             "return {{labelSelector = o.spec.selector, namespace = o.metadata.namespace}}",
             "return {x = o.f(), y = o.g()}, {1, x = o.f() + 1}, {1, x = (o.f())}",

@@ -2,5 +2,6 @@
 
 pub mod differences;
 mod tokens;
+pub(crate) mod variables;
 
 pub use wasmada_engine::customization::*;

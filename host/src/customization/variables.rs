@@ -1,0 +1,123 @@
+//! Where a script's text declares and sets its variables.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::tokens::Script;
+use crate::operation::Operation;
+
+/// The globals that a script starts with.
+const LIBRARY: &str = "_G _VERSION assert collectgarbage dofile error getfenv getmetatable ipairs \
+    kube load loadfile loadstring math module newproxy next os package pairs pcall print rawequal \
+    rawget rawset require select self setfenv setmetatable string table tonumber tostring type \
+    unpack xpcall arg _GOPHER_LUA_VERSION _printregs";
+
+/// The global function that Karmada calls, unless a script's text sets it.
+pub(crate) fn missing_function(operation: Operation, text: &str) -> Option<&'static str> {
+    let function = match operation {
+        Operation::InterpretDependency => "GetDependencies",
+        Operation::InterpretStatus => "ReflectStatus",
+        Operation::InterpretReplica => "GetReplicas",
+        Operation::InterpretComponent => "GetComponents",
+        other => other.name(),
+    };
+    let script = Script::read(text);
+    let sets = |at: usize| match script.before(at) {
+        "function" => script.before(at.wrapping_sub(1)) != "local",
+        "local" => false,
+        "." => script.before(at.wrapping_sub(1)) == "_G",
+        _ => script.is_variable(at) && matches!(script.text(at + 1), "=" | ","),
+    };
+    let defines = |at| script.text(at) == function && sets(at) || script.reads(at, "_G [");
+    (!(0..script.tokens.len()).any(defines)).then_some(function)
+}
+
+/// The variables and the values of an assignment that starts here.
+pub(super) fn assignment(script: &Script, at: usize) -> Option<(Vec<usize>, Vec<Range<usize>>)> {
+    if !script.is_variable(at) || script.is_in(at, "{") || matches!(script.before(at), "," | "for")
+    {
+        return None;
+    }
+    let names = script.names(at);
+    let sign = names.last()? + 1;
+    (script.text(sign) == "=").then(|| (names, script.list(sign + 1)))
+}
+
+/// Whether the variable here is a local or a parameter.
+pub(super) fn is_local(script: &Script, at: usize) -> bool {
+    locals(script).any(|scope| scope.contains(&at) && script.text(scope.start) == script.text(at))
+}
+
+/// The scope of each local and parameter, which starts at its name.
+fn locals(script: &Script) -> impl Iterator<Item = Range<usize>> {
+    script.tokens.iter().enumerate().flat_map(|(at, token)| {
+        let block_end = (token.parent).map_or(usize::MAX, |block| script.tokens[block].next);
+        let (first, end) = match token.text {
+            "local" | "for" => (Some(at + 1), block_end),
+            "function" => {
+                let open = (at..token.next).find(|at| script.text(*at) == "(");
+                (open.map(|open| open + 1), token.next)
+            }
+            _ => (None, 0),
+        };
+        let names = first.into_iter().flat_map(|first| script.names(first));
+        names.map(move |name| name..end)
+    })
+}
+
+/// Each read of a global that the text has not set by then.
+pub(super) fn unset_globals(script: &Script) -> Vec<usize> {
+    let everywhere = 0..usize::MAX;
+    let mut known = HashMap::<&str, Vec<Range<usize>>>::new();
+    let mut know = |name, range| known.entry(name).or_default().push(range);
+    for name in LIBRARY.split(' ') {
+        know(name, everywhere.clone());
+    }
+    for scope in locals(script) {
+        know(script.text(scope.start), scope);
+    }
+    for (at, token) in script.tokens.iter().enumerate() {
+        if token.text == "function" && script.text(at + 2) == "(" {
+            know(script.text(at + 1), everywhere.clone());
+        } else if script.before(at) != "local"
+            && let Some((names, values)) = assignment(script, at)
+        {
+            // What is set outside any function is set before a hook runs.
+            let from = values.last().filter(|_| token.parent.is_some());
+            let from = from.map_or(0, |value| value.end);
+            for name in names {
+                know(script.text(name), name..name + 1);
+                know(script.text(name), from..usize::MAX);
+            }
+        }
+    }
+    let is_known = |at: &usize| {
+        let ranges = known.get(script.text(*at));
+        ranges.is_some_and(|ranges| ranges.iter().any(|range| range.contains(at)))
+    };
+    let unset = (0..script.tokens.len()).filter(|at| script.is_variable(*at) && !is_known(at));
+    unset.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_is_defined_only_as_a_global_of_its_own_name() {
+        for (text, is_defined) in [
+            ("function Retain(d) end", true),
+            ("Retain = function(d) end", true),
+            ("local function f() end _G.Retain = f", true),
+            ("function _G.Retain() end", true),
+            ("_G['Re' .. 'tain'] = f", true),
+            ("function retain(d) end -- function Retain()", false),
+            ("local function Retain(d) end", false),
+            ("local Retain = function(d) end", false),
+            ("local M = {Retain = f} function M.Retain() end", false),
+        ] {
+            let missing = missing_function(Operation::Retain, text);
+            assert_eq!(missing.is_none(), is_defined, "{text}");
+        }
+    }
+}

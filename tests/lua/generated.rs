@@ -17,7 +17,7 @@ const NUMBERS: &str = "0 ; 1 ; 2 ; 3 ; 7 ; -1 ; -2 ; -5 ; 10 ; 255 ; 0.5 ; -0.5 
     math.mod($N, $N) ; math.ldexp($N, $I) ; math.deg($N) ; (2 ^ math.floor($I))";
 const INDICES: &str = "0 ; 1 ; 2 ; 3 ; 4 ; 9 ; -1 ; -2 ; -9 ; 1.5";
 const NUMERALS: &str = "'1' ; '12' ; '-3' ; '+4' ; '1.5' ; '.5' ; '5.' ; '1e2' ; '1.5e1' ; '0x1F' ; '-0x2' ; ' 7 ' ; \
-    '' ; ' ' ; '1 2' ; '1Gi' ; 'inf' ; 'nan' ; '1e' ; '0x' ; '--1' ; '1e999' ; '\\t8\\n' ; '9007199254740993'";
+    '' ; ' ' ; '1 2' ; '1Gi' ; 'inf' ; 'nan' ; '1e' ; '0x' ; '--1' ; '\\t8\\n' ; '9007199254740993'";
 const STRINGS: &str = "'' ; 'a' ; 'abc' ; 'Hello World' ; 'a.b-c_d' ; 'x=1, y=22' ; '  pad  ' ; '(a(b)c)' ; 'aaa' ; \
     'größe' ; '100%' ; 'a\\nb' ; '\"q\"' ; $D ; ($S .. $S) ; ($S .. $N) ; ($N .. '') ; tostring($N) ; \
     tostring($B) ; string.sub($S, $I) ; string.sub($S, $I, $I) ; string.upper($S) ; string.lower($S) ; \
@@ -43,15 +43,16 @@ const LISTS: &str = "{} ; {1, 2, 3} ; {'b', 'a', 'c'} ; {$N, $S} ; {3, 1.5, 2, -
 const TABLES: &str = "$L ; ({1, nil, 3}) ; ({nil, 2}) ; ({z = 1, a = 2}) ; ({1, 2, k = 3}) ; ({[2] = 1, [1] = 2}) ; \
     ({[0] = 1, [-1] = 2, [1.5] = 3}) ; ({[5] = 1, 'x'})";
 const ANY: &str = "$N ; $S ; $B ; $D ; ($A and $A) ; ($A or $A) ; tonumber($D) ; tonumber($S) ; tonumber($N) ; \
-    tonumber($D, 16) ; tonumber($D, 2) ; tonumber($B)";
+    tonumber($D, 16) ; tonumber($D, 2) ; tonumber('1e999') ; tonumber($B)";
 const PATTERNS: &str = "$E ; $E$P ; $E$P ; ($E)$P ; $P($E) ; ()$E ; $E$Q ; $E$Q$P ; ($E$Q)";
 const ELEMENTS: &str = "a ; b ; l ; . ; %a ; %d ; %s ; %w ; %p ; %u ; %l ; %x ; %c ; %A ; %S ; %. ; %- ; %% ; [a-c] ; \
     [^a-c] ; [%d,] ; [^%s] ; [.-] ; []a] ; = ; ö";
 const EDITS: &str = "t[$I] = $A ; t[#t + 1] = $A ; t[#t] = nil ; t[$I] = nil ; t[$S] = $A ; t.a = nil ; t.z = 1 ; \
     table.insert(t, $A) ; table.insert(t, $I, $N) ; r = table.remove(t) ; r = table.remove(t, $I) ; \
-    table.sort(t) ; r = next(t) ; r = t[$I]";
+    t = {unpack(t, 1, #t)} table.sort(t) ; r = next(t) ; r = t[$I]";
 const BODIES: &str = "return $A ; return $N ; return $S ; return $F ; return $A .. $A ; return $D + $B ; return $D % $N ; \
-    return string.find($S, '$P') ; return string.find($S, '^$P', $I) ; return string.find($S, $S, $I, true) ; \
+    return string.find($S, '$P') ; return string.find($S, '^$P', $I) ; \
+    local s = $S .. '' return string.find(s, $S, math.min($I, #s + 1), true) ; \
     return (string.match($S, '$P$$')) ; return {string.match($S, '$P', $I)} ; return string.find($S, '%b()') ; \
     local t = {} for a, b in string.gmatch($S, '$P') do t[#t + 1] = {a, b} end return t ; \
     return string.byte($S, $I, $I) ; return select($I, 'a', 'b', 'c') ; return unpack($T) ; \
@@ -64,8 +65,6 @@ const BODIES: &str = "return $A ; return $N ; return $S ; return $F ; return $A 
     local t = $T for k in pairs(t) do t[k] = nil end return t, next(t) ; \
     local t = $L table.sort(t, function(a, b) return a > b end) return t ; \
     return (pcall($A))";
-/// Signs of what `docs/lua.md` lists as failing in Karmada only.
-const KINDER: [&str; 3] = ["1e999", ", true)", "table.sort"];
 
 fn expand(form: &str, rng: &mut Rng, depth: u32, out: &mut String) {
     let mut letters = form.chars();
@@ -149,8 +148,7 @@ async fn generated_scripts_give_what_karmadas_vm_gives() {
         for (index, body) in bodies.iter().enumerate() {
             let ours = &ours["rawStatus"]["shown"][index];
             let theirs = &theirs.expect["rawStatus"]["shown"][index];
-            let is_kinder = *theirs == "=fails" && KINDER.iter().any(|it| body.contains(it));
-            if ours != theirs && !is_kinder {
+            if ours != theirs {
                 wrong.push(format!("{body}\n    we {ours}, Karmada {theirs}"));
             }
         }

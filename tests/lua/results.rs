@@ -201,6 +201,12 @@ async fn a_large_integer_that_is_copied_never_becomes_its_neighbour() {
                 "spec.l = {spec.b, spec.a}",
                 Ok(json!({"a": even, "b": odd, "l": [odd, even]})),
             ),
+            // What the first run remembers is the wrong neighbour.
+            (
+                both.clone(),
+                "kept = kept or spec.b math.runs = (math.runs or 0) + 1 spec.c, spec.n = kept, math.runs",
+                Ok(json!({"a": even, "b": odd, "c": odd, "n": 1})),
+            ),
             (
                 both,
                 "spec.same = spec.a == spec.b",
@@ -209,4 +215,32 @@ async fn a_large_integer_that_is_copied_never_becomes_its_neighbour() {
         ],
     )
     .await;
+}
+
+#[tokio::test]
+async fn a_template_reads_the_same_whether_or_not_the_script_has_looked_into_it() {
+    let spec = json!({"pod": {"Spec": {
+        "nodeSelector": {"Name": "a", "odd": "b"},
+        "affinity": {},
+        "tolerations": [null, {}, {"KEY": "spot", "odd": 1}],
+        "initContainers": null,
+        "containers": [{
+            "odd": {"env": 1},
+            "Resources": {"requests": {"cpu": 0.5, "example.io/GPU": 2}, "limits": {}},
+            "env": [{"valueFrom": {"SecretKeyRef": {"name": "db"}}}],
+        }],
+    }}});
+    let read = "local kube, pod = require('kube'), spec.pod
+        object.spec = {needs = kube.accuratePodRequirements(pod), uses = kube.getPodDependencies(pod, 'shop')}";
+    let look = "local function look(t) for _, v in pairs(t) do if type(v) == 'table' then look(v) end end end";
+    let expected = json!({
+        "needs": {
+            "nodeClaim": {"nodeSelector": {"Name": "a", "odd": "b"}, "tolerations": [{"key": "spot"}]},
+            "resourceRequest": {"cpu": "500m", "example.io/GPU": "2"},
+        },
+        "uses": [{"apiVersion": "v1", "kind": "Secret", "namespace": "shop", "name": "db"}],
+    });
+    let looked = format!("{look} look(spec) {read}");
+    let cases = [read, &looked].map(|edit| (spec.clone(), edit, Ok(expected.clone())));
+    retain(Karmada::Agrees, &cases).await;
 }

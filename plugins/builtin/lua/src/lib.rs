@@ -10,9 +10,6 @@ mod results;
 mod script;
 mod vm;
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use wasmada_sdk::prelude::*;
 
 use hooks::HOOKS;
@@ -22,9 +19,7 @@ wasmada_sdk::plugin!(configure: configure);
 
 fn configure(config: &Json) -> Result<Vec<Kind>> {
     // A call runs one script in a fresh instance, so scripts that share a VM share no globals.
-    let mut lua = vm::new();
-    library::open(&mut lua);
-    let lua = Rc::new(RefCell::new(lua));
+    let lua = script::new_vm();
 
     let (mut kind, mut scripts) = (Kind::untargeted(), 0);
     for (key, entry) in config.at("").entries()? {

@@ -8,15 +8,23 @@ use rilua::{LuaError, Val};
 use wasmada_sdk::{Error, Json, Result, bail};
 
 use crate::hooks::Hook;
-use crate::results;
 use crate::vm::{self, Lua, Table};
+use crate::{library, results};
 
 pub struct Script {
     lua: Rc<RefCell<Lua>>,
+    source: Rc<str>,
     chunk: Val,
     function: &'static str,
     /// How a message names the script.
     name: String,
+}
+
+/// A VM with Karmada's functions. Making one ends the use of any other.
+pub fn new_vm() -> Rc<RefCell<Lua>> {
+    let mut lua = vm::new();
+    library::open(&mut lua);
+    Rc::new(RefCell::new(lua))
 }
 
 impl Script {
@@ -31,7 +39,16 @@ impl Script {
             Some(customization) => format!("customization {customization}: {key} ({function})"),
             None => format!("{key} ({function})"),
         };
-        let chunk = vm::compile(&mut lua.borrow_mut(), source).map_err(|error| match error {
+        Self::new(lua.clone(), source.into(), function, name)
+    }
+
+    fn new(
+        lua: Rc<RefCell<Lua>>,
+        source: Rc<str>,
+        function: &'static str,
+        name: String,
+    ) -> Result<Self> {
+        let chunk = vm::compile(&mut lua.borrow_mut(), &source).map_err(|error| match error {
             LuaError::Syntax(error) => located(
                 &name,
                 Some(error.line),
@@ -39,9 +56,9 @@ impl Script {
             ),
             other => located(&name, None, other),
         })?;
-        let lua = lua.clone();
         Ok(Self {
             lua,
+            source,
             chunk,
             function,
             name,
@@ -68,7 +85,14 @@ impl Script {
         if !vm::part_neighbours() {
             return Ok(rounded);
         }
-        let exact = self.call(arguments, read)?;
+        // In a new VM, which has nothing that the first run set.
+        let anew = Self::new(
+            new_vm(),
+            self.source.clone(),
+            self.function,
+            self.name.clone(),
+        )?;
+        let exact = anew.call(arguments, read)?;
         if !results::round_alike(&rounded, &exact) {
             bail!(
                 "{}: its result depends on integers above 2^53 that Lua cannot tell apart",

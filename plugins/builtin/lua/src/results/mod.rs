@@ -95,11 +95,15 @@ impl<'a> Writer<'a> {
     }
 
     fn table(&mut self, table: Table) -> Result<Option<Json>> {
-        let source = table.source(self.lua).filter(|_| self.arguments.is_some());
+        let source = table.source(self.lua);
         let source = source.as_deref();
-        if source.is_some() && table.is_unread(self.lua) {
-            return Ok(source.cloned());
+        if let Some(source) = source.filter(|_| table.is_unread(self.lua)) {
+            return match self.arguments {
+                Some(_) => Ok(Some(source.clone())),
+                None => self.unread_record(source, self.is_at_struct()),
+            };
         }
+        let source = source.filter(|_| self.arguments.is_some());
         if self.path.iter().any(|(outer, _)| *outer == table) {
             return Err(self.unfit("recursively nested tables"));
         }
@@ -121,6 +125,34 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// A part of a record that the script has not looked into, which so need not become tables.
+    /// It can hold nothing unfit, so the fields that nobody reads are passed over.
+    fn unread_record(&mut self, value: &Json, is_struct: bool) -> Result<Option<Json>> {
+        Ok(Some(match value {
+            _ if is_blank(value) => return Ok(None),
+            Json::Array(items) => {
+                let items = items.iter().map(|item| self.unread_record(item, true));
+                items.filter_map(Result::transpose).collect::<Result<_>>()?
+            }
+            Json::Object(map) => {
+                let mut fields = Vec::new();
+                for (key, value) in map.iter() {
+                    let known = if is_struct {
+                        records::field_named(key)
+                    } else {
+                        Some(key)
+                    };
+                    let Some(key) = known else { continue };
+                    let value = self.unread_record(value, !records::is_map(key))?;
+                    fields.extend(value.map(|value| (key, value)));
+                }
+                Object::from_iter(fields).into()
+            }
+            Json::Number(number) => self.number(vm::float_of(number))?,
+            plain => plain.clone(),
+        }))
+    }
+
     fn map(
         &mut self,
         table: Table,
@@ -136,8 +168,7 @@ impl<'a> Writer<'a> {
         let mut fields: Vec<(Text, Json)> =
             nulls.map(|(key, _)| (key.into(), Json::Null)).collect();
         fields.reserve(entries.len());
-        let is_struct =
-            self.arguments.is_none() && !self.last_key().is_some_and(|key| records::is_map(&key));
+        let is_struct = self.is_at_struct();
         for (key, value) in entries {
             if let Some(value) = self.child(table, key, value)? {
                 let key = self.text(key);
@@ -173,11 +204,7 @@ impl<'a> Writer<'a> {
     }
 
     fn empty(&self, source: Option<&Json>) -> Option<Json> {
-        let is_null = |value: &Json| matches!(value, Json::Null);
-        let came_so = source.filter(|source| match source {
-            Json::Object(map) => map.iter().all(|(_, value)| is_null(value)),
-            list => list.as_array().unwrap_or_default().iter().all(is_null),
-        });
+        let came_so = source.filter(|source| is_blank(source));
         came_so.cloned().or_else(|| {
             let keys = self
                 .path
@@ -196,8 +223,10 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn last_key(&self) -> Option<Cow<'_, str>> {
-        self.path.last().map(|(_, key)| self.text(*key))
+    /// Whether the keys of the table at hand are those of a Go struct.
+    fn is_at_struct(&self) -> bool {
+        let is_map = |(_, key): &(Table, Val)| records::is_map(&self.text(*key));
+        self.arguments.is_none() && !self.path.last().is_some_and(is_map)
     }
 
     fn text(&self, value: Val) -> Cow<'_, str> {
@@ -220,6 +249,16 @@ impl<'a> Writer<'a> {
             "" => Error::new(format_args!("cannot encode {what} to JSON")),
             place => Error::new(format_args!("cannot encode {what} to JSON, at {place}")),
         }
+    }
+}
+
+/// Whether a script sees a value as nil or as an empty table.
+fn is_blank(value: &Json) -> bool {
+    let is_null = |value: &Json| matches!(value, Json::Null);
+    match value {
+        Json::Object(map) => map.iter().all(|(_, value)| is_null(value)),
+        Json::Array(items) => items.iter().all(is_null),
+        other => is_null(other),
     }
 }
 

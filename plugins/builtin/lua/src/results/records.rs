@@ -4,6 +4,7 @@ use wasmada_sdk::prelude::*;
 use wasmada_sdk::{LabelSelector, NodeSelectorTerm, Toleration};
 
 /// The fields that are read of a result or a pod template. Go finds each in any letter case.
+/// They are in the order of their first letters.
 #[rustfmt::skip]
 const FIELDS: &[&str] = &[
     "affinity", "apiVersion", "azureFile", "cephfs", "cinder", "claimName", "configMap",
@@ -29,9 +30,10 @@ const MAPS: [&str; 6] = [
 ];
 
 pub(super) fn field_named(key: &str) -> Option<&'static str> {
-    FIELDS
-        .iter()
-        .copied()
+    let initial = key.bytes().next()?.to_ascii_lowercase();
+    let first = FIELDS.partition_point(|field| field.as_bytes()[0] < initial);
+    (FIELDS[first..].iter().copied())
+        .take_while(|field| field.as_bytes()[0] == initial)
         .find(|field| field.eq_ignore_ascii_case(key))
 }
 

@@ -54,11 +54,15 @@ pub fn from_json(lua: &mut Lua, value: &Json) -> Val {
         Json::Null => Val::Nil,
         Json::Bool(value) => Val::Bool(*value),
         Json::String(text) => string(lua, &**text),
-        Json::Number(number) if number.as_str().len() > EXACT_DIGITS => {
-            Val::Num(ROUNDED.with_borrow_mut(|rounded| rounded.admit(number)))
-        }
-        Json::Number(number) => Val::Num(number.as_f64()),
+        Json::Number(number) => Val::Num(float_of(number)),
         Json::Array(_) | Json::Object(_) => Table::unread(lua, value.clone()).into(),
+    }
+}
+
+pub fn float_of(number: &Number) -> f64 {
+    match number.as_str().len() {
+        ..=EXACT_DIGITS => number.as_f64(),
+        _ => ROUNDED.with_borrow_mut(|rounded| rounded.admit(number)),
     }
 }
 

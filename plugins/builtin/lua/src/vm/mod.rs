@@ -20,7 +20,7 @@ use rilua::vm::proto::Proto;
 use rilua::{LuaResult, RustFn, Val};
 
 pub use compile::{compile, split_line};
-pub use json::{from_json, part_neighbours, written_as};
+pub use json::{float_of, from_json, part_neighbours, written_as};
 pub use rilua::vm::state::LuaState as Lua;
 pub use table::Table;
 

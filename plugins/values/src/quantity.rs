@@ -105,20 +105,30 @@ impl FromStr for Quantity {
             return Err(malformed());
         }
 
-        let number = Decimal::read(number);
+        // Nearly every amount is a few digits, which no suffix takes past 128 bits.
+        let (few, exact) = (number.parse::<u32>().map(i128::from), || {
+            Decimal::read(number)
+        });
         let rank = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
         let (nanos, notation) = if let Some(rank) = rank(&DECIMAL_SUFFIXES) {
-            (number.scaled(3 * rank as i64), Notation::Decimal)
+            let nanos = match few {
+                Ok(few) => Some(few * 1000_i128.pow(rank as u32)),
+                Err(_) => exact().scaled(3 * rank as i64),
+            };
+            (nanos, Notation::Decimal)
         } else if let Some(rank) = rank(&BINARY_SUFFIXES) {
             // Kubernetes caps these, and only these, at the largest 64-bit integer.
             let cap = i128::from(i64::MAX) * NANO;
-            let beyond = if number.negative { -cap } else { cap };
-            let nanos = number.times(1 << (10 * rank)).scaled(9).unwrap_or(beyond);
+            let beyond = if number.starts_with('-') { -cap } else { cap };
+            let nanos = match few {
+                Ok(few) => (few * NANO) << (10 * rank),
+                Err(_) => (exact().times(1 << (10 * rank)).scaled(9)).unwrap_or(beyond),
+            };
             (Some(nanos.clamp(-cap, cap)), Notation::Binary)
         } else {
             let power = suffix.strip_prefix(['e', 'E']).ok_or_else(malformed)?;
             let power: i32 = power.parse().map_err(|_| malformed())?;
-            (number.scaled(i64::from(power) + 9), Notation::Exponent)
+            (exact().scaled(i64::from(power) + 9), Notation::Exponent)
         };
         let nanos = nanos.ok_or_else(too_large)?;
         Ok(Self { nanos, notation })

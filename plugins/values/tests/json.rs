@@ -155,6 +155,8 @@ fn half_a_surrogate_pair_reads_as_the_replacement_character() {
 fn nesting_is_limited() {
     let nested = |depth| Json::parse("[".repeat(depth) + &"]".repeat(depth));
     assert!(nested(MAX_DEPTH).is_ok());
+    let around_map = |depth| Json::parse("[".repeat(depth) + "{}" + &"]".repeat(depth));
+    assert!(around_map(MAX_DEPTH - 1).is_ok() && around_map(MAX_DEPTH).is_err());
     let error = nested(100_000).unwrap_err();
     assert_eq!(error.to_string(), "the JSON nests deeper than 256");
 }

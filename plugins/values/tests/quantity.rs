@@ -73,3 +73,14 @@ fn any_quantity_reads_back_as_itself() {
         }
     }
 }
+
+#[test]
+fn a_few_digits_read_as_they_do_with_a_point() {
+    let suffixes = "n u m k M G T P E Ki Mi Gi Ti Pi Ei ".split(' ');
+    for suffix in suffixes {
+        for digits in ["0", "+1", "007", "8", "250", "4294967295", "4294967296"] {
+            let [whole, pointed] = ["", ".0"].map(|it| quantity(&format!("{digits}{it}{suffix}")));
+            assert_eq!(whole, pointed, "{digits}{suffix}");
+        }
+    }
+}

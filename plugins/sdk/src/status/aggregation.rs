@@ -1,4 +1,5 @@
-use super::{is_vacant, sum};
+use super::is_vacant;
+use super::sum::{self, Sum};
 use crate::{Field, Json, Path, Result, bail, object};
 
 pub(super) const STRAY: &str =
@@ -119,7 +120,7 @@ impl<'a> Aggregation<'a> {
     /// A field's values, from the members that report it.
     pub fn reported<P: Path>(&self, path: P) -> Result<Vec<Field<'a>>> {
         let mut fields = Vec::with_capacity(self.members.len());
-        for field in self.fields(&path) {
+        for field in in_each(self.members, &path) {
             fields.extend(field.value()?.map(|_| field));
         }
         Ok(fields)
@@ -130,17 +131,7 @@ impl<'a> Aggregation<'a> {
         if self.has_reports() && self.strays(&path) {
             bail!("{STRAY}");
         }
-        sum::exactly(self.fields(&path))
-    }
-
-    /// A field in each member. Most paths are one key, which then need be found in the path only once.
-    fn fields(&self, path: &impl Path) -> impl Iterator<Item = Field<'a>> {
-        let mut keys = path.keys();
-        let only = (keys.next()).filter(|key| !key.starts_with('[') && keys.next().is_none());
-        self.members.iter().map(move |member| match only {
-            Some(key) => Field::of(&member.cluster, &member.status).key(key),
-            None => member.at(path),
-        })
+        sum::exactly(in_each(self.members, &path))
     }
 
     /// Whether a path begins with `status.` although no member's status has such a field.
@@ -166,8 +157,15 @@ impl<'a> Aggregation<'a> {
 
     /// Like [`sum`](Self::sum), and also counts a number that is written as a string.
     pub fn tally(&mut self, paths: &[&str]) -> Result<()> {
-        for path in paths {
-            self.set(path, sum::tally(self.fields(path))?)?;
+        let mut sums = Vec::from_iter(paths.iter().map(|path| (path, Sum::default())));
+        // A few members at a time, which stay in the cache from one field to the next.
+        for members in self.members.chunks(16) {
+            for (path, sum) in &mut sums {
+                sum.tally(in_each(members, path))?;
+            }
+        }
+        for (path, sum) in sums {
+            self.set(path, sum.finish()?)?;
         }
         Ok(())
     }
@@ -189,4 +187,14 @@ impl<'a> Aggregation<'a> {
                 None => *status != object! {},
             })
     }
+}
+
+/// A field in each member. Most paths are one key, which then need be found in the path only once.
+fn in_each<'a>(members: &'a [Member], path: &impl Path) -> impl Iterator<Item = Field<'a>> {
+    let mut keys = path.keys();
+    let only = (keys.next()).filter(|key| !key.starts_with('[') && keys.next().is_none());
+    members.iter().map(move |member| match only {
+        Some(key) => Field::of(&member.cluster, &member.status).key(key),
+        None => member.at(path),
+    })
 }

@@ -4,12 +4,7 @@ use crate::{Error, Field, Json, Number, Result};
 /// The sum of some fields, counting a number that is written as a string.
 pub fn tally<'a>(fields: impl IntoIterator<Item = Field<'a>>) -> Result<Json> {
     let mut sum = Sum::default();
-    for field in fields {
-        match spelled(field) {
-            Some(number) => sum.add(field, Some(&number))?,
-            None => sum.add(field, field.number()?)?,
-        }
-    }
+    sum.tally(fields)?;
     sum.finish()
 }
 
@@ -23,12 +18,22 @@ pub(super) fn exactly<'a>(fields: impl Iterator<Item = Field<'a>>) -> Result<Jso
 
 /// Whole numbers are added apart from the others, so that they stay exact.
 #[derive(Default)]
-struct Sum {
+pub(super) struct Sum {
     whole: i64,
     fractional: Option<f64>,
 }
 
 impl Sum {
+    pub fn tally<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> Result<()> {
+        fields.into_iter().try_for_each(|field| match field.get() {
+            Some(Json::Number(number)) => self.add(field, Some(number)),
+            _ => match spelled(field) {
+                Some(number) => self.add(field, Some(&number)),
+                None => self.add(field, field.number()?),
+            },
+        })
+    }
+
     fn add(&mut self, field: Field, number: Option<&Number>) -> Result<()> {
         let Some(number) = number else { return Ok(()) };
         let too_large = || field.error("makes the sum too large");
@@ -40,7 +45,7 @@ impl Sum {
         Ok(())
     }
 
-    fn finish(self) -> Result<Json> {
+    pub fn finish(self) -> Result<Json> {
         match self.fractional {
             None => Ok(self.whole.into()),
             Some(rest) => Number::from_f64(self.whole as f64 + rest)

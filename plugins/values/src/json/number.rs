@@ -20,7 +20,7 @@ impl Number {
 
     /// The value, if it is whole and fits.
     pub fn as_i64(&self) -> Option<i64> {
-        self.as_count().or_else(|| self.0.parse().ok()).or_else(|| {
+        self.as_digits().or_else(|| {
             let value = self.exact();
             (value.exponent >= 0).then(|| value.scaled(0)?.try_into().ok())?
         })
@@ -32,6 +32,12 @@ impl Number {
             Some(count) => count as f64,
             None => self.0.parse().expect("every JSON number is a float"),
         }
+    }
+
+    /// The value, if it is written as an integer and fits.
+    #[inline]
+    fn as_digits(&self) -> Option<i64> {
+        self.as_count().or_else(|| self.0.parse().ok())
     }
 
     /// The value of a few plain digits, which is what nearly every number is.
@@ -50,7 +56,7 @@ impl Number {
 
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
-        match (self.as_count(), other.as_count()) {
+        match (self.as_digits(), other.as_digits()) {
             (Some(mine), Some(theirs)) => mine.cmp(&theirs),
             _ => self.exact().cmp(&other.exact()),
         }

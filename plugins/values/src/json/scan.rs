@@ -12,9 +12,11 @@ pub const MAX_DEPTH: usize = 256;
 /// How many items or keys one list or map may have. Built, an item takes thirty times the
 /// bytes of the shortest text. No object that fits in etcd has so many.
 pub const MAX_WIDTH: usize = 1_000_000;
-/// How many maps and items are built along with the check. Others wait until they are read, which
-/// bounds the memory that a document costs before anyone has asked for it.
-const MOST_BUILT: usize = 1 << 15;
+/// How many maps and items are built along with the check: so many, and one more for so many bytes.
+/// Others wait until they are read, which bounds the memory that a document costs before anyone has
+/// asked for it.
+const ALWAYS_BUILT: usize = 1 << 12;
+const BYTES_PER_BUILT: usize = 128;
 
 /// Where the text stops being acceptable.
 enum Fault {
@@ -30,7 +32,8 @@ type Scan<T = usize> = Result<T, Fault>;
 pub(super) fn document(text: &Text, levels: usize) -> Result<Json> {
     let bytes = text.bytes();
     let read = || {
-        let (value, end) = build(text, space(bytes, 0), 0, levels, &mut { MOST_BUILT })?;
+        let mut room = ALWAYS_BUILT + bytes.len() / BYTES_PER_BUILT;
+        let (value, end) = build(text, space(bytes, 0), 0, levels, &mut room)?;
         match space(bytes, end) {
             end if end == bytes.len() => Ok(value),
             extra => Err(Fault::Syntax(extra)),
@@ -56,11 +59,12 @@ fn build(
     match bytes.get(start).filter(|_| levels > 0 && *room > 0) {
         Some(b'{') => {
             *room -= 1;
-            let mut entries = Vec::with_capacity(8);
+            let mut entries = Vec::new();
             let end = each_child(bytes, start, depth, b'}', |key_start| {
-                let value_start = check_key(bytes, key_start)?;
+                let (key, key_end) = build_string(text, key_start)?;
+                let value_start = check_colon(bytes, key_end)?;
                 let (value, end) = build(text, value_start, depth + 1, levels - 1, room)?;
-                entries.push((take_string(text, key_start).0, value));
+                entries.push((key, value));
                 Ok(end)
             })?;
             let source = Some(text.slice(start..end));
@@ -83,11 +87,25 @@ fn build(
             };
             Ok((Json::Array(Array { source, items }), end))
         }
+        _ if bytes.get(start) == Some(&b'"') => {
+            build_string(text, start).map(|(string, end)| (Json::String(string), end))
+        }
         _ => {
             let end = check(bytes, start, depth)?;
             Ok((checked_value(text.slice(start..end)), end))
         }
     }
+}
+
+#[inline(always)]
+fn build_string(text: &Text, open: usize) -> Scan<(Text, usize)> {
+    let (end, has_escapes) = check_string(text.bytes(), open)?;
+    let inside = text.slice(open + 1..end - 1);
+    let string = match has_escapes {
+        true => unescape(&inside).into(),
+        false => inside,
+    };
+    Ok((string, end))
 }
 
 #[inline(always)]
@@ -97,7 +115,9 @@ fn check(bytes: &[u8], at: usize, depth: usize) -> Scan {
         false => Err(Fault::Syntax(at)),
     };
     match bytes.get(at) {
-        Some(b'"') => check_string(bytes, at),
+        Some(b'"') => Ok(check_string(bytes, at)?.0),
+        // Most values in `managedFields`.
+        Some(b'{') if bytes.get(at + 1) == Some(&b'}') && depth < MAX_DEPTH => Ok(at + 2),
         Some(b'{') => check_map(bytes, at, depth),
         Some(b'[') => check_list(bytes, at, depth),
         Some(b't') => word(b"true"),
@@ -109,7 +129,8 @@ fn check(bytes: &[u8], at: usize, depth: usize) -> Scan {
 
 fn check_map(bytes: &[u8], at: usize, depth: usize) -> Scan {
     each_child(bytes, at, depth, b'}', |at| {
-        check(bytes, check_key(bytes, at)?, depth + 1)
+        let (key_end, _) = check_string(bytes, at)?;
+        check(bytes, check_colon(bytes, key_end)?, depth + 1)
     })
 }
 
@@ -134,36 +155,44 @@ fn each_child(
         return Ok(at + 1);
     }
     for _ in 0..MAX_WIDTH {
-        at = space(bytes, child(at)?);
-        match bytes.get(at) {
-            Some(b',') => at = space(bytes, at + 1),
-            Some(byte) if *byte == close => return Ok(at + 1),
-            _ => return Err(Fault::Syntax(at)),
+        let end = child(at)?;
+        match expect(bytes, end, b',') {
+            Ok(next) => at = space(bytes, next),
+            Err(_) => return expect(bytes, end, close),
         }
     }
     Err(Fault::TooWide)
 }
 
-/// Returns where the key's value starts.
+/// Returns where the value after a key starts.
 #[inline(always)]
-fn check_key(bytes: &[u8], at: usize) -> Scan {
-    if bytes.get(at) != Some(&b'"') {
-        return Err(Fault::Syntax(at));
-    }
-    let colon = space(bytes, check_string(bytes, at)?);
-    match bytes.get(colon) {
-        Some(b':') => Ok(space(bytes, colon + 1)),
-        _ => Err(Fault::Syntax(colon)),
-    }
+fn check_colon(bytes: &[u8], key_end: usize) -> Scan {
+    Ok(space(bytes, expect(bytes, key_end, b':')?))
 }
 
+/// Passes a byte, and the space before it, of which Karmada writes none.
 #[inline(always)]
-fn check_string(bytes: &[u8], open: usize) -> Scan {
-    let mut at = open + 1;
+fn expect(bytes: &[u8], mut at: usize, wanted: u8) -> Scan {
+    if bytes.get(at) != Some(&wanted) {
+        at = space(bytes, at);
+        if bytes.get(at) != Some(&wanted) {
+            return Err(Fault::Syntax(at));
+        }
+    }
+    Ok(at + 1)
+}
+
+/// Also tells whether the string has escapes.
+#[inline(always)]
+fn check_string(bytes: &[u8], open: usize) -> Scan<(usize, bool)> {
+    if bytes.get(open) != Some(&b'"') {
+        return Err(Fault::Syntax(open));
+    }
+    let (mut at, mut has_escapes) = (open + 1, false);
     loop {
         at = plain_text(bytes, at);
         match &bytes[at..] {
-            [b'"', ..] => return Ok(at + 1),
+            [b'"', ..] => return Ok((at + 1, has_escapes)),
             [
                 b'\\',
                 b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
@@ -172,6 +201,7 @@ fn check_string(bytes: &[u8], open: usize) -> Scan {
             [b'\\', b'u', rest @ ..] if code_unit(rest).is_some() => at += 6,
             _ => return Err(Fault::Syntax(at)),
         }
+        has_escapes = true;
     }
 }
 
@@ -208,7 +238,7 @@ fn space(bytes: &[u8], mut at: usize) -> usize {
 
 /// Runs to the next quote, backslash or control character, eight bytes at a step.
 #[inline(always)]
-fn plain_text(bytes: &[u8], mut at: usize) -> usize {
+pub(super) fn plain_text(bytes: &[u8], mut at: usize) -> usize {
     const EACH: u64 = u64::MAX / 255;
     // Subtracting sets the top bit of each byte that was below the bound. A
     // borrow can set false ones too, but only above a true one.
@@ -229,7 +259,7 @@ fn plain_text(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The value of text that is exactly one well-formed value.
-#[inline]
+#[inline(always)]
 pub(super) fn checked_value(text: Text) -> Json {
     match text.bytes()[0] {
         b'"' => Json::String(take_string(&text, 0).0),
@@ -256,9 +286,9 @@ pub(super) fn entries(text: &Text) -> Entries {
     let mut at = space(bytes, 1);
     while at < bytes.len() - 1 {
         let (key, colon) = take_string(text, at);
-        let (value, end) = take(text, space(bytes, space(bytes, colon) + 1));
+        let (value, end) = take(text, past_sign(bytes, colon));
         entries.push((key, value));
-        at = space(bytes, space(bytes, end) + 1);
+        at = past_sign(bytes, end);
     }
     without_repeats(entries)
 }
@@ -271,9 +301,18 @@ pub(super) fn items(text: &Text) -> Vec<Json> {
     while at < bytes.len() - 1 {
         let (item, end) = take(text, at);
         items.push(item);
-        at = space(bytes, space(bytes, end) + 1);
+        at = past_sign(bytes, end);
     }
     items
+}
+
+/// Passes a comma, a colon or a closing bracket, and the space around it.
+#[inline(always)]
+fn past_sign(bytes: &[u8], at: usize) -> usize {
+    match bytes[at..] {
+        [b'!'..=u8::MAX, b'!'..=u8::MAX, ..] => at + 1,
+        _ => space(bytes, space(bytes, at) + 1),
+    }
 }
 
 /// The well-formed value that starts at a position, and its end.

@@ -1,6 +1,7 @@
 use std::fmt::{self, Write};
 
 use super::Json;
+use super::scan::plain_text;
 
 impl Json {
     /// Appends the value to `out` as JSON text.
@@ -42,19 +43,17 @@ impl Json {
 /// Appends `text` to `out` as a JSON string.
 pub fn write_string(mut text: &str, out: &mut String) {
     out.push('"');
-    while let Some(at) = text
-        .bytes()
-        .position(|b| matches!(b, b'"' | b'\\' | ..0x20))
-    {
+    loop {
+        let at = plain_text(text.as_bytes(), 0);
         out.push_str(&text[..at]);
-        match text.as_bytes()[at] {
-            b'\n' => out.push_str("\\n"),
-            control @ ..0x20 => _ = write!(out, "\\u{control:04x}"),
-            other => out.extend(['\\', other.into()]),
+        match text.as_bytes().get(at).copied() {
+            None => break,
+            Some(b'\n') => out.push_str("\\n"),
+            Some(control @ ..0x20) => _ = write!(out, "\\u{control:04x}"),
+            Some(other) => out.extend(['\\', other.into()]),
         }
         text = &text[at + 1..];
     }
-    out.push_str(text);
     out.push('"');
 }
 

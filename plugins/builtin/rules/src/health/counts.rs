@@ -15,6 +15,7 @@ const UNITS: &[&str] = &["", "replicas", "size", "instances"];
 
 /// For the whole numbers of a status.
 pub fn sign(numbers: &[(Words, i64)], spec: Field) -> Sign {
+    let goals = Vec::from_iter(numbers.iter().filter_map(Goal::of));
     let of_number = |(name, count): &(Words, i64)| {
         if name.has(LACKING) && !name.has(&["max"]) {
             return if *count > 0 { Sign::Bad } else { Sign::Nothing };
@@ -27,7 +28,7 @@ pub fn sign(numbers: &[(Words, i64)], spec: Field) -> Sign {
                 Sign::Nothing
             };
         }
-        match wanted(&unit(name), numbers, spec) {
+        match wanted(&unit(name), &goals, spec) {
             Some(wanted) if *count < wanted => Sign::Bad,
             Some(_) if !name.has(&["updated"]) => Sign::Good,
             _ => Sign::Nothing,
@@ -46,20 +47,33 @@ fn unit(name: &Words) -> String {
     name.iter().filter(is_unit).collect()
 }
 
+/// A number that may say how many there should be.
+struct Goal {
+    unit: String,
+    is_total: bool,
+    count: i64,
+}
+
+impl Goal {
+    fn of((name, count): &(Words, i64)) -> Option<Self> {
+        let unit = (!name.has(READY)).then(|| unit(name))?;
+        (name.has(WANTED) || !name.has(&["current"]) && !unit.is_empty()).then(|| Self {
+            unit,
+            is_total: name.has(&["total"]),
+            count: *count,
+        })
+    }
+}
+
 /// The most that the spec or the status asks for. What is merely available, like free addresses
 /// of a total, is not asked for.
-fn wanted(of: &str, numbers: &[(Words, i64)], spec: Field) -> Option<i64> {
+fn wanted(of: &str, goals: &[Goal], spec: Field) -> Option<i64> {
     let units = if of.is_empty() { UNITS } else { &[of][..] };
-    let is_goal = |name: &Words| {
-        let is_total =
-            name.has(&["total"]) && !["", "replicas", "pods", "nodes", "instances"].contains(&of);
-        let is_plain = name.has(WANTED) || !name.has(&["current"]) && !unit(name).is_empty();
-        !name.has(READY) && !is_total && is_plain && units.contains(&&*unit(name))
-    };
-    let stated = numbers
+    let takes_total = ["", "replicas", "pods", "nodes", "instances"].contains(&of);
+    let stated = goals
         .iter()
-        .filter(|(name, _)| is_goal(name))
-        .map(|(_, count)| *count);
+        .filter(|goal| units.contains(&&*goal.unit) && (takes_total || !goal.is_total))
+        .map(|goal| goal.count);
     let asked = units
         .iter()
         .filter_map(|unit| spec.key(unit).int().ok().flatten());

@@ -107,7 +107,7 @@ pub fn requirements(needs: &Requirements) -> Json {
     record([
         (
             "nodeClaim",
-            Some(claim).filter(|claim| *claim != record([])).into(),
+            Some(claim).filter(|claim| claim.text() != "{}").into(),
         ),
         ("resourceRequest", text_map(&needs.resource_request)),
         ("namespace", needs.namespace.as_deref().into()),
@@ -161,10 +161,18 @@ fn toleration(toleration: &Toleration) -> Json {
 
 /// A map without its null fields. The three below give null for what Go would omit as empty.
 fn record<const N: usize>(fields: [(&str, Json); N]) -> Json {
-    let present = fields
-        .into_iter()
-        .filter(|(_, value)| !matches!(value, Json::Null));
-    present.collect::<Object>().into()
+    // Written at once, since it is seldom read again.
+    let mut out = String::with_capacity(128);
+    out.push('{');
+    for (name, value) in fields
+        .iter()
+        .filter(|(_, value)| !matches!(value, Json::Null))
+    {
+        let comma = if out.len() > 1 { "," } else { "" };
+        out.extend([comma, "\"", name, "\":"]);
+        value.write(&mut out);
+    }
+    Json::trusted(out + "}")
 }
 
 fn text(text: &str) -> Json {

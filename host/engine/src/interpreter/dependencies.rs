@@ -143,6 +143,16 @@ pub(super) fn each_once(mut dependencies: Vec<Dependency>) -> Vec<Dependency> {
 
 /// Refuses a list that Karmada could not record, and would then act on no part of.
 pub(super) fn fit_annotation(dependencies: &[Dependency]) -> Result<()> {
+    // Writing the list to measure it is a tenth of a call, and an ordinary one is far too short to matter.
+    let at_most = |it: &Dependency| {
+        let given = [&it.namespace, &it.name].into_iter().flatten();
+        let texts = given.chain([&it.api_version, &it.kind]);
+        (it.label_selector.is_none()).then(|| 64 + texts.map(|text| 6 * text.len()).sum::<usize>())
+    };
+    let at_most: Option<usize> = dependencies.iter().map(at_most).sum();
+    if at_most.is_some_and(|size| size < MAX_ANNOTATIONS / 2) {
+        return Ok(());
+    }
     let list = response::dependencies(dependencies);
     // Go writes each of these as `\uXXXX`.
     let written = |c: char| match c {

@@ -83,7 +83,8 @@ impl Engine {
 
 /// What a call costs when its plugin does nothing, and how that scales to two threads.
 pub async fn noop() {
-    const ROUND: Duration = Duration::from_millis(400);
+    // Short turns, so that both sides share any drift in the machine's speed.
+    const ROUND: Duration = Duration::from_millis(100);
     let engine = Engine::load(&path("tests/data/scenarios/keep-status")).await;
     let call = Call {
         name: "noop".into(),
@@ -94,7 +95,7 @@ pub async fn noop() {
         expect: [("noPatch".into(), json!(true))].into_iter().collect(),
     };
     let (mut alone, mut together) = (Vec::new(), 0);
-    for _ in 0..5 {
+    for _ in 0..40 {
         alone.extend(engine.sample(&call, ROUND).await);
         // Two tasks that never wait could land on one worker, so each gets a thread.
         let threads = [(); 2].map(|()| {

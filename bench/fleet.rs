@@ -25,6 +25,7 @@ const WRITERS: usize = 16;
 const NAMESPACE: &str = "shop";
 const API_VERSION: &str = "apps.kruise.io/v1alpha1";
 const KARMADA: &str = "karmada-controller-manager";
+const API_SERVER: &str = "karmada";
 const HOST: &str = "wasmada";
 const PLUGIN: &str = "
 apiVersion: wasmada.io/v1alpha1
@@ -48,36 +49,27 @@ pub async fn run() {
     };
     // The first report adds fields to every object, so it is no round like the others.
     fleet.change().await;
-    println!("| side | seconds | CPU seconds | of which the host | its calls |");
-    println!("| --- | ---: | ---: | ---: | ---: |");
+    println!(
+        "| side | seconds | CPU seconds | of which the host | its calls | Karmada's API server |"
+    );
+    println!("| --- | ---: | ---: | ---: | ---: | ---: |");
     let mut rounds = [Vec::new(), Vec::new()];
     for turn in 0..2 * ROUNDS {
         let is_ours = turn % 2 == 1;
-        fleet.hand_over(is_ours);
-        let (before, called) = ([KARMADA, HOST].map(|it| fleet.cpu(it)), fleet.calls().await);
+        fleet.hand_over(is_ours).await;
+        let cpu = |fleet: &Fleet| [KARMADA, HOST, API_SERVER].map(|name| fleet.cpu(name));
+        let before = cpu(&fleet);
         let seconds = fleet.change().await;
-        let (karmada, host) = (fleet.cpu(KARMADA) - before[0], fleet.cpu(HOST) - before[1]);
-        // A deleted plugin's counters go with it.
-        let calls = fleet.calls().await.saturating_sub(called);
-        assert!(
-            if is_ours {
-                calls >= 5 * SETS
-            } else {
-                calls == 0
-            },
-            "{calls} calls"
-        );
-
-        let (side, host) = if is_ours {
-            ("Wasmada", host)
-        } else {
-            ("Lua", 0.0)
+        let (after, calls) = (cpu(&fleet), fleet.calls().await);
+        let [karmada, host, api_server] = [0, 1, 2].map(|index| after[index] - before[index]);
+        let (side, host, is_expected) = match is_ours {
+            true => ("Wasmada", host, calls >= 5 * SETS),
+            false => ("Lua", 0.0, calls == 0),
         };
-        println!(
-            "| {side} | {seconds:.1} | {:.1} | {host:.1} | {calls} |",
-            karmada + host
-        );
-        rounds[turn % 2].push([seconds, karmada + host]);
+        assert!(is_expected, "{calls} calls in a round of {side}");
+        let both = karmada + host;
+        println!("| {side} | {seconds:.1} | {both:.1} | {host:.1} | {calls} | {api_server:.1} |");
+        rounds[turn % 2].push([seconds, both]);
     }
     let [lua, wasmada] = rounds.map(|mut rounds| {
         let [seconds, cpu] = [0, 1].map(|figure| {
@@ -154,7 +146,8 @@ impl Fleet {
         })
     }
 
-    fn hand_over(&self, to_wasmada: bool) {
+    /// Ends with no calls counted, since a deleted plugin's counters go with it.
+    async fn hand_over(&self, to_wasmada: bool) {
         let karmada = &self.plane.karmada;
         match to_wasmada {
             true => karmada.apply(PLUGIN),
@@ -169,6 +162,8 @@ impl Fleet {
             it.contains("CloneSet") == to_wasmada
         });
         self.rest();
+        let is_clear = async || (self.calls().await == 0).then_some(());
+        support::eventually("the host has counted no calls", is_clear).await;
     }
 
     /// Has every member report one more ready pod. Returns the seconds until each template has the sum.

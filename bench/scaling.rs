@@ -9,6 +9,10 @@ use crate::support::calls::{self, Call};
 use crate::support::{Host, path};
 use crate::{mebibytes, median, workload};
 
+/// The sizes take turns, so that they share any drift in the machine's speed.
+const ROUNDS: usize = 12;
+const TURN: Duration = Duration::from_millis(250);
+
 /// `aggregate-20` with each member there this many times.
 fn members(times: usize) -> Call {
     let mut call = workload("aggregate-20");
@@ -46,9 +50,14 @@ pub async fn run() {
         ("object", object as fn(usize) -> Call),
         ("members", members),
     ] {
+        let (all, mut samples) = ([1, 10, 100, 1000].map(grown), [const { Vec::new() }; 4]);
+        for _ in 0..ROUNDS {
+            for (call, samples) in all.iter().zip(&mut samples) {
+                samples.extend(engine.sample(call, TURN).await);
+            }
+        }
         let mut before = None;
-        for call in [1, 10, 100, 1000].map(grown) {
-            let time = median(engine.sample(&call, Duration::from_secs(1)).await);
+        for (call, time) in all.into_iter().zip(samples.map(median)) {
             let memory = mebibytes(memory_of(&Host::serve(&kruise).await, &call).await);
             let [slower, larger] = match before.replace((time, memory)) {
                 Some((then, held)) => {

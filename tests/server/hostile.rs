@@ -155,7 +155,8 @@ async fn a_guest_has_no_files_sockets_or_environment() {
 #[tokio::test]
 async fn each_call_starts_from_the_configured_state() {
     let (host, _folder) = puppet_host(json!({"config": {"do": "count"}})).await;
-    for _ in 0..20 {
+    // Enough for an instance to shed its pages.
+    for _ in 0..300 {
         assert_eq!(found(&host, "count").await, 1);
     }
     assert_eq!(found(&host, "churn").await, true);

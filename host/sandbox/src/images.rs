@@ -83,6 +83,15 @@ pub(crate) enum Snapshot {
     Changes(Held<Base>, Pages),
 }
 
+impl Snapshot {
+    pub(crate) fn code(&self) -> &Code {
+        match self {
+            Self::Whole(image) => &image.code,
+            Self::Changes(base, _) => &base.image.code,
+        }
+    }
+}
+
 impl Images {
     pub(crate) fn new(linker: Linker<Context>, cache: Cache) -> Self {
         Self {

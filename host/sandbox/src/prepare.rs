@@ -77,6 +77,7 @@ pub(crate) fn guest(
         shared: steps.shared,
         start,
         demand: Demand::new(),
+        calls: 0.into(),
         rehearsal,
     })
 }

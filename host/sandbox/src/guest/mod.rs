@@ -2,6 +2,7 @@ mod busy;
 mod rehearsal;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use wasmada_core::call::Question;
@@ -21,6 +22,10 @@ use crate::schedule::Queue;
 use crate::shelf::Held;
 use crate::trail::Map;
 
+/// One in this many of a guest's calls sheds its pages, so that one large call does not slow the small
+/// ones after it for good. The next call faults its own in again, which costs as much as a few calls.
+const SHED_EVERY: u32 = 256;
+
 /// A configured component, ready for calls.
 pub struct Guest {
     /// What `configure` returned.
@@ -36,6 +41,7 @@ pub struct Guest {
     pub(crate) time_to_configure: Duration,
     pub(crate) start: Start,
     pub(crate) demand: Demand,
+    pub(crate) calls: AtomicU32,
     pub(crate) rehearsal: Option<Rehearsal>,
 }
 
@@ -81,8 +87,7 @@ impl Start {
 
     fn exports(&self) -> &Exports {
         match self {
-            Self::From(Snapshot::Whole(image)) => &image.code.exports,
-            Self::From(Snapshot::Changes(base, _)) => &base.image.code.exports,
+            Self::From(snapshot) => &snapshot.code().exports,
             Self::Anew(blank, _) => &blank.exports,
         }
     }
@@ -129,14 +134,23 @@ impl Guest {
         }
         let guest = self.clone();
         let call = Box::pin(async move {
-            let exports = guest.start_in(&manner).exports();
+            let start = guest.start_in(&manner);
             let (mut store, instance) = match configured {
                 Some(configured) => configured,
                 None => guest.clone().start(manner).await?,
             };
             let object = object.text();
-            let reply = exports.ask(&mut store, &instance, offer, &object, &question);
-            reply.await.map_err(|error| store.data().fault(&error))
+            let reply = start
+                .exports()
+                .ask(&mut store, &instance, offer, &object, &question);
+            let reply = reply.await.map_err(|error| store.data().fault(&error))?;
+            if let Start::From(snapshot) = start
+                && guest.calls.fetch_add(1, Relaxed) % SHED_EVERY == SHED_EVERY - 1
+                && let Err(error) = snapshot.code().writer.shed(&mut store, instance).await
+            {
+                tracing::debug!("the instance keeps its pages: {error:#}");
+            }
+            Ok(reply)
         });
         scheduler.run(queue, self.timeout, call).await
     }

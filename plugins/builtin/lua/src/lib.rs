@@ -30,7 +30,10 @@ fn configure(config: &Json) -> Result<Vec<Kind>> {
         if let Some(field) = fields.find(|field| !matches!(*field, "luaScript" | "customization")) {
             bail!("{key} has the unknown field {field:?}; its script goes in luaScript");
         }
-        if let Some(source) = entry.at("luaScript").name()? {
+        let script = entry.at("luaScript");
+        if script.name()?.is_some()
+            && let Some(Json::String(source)) = script.get()
+        {
             let customization = entry.at("customization").name()?;
             kind = (hook.offer)(kind, Script::compile(&lua, hook, customization, source)?);
             scripts += 1;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use rilua::{LuaError, Val};
-use wasmada_sdk::{Error, Json, Result, bail};
+use wasmada_sdk::{Error, Json, Result, Text, bail};
 
 use crate::hooks::Hook;
 use crate::vm::{self, Lua, Table};
@@ -13,7 +13,7 @@ use crate::{library, results};
 
 pub struct Script {
     lua: Rc<RefCell<Lua>>,
-    source: Rc<str>,
+    source: Text,
     chunk: Val,
     function: &'static str,
     /// How a message names the script.
@@ -32,19 +32,19 @@ impl Script {
         lua: &Rc<RefCell<Lua>>,
         hook: &Hook,
         customization: Option<&str>,
-        source: &str,
+        source: &Text,
     ) -> Result<Self> {
         let Hook { key, function, .. } = *hook;
         let name = match customization {
             Some(customization) => format!("customization {customization}: {key} ({function})"),
             None => format!("{key} ({function})"),
         };
-        Self::new(lua.clone(), source.into(), function, name)
+        Self::new(lua.clone(), source.clone(), function, name)
     }
 
     fn new(
         lua: Rc<RefCell<Lua>>,
-        source: Rc<str>,
+        source: Text,
         function: &'static str,
         name: String,
     ) -> Result<Self> {

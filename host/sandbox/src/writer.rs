@@ -56,7 +56,6 @@ impl Writer {
 
     /// Gives the pages of an instance that has done its work back to the system. The pool would keep
     /// each that was ever dirtied, and restore it after every later call in the same slot.
-    #[expect(unsafe_code, reason = "madvise")]
     pub(crate) async fn shed<T: Send>(
         &self,
         store: &mut Store<T>,
@@ -69,6 +68,7 @@ impl Writer {
         // SAFETY: this is one private mapping of the store's, which nothing else borrows. Its pages
         // revert to the image or to zeros, which is just how wasmtime resets those that it does not keep.
         #[cfg(target_os = "linux")]
+        #[expect(unsafe_code, reason = "madvise")]
         unsafe {
             use rustix::mm::{Advice, madvise};
             madvise(memory.cast(), memory.len(), Advice::LinuxDontNeed)?;

@@ -11,7 +11,7 @@ use crate::support::kubernetes::until;
 use crate::support::registry::Certificates;
 
 fn client_config(release: &Release) -> Value {
-    release.karmada.get(CONFIGURATION)["webhooks"][0]["clientConfig"].take()
+    release.karmada.get(CONFIGURATION)["webhooks"][0]["clientConfig"].clone()
 }
 
 #[tokio::test(flavor = "multi_thread")]

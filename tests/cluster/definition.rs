@@ -73,7 +73,7 @@ async fn a_changed_definition_is_repaired_but_a_later_releases_is_left_alone() {
     let mut release = Release::new();
     let _host = release.replica().await;
     let columns =
-        || release.karmada.get(CRD)["spec"]["versions"][0]["additionalPrinterColumns"].take();
+        || release.karmada.get(CRD)["spec"]["versions"][0]["additionalPrinterColumns"].clone();
     let change = |more: &[serde_json::Value]| {
         let removal = json!({"op": "remove", "path": "/spec/versions/0/additionalPrinterColumns"});
         let patch = json!([&[removal], more].concat()).to_string();

@@ -210,7 +210,7 @@ async fn many_owners_take_few_writes_and_an_uninstall_says_what_it_leaves() {
         &release,
         (0..OWNERS).map(|index| (format!("shop-{index}"), "east")),
     );
-    let look = || vendor(&release).get(GRANT)["status"]["delivered"][0]["owners"].take();
+    let look = || vendor(&release).get(GRANT)["status"]["delivered"][0]["owners"].clone();
     until("all have it", look, |count| *count == OWNERS);
     let written = deliveries_written(&release);
     assert!(written < OWNERS, "{written}");

@@ -133,7 +133,7 @@ fn rotate_the_certificate(site: &mut Site) {
     println!("the certificate is rotated");
     let keys = || site.karmada.get("secret/wasmada-webhook-tls")["data"].take();
     let trusted =
-        || site.karmada.get(CONFIGURATION)["webhooks"][0]["clientConfig"]["caBundle"].take();
+        || site.karmada.get(CONFIGURATION)["webhooks"][0]["clientConfig"]["caBundle"].clone();
     let old = keys();
     site.karmada.run(&["delete", "secret/wasmada-webhook-tls"]);
     let is_done = |(new, trusted): &(Value, Value)| {

@@ -78,7 +78,7 @@ fn kinds_of_three_projects_get_their_status_health_and_secrets() {
             live.members[member].report(&object, json!({"conditions": [condition]}));
         };
         let health = || live.reported(&format!("{name}/one"), "/health");
-        let ready = || live.karmada.get(&object)["status"]["conditions"][0]["status"].take();
+        let ready = || live.karmada.get(&object)["status"]["conditions"][0]["status"].clone();
         report(0, "True");
         report(1, "False");
         becomes("health", json!(["Healthy", "Unhealthy"]), health);

@@ -136,8 +136,9 @@ fn it_arrives_follows_its_owners_and_leaves_with_the_last() {
     let karmada = &market.live.karmada;
     market.apply(market.grant());
     market.order("buyers", "shop", "member1");
-    let reason =
-        || market.store().get("dependencygrant/images")["status"]["conditions"][0]["reason"].take();
+    let reason = || {
+        market.store().get("dependencygrant/images")["status"]["conditions"][0]["reason"].clone()
+    };
     becomes(
         "the grant, before the disk exists",
         json!("Undelivered"),

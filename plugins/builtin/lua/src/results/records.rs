@@ -4,7 +4,6 @@ use wasmada_sdk::prelude::*;
 use wasmada_sdk::{LabelSelector, NodeSelectorTerm, Toleration};
 
 /// The fields that are read of a result or a pod template. Go finds each in any letter case.
-/// They are in the order of their first letters.
 #[rustfmt::skip]
 const FIELDS: &[&str] = &[
     "affinity", "apiVersion", "azureFile", "cephfs", "cinder", "claimName", "configMap",
@@ -18,6 +17,17 @@ const FIELDS: &[&str] = &[
     "secret", "secretKeyRef", "secretName", "secretRef", "serviceAccountName", "sources", "spec",
     "storageos", "tolerations", "tolerationSeconds", "value", "valueFrom", "values", "volumes",
 ];
+
+const _: () = {
+    let mut at = 1;
+    while at < FIELDS.len() {
+        assert!(
+            FIELDS[at - 1].as_bytes()[0] <= FIELDS[at].as_bytes()[0],
+            "field_named needs FIELDS in the order of their first letters"
+        );
+        at += 1;
+    }
+};
 
 /// The fields whose keys are the user's own.
 const MAPS: [&str; 6] = [

@@ -144,6 +144,7 @@ pub(super) fn each_once(mut dependencies: Vec<Dependency>) -> Vec<Dependency> {
 /// Refuses a list that Karmada could not record, and would then act on no part of.
 pub(super) fn fit_annotation(dependencies: &[Dependency]) -> Result<()> {
     // Writing the list to measure it is a tenth of a call, and an ordinary one is far too short to matter.
+    // An item's keys and punctuation take under 64 bytes, and a byte of its text at most 6, as `\u00XX`.
     let at_most = |it: &Dependency| {
         let given = [&it.namespace, &it.name].into_iter().flatten();
         let texts = given.chain([&it.api_version, &it.kind]);

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   name: interpreterplugins.wasmada.io
   annotations:
-    wasmada.io/schema-revision: "5"
+    wasmada.io/schema-revision: "6"
 spec:
   group: wasmada.io
   names:
@@ -35,6 +35,14 @@ spec:
                 - Drop
                 - Grant
                 type: string
+              extends:
+                description: |-
+                  A module that answers first, and to whose answers this plugin adds: `builtin:kubernetes`,
+                  `builtin:auto`, `catalog:NAME`, or any other that `module` could name. The default is whatever
+                  would answer without the plugin. With `none`, the plugin answers alone.
+                nullable: true
+                type: string
+                pattern: "^(none|(builtin:|catalog:|oci://|https://|configmap://).+)$"
               holdStatusWhileUnapplied:
                 description: Keep the template's status while a member has failed to apply it and reports none.
                 type: boolean
@@ -78,6 +86,14 @@ spec:
                 description: "A dockerconfigjson Secret in the host's namespace, for an `oci://` module or base."
                 nullable: true
                 type: string
+              reinterpret:
+                description: |-
+                  With `OnChange`, the controller makes Karmada ask again about the existing objects
+                  whenever the plugin has changed. The default is `Never`.
+                enum:
+                - OnChange
+                - Never
+                type: string
               sha256:
                 description: The SHA-256 that the module must have, in hexadecimal.
                 nullable: true
@@ -101,35 +117,19 @@ spec:
                 nullable: true
                 type: array
                 minItems: 1
-              extends:
-                description: |-
-                  A module that answers first, and to whose answers this plugin adds: `builtin:kubernetes`,
-                  `catalog:NAME`, or any other that `module` could name. `none` says that the plugin is meant
-                  to displace Karmada's own interpreter.
-                type: string
-                nullable: true
-                pattern: "^(none|(builtin:|catalog:|oci://|https://|configmap://).+)$"
-              reinterpret:
-                description: |-
-                  With `OnChange`, the controller makes Karmada ask again about the existing objects
-                  whenever the plugin has changed. The default is `Never`.
-                type: string
-                enum:
-                - OnChange
-                - Never
               verify:
                 description: "Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys."
-                type: object
-                required:
-                - publicKeys
+                nullable: true
                 properties:
                   publicKeys:
                     description: "Each in PEM, as in `cosign.pub`."
-                    type: array
                     items:
                       type: string
                     minItems: 1
-                nullable: true
+                    type: array
+                required:
+                - publicKeys
+                type: object
             required:
             - module
             type: object

@@ -6,7 +6,6 @@ metadata:
   name: extra-dependency
 spec:
   module: builtin:rules
-  extends: builtin:kubernetes
   targets:
     - {apiVersion: apps/v1, kind: Deployment}
   config:

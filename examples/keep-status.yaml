@@ -6,6 +6,5 @@ metadata:
   name: keep-status
 spec:
   module: builtin:noop
-  extends: none
   targets:
     - {apiVersion: "*", kind: "*"}

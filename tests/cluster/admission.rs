@@ -59,26 +59,26 @@ async fn it_warns_and_refuses_ignores_its_own_absence_and_goes_with_the_release(
     );
     assert!(try_out(&json!({"module": "builtin:rule"})).contains("no built-in plugin"));
 
-    let mut spec = rules(json!({"retain": [{"path": "spec.paused"}]}));
-    let said = try_out(&spec);
-    let warning = "Warning: plugin own: it displaces Karmada's own Retain of apps/v1 Deployment";
-    assert!(said.contains(warning) && !said.contains("denied"), "{said}");
-    release.declare("own", spec.clone());
-    let message = release.message("own", "Warned", "DisplacesKarmada");
+    let spec = rules(json!({"retain": [{"path": "spec.paused"}]}));
+    assert_eq!(try_out(&spec), "");
+    release.declare("own", spec);
+    release.until("own", "Ready", "Serving");
+    let said = try_out(&rules(json!({"retain": [{"path": "spec.pasued"}]})));
     assert!(
-        message.contains("`extends: builtin:kubernetes`"),
-        "{message}"
+        said.contains("denied") && said.contains("mean spec.paused?"),
+        "{said}"
     );
-    for base in ["builtin:kubernetes", "none"] {
-        spec["extends"] = base.into();
-        until("it has nothing to say", || try_out(&spec), String::is_empty);
-    }
+    let said = try_out(&rules(json!({"aggregate": {"replicsa": "sum"}})));
+    assert!(
+        said.contains("Warning: plugin own: ") && !said.contains("denied"),
+        "{said}"
+    );
 
     // A module or a base from elsewhere is not fetched, but the rest is still looked at.
     let elsewhere = "configmap://karmada-system/absent/module.wasm";
     let mut spec = rules(Value::Null);
     spec["module"] = elsewhere.into();
-    assert!(try_out(&spec).contains("with a hook for it, it displaces"));
+    assert_eq!(try_out(&spec), "");
     let mut spec = typo.clone();
     spec["extends"] = elsewhere.into();
     assert!(try_out(&spec).contains("denied"));

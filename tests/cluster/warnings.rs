@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::release::*;
 use crate::support::kubernetes::{condition, until};
+use crate::support::{Host, calls, crds};
 
 fn retaining(api_version: &str, kind: &str, path: &str) -> Value {
     json!({
@@ -13,9 +14,17 @@ fn retaining(api_version: &str, kind: &str, path: &str) -> Value {
     })
 }
 
+/// The same path in a rule whose mistakes are only warned of.
+fn shipping(api_version: &str, kind: &str, path: &str) -> Value {
+    let mut spec = retaining(api_version, kind, path);
+    spec["config"] =
+        json!({"dependencies": [{"apiVersion": "v1", "kind": "Secret", "name": path}]});
+    spec
+}
+
 /// A version whose spec has one field.
 fn version_with(field: &str) -> Value {
-    let spec = json!({"type": "object", "properties": {field: {"type": "integer"}}});
+    let spec = json!({"type": "object", "properties": {field: {"type": "string"}}});
     let schema = json!({"type": "object", "properties": {"spec": spec}});
     json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}})
 }
@@ -28,7 +37,7 @@ async fn a_warning_comes_and_goes_with_the_schema_and_leaves_the_plugin_ready() 
         |kind| (release.karmada).define("example.io/v1", kind, "Namespaced", version_with("size"));
     define("Gadget");
     define("Widget");
-    release.declare("custom", retaining("example.io/v1", "Widget", "spec.sise"));
+    release.declare("custom", shipping("example.io/v1", "Widget", "spec.sise"));
     let message = release.message("custom", "Warned", "UnknownField");
     assert!(message.ends_with("did you mean spec.size?"), "{message}");
     release.until("custom", "Ready", "Serving");
@@ -43,10 +52,10 @@ async fn a_warning_comes_and_goes_with_the_schema_and_leaves_the_plugin_ready() 
     });
 
     // Of these kinds the host has no copy.
-    release.declare("core", retaining("v1", "PodTemplate", "template.spec[*]"));
+    release.declare("core", shipping("v1", "PodTemplate", "template.spec[*]"));
     release.declare(
         "native",
-        retaining("storage.k8s.io/v1", "StorageClass", "parameters.a.b"),
+        shipping("storage.k8s.io/v1", "StorageClass", "parameters.a.b"),
     );
     release.declare("later", retaining("example.io/v1", "Gizmo", "spec.sizes"));
     let message = release.message("core", "Warned", "WrongType");
@@ -72,6 +81,56 @@ async fn a_warning_comes_and_goes_with_the_schema_and_leaves_the_plugin_ready() 
         reads("resourceinterpretercustomizations.config.karmada.io"),
         0
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_retain_path_that_the_kind_lacks_is_refused_unless_that_version_has_served() {
+    let mut release = Release::new();
+    let mut first = release.replica().await;
+    (release.karmada).define(
+        "example.io/v1",
+        "Widget",
+        "Namespaced",
+        version_with("size"),
+    );
+    let mut request = crds::request("Widget", "Retain");
+    request["observedObject"]["spec"]["colour"] = "red".into();
+    let keeps = async |host: &Host| {
+        calls::patched(&request, &host.call(&request).await)["spec"]["colour"] == "red"
+    };
+
+    release.declare("own", retaining("example.io/v1", "Widget", "spec.colour"));
+    let message = release.message("own", "Ready", "LoadFailed");
+    assert!(
+        message.contains(r#"spec has no field "colour""#),
+        "{message}"
+    );
+    assert!(first.failure(&request).await.contains("colour"));
+    // The control plane's schema is newer than the host's copy, and comes first.
+    let newer = retaining("v1", "Pod", "spec.hostnameOverride");
+    release.declare("newer", newer);
+    release.until("newer", "Ready", "Serving");
+    release.declare("absent", retaining("v1", "Pod", "spec.nothingLikeIt"));
+    release.until("absent", "Ready", "LoadFailed");
+
+    let with = |field| json!({"spec": {"versions": [version_with(field)]}});
+    release
+        .karmada
+        .patch("crd/widgets.example.io", with("colour"));
+    release.until("own", "Ready", "Serving");
+    assert!(keeps(&first).await);
+
+    release
+        .karmada
+        .patch("crd/widgets.example.io", with("size"));
+    release.until("own", "Warned", "UnknownField");
+    first.terminate();
+    first.ended().await;
+    let later = release.replica().await;
+    assert!(keeps(&later).await);
+    release.declare("own", retaining("example.io/v1", "Widget", "spec.sise"));
+    release.until("own", "Serving", "LastGood");
+    assert!(keeps(&later).await);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -110,7 +169,7 @@ async fn without_the_permission_to_read_crds_the_host_asks_once_and_goes_on() {
     let host = release.replica().await;
     release.declare("custom", retaining("example.io/v1", "Widget", "spec.sise"));
     release.until("custom", "Ready", "Serving");
-    release.declare("native", retaining("v1", "PodTemplate", "templat"));
+    release.declare("native", shipping("v1", "PodTemplate", "templat"));
     release.until("native", "Warned", "UnknownField");
     release.until("native", "Ready", "Serving");
     assert!(condition(&release.plugin("custom"), "Warned").is_null());

@@ -1,8 +1,7 @@
-//! The host as Rust crates: the borders between them, and what programs may rely on.
+//! The host as Rust crates: the borders between them, and what they know of Karmada.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod borders;
 mod karmada;
-mod released;

@@ -10,6 +10,7 @@ metadata: {name: auto}
 spec:
   module: builtin:auto
   targets: [{apiVersion: "*", kind: "*"}]
+  operations: [AggregateStatus, InterpretStatus, InterpretDependency, InterpretHealth]
 "#;
 
 /// Each kind with its file in the collection, its resource, and a spec that needs one Secret.

@@ -118,17 +118,17 @@ impl Live {
 
     /// Gives every cluster a kind that takes any fields.
     pub fn define(&self, api_version: &str, kind: &str) {
+        self.define_as(api_version, kind, json!({"subresources": {"status": {}}}));
+    }
+
+    /// The same, with more in its one version.
+    pub fn define_as(&self, api_version: &str, kind: &str, version: Value) {
         let plural = kind.to_lowercase() + "s";
         if self.karmada.attempt(&["get", &plural], "").is_ok() {
             return;
         }
         for cluster in self.plane.clusters() {
-            cluster.define(
-                api_version,
-                kind,
-                "Namespaced",
-                json!({"subresources": {"status": {}}}),
-            );
+            cluster.define(api_version, kind, "Namespaced", version.clone());
         }
         for member in &self.members {
             let kinds = || {

@@ -9,6 +9,7 @@ mod support;
 
 mod auto;
 mod compiled;
+mod defaults;
 mod dependencies;
 mod grants;
 mod harness;

@@ -10,7 +10,6 @@ mod examples;
 mod fixtures;
 mod mistakes;
 mod properties;
-mod reported;
 mod retain;
 mod scenarios;
 mod warnings;

@@ -224,7 +224,7 @@ async fn plugins_object(plugin: &Plugin, request: &Value) -> Value {
     let mut object = request["object"].clone();
     match plugin
         .guest
-        .call(0, call.object, call.question)
+        .call(0, call.object, call.question, false)
         .await
         .unwrap()
     {

@@ -1,4 +1,4 @@
-//! What the host says of rules that load, and are probably wrong.
+//! What the host says of rules whose paths are probably wrong, and which of those it refuses.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::fixtures::{assert_says, thing, yaml};
-use crate::support::{self, Host};
+use crate::support::{self, Host, calls, eventually};
 
 const CRD: &str = "\
 apiVersion: apiextensions.k8s.io/v1
@@ -86,29 +86,42 @@ fn run(folder: impl AsRef<Path>, line: &str) -> (String, String) {
     .unwrap()
 }
 
-/// The messages for one plugin in the report of `inspect`.
-fn messages(report: &str, name: &str) -> Vec<String> {
-    let report: Value = serde_json::from_str(report).unwrap();
+/// What `inspect` says of a plugin: why it is refused, or else its warnings.
+fn said(report: &Value, name: &str) -> (bool, Vec<String>) {
     let mut plugins = report["plugins"].as_array().unwrap().iter();
     let plugin = plugins.find(|it| it["name"] == name).unwrap();
     let warnings = plugin["warnings"].as_array().into_iter().flatten();
-    (warnings.map(|it| it["message"].as_str().unwrap().into())).collect()
+    let all = warnings.map(|it| &it["message"]).chain(plugin.get("error"));
+    let all = all.map(|it| it.as_str().unwrap().into());
+    (plugin["error"].is_string(), all.collect())
 }
 
-/// Each config gets one warning, with this text, or none if the text is empty.
-fn assert_warnings(cases: &[(&str, &str, &str)]) {
+/// Each config gets one message, with this text, or none if the text is empty. Those for which
+/// `is_refused` holds do not load.
+fn assert_messages(cases: &[(&str, &str, &str)], is_refused: fn(&str) -> bool) {
     let each = cases.iter().enumerate();
     let each = each.map(|(n, (kinds, config, _))| manifest(&format!("p{n}"), kinds, config));
-    let (report, _) = run(folder(&Vec::from_iter(each)), "inspect . -o json");
+    let (folder, mut command) = (folder(&Vec::from_iter(each)), support::wasmada());
+    let output = command
+        .args(["inspect", "--output=json"])
+        .arg(folder.path());
+    let report = serde_json::from_slice(&output.output().unwrap().stdout).unwrap();
     for (n, (_, config, wanted)) in cases.iter().enumerate() {
-        let found = messages(&report, &format!("p{n}"));
+        let (refused, found) = said(&report, &format!("p{n}"));
+        let count = usize::from(!wanted.is_empty());
+        assert_eq!(found.len(), count, "{config}: {found:?}");
         assert_eq!(
-            found.len(),
-            usize::from(!wanted.is_empty()),
+            refused,
+            count > 0 && is_refused(config),
             "{config}: {found:?}"
         );
         assert_says(found.concat(), wanted);
     }
+}
+
+/// A wrong Retain path is refused, and any other is warned of.
+fn assert_warnings(cases: &[(&str, &str, &str)]) {
+    assert_messages(cases, |config| config.starts_with("retain"));
 }
 
 #[test]
@@ -234,54 +247,31 @@ fn a_path_that_an_object_can_have_gets_no_warning() {
 }
 
 #[test]
-fn a_rule_on_a_field_that_karmada_drops_is_given_the_remedy() {
-    assert_warnings(&[
+fn a_retain_path_that_may_be_right_is_only_warned_of() {
+    let retain = |path| format!("retain: [{{path: 'spec.template.spec.{path}'}}]");
+    // Kubernetes 1.34 added these, and the second begins like an older field.
+    let newer = ["hostnameOverride", "containers[name].restartPolicyRules"].map(retain);
+    let with_unknown = format!("{THING}, other.io/v1 Unknown");
+    let with_any = format!("{THING}, * Unknown");
+    let cases = [
+        (DEPLOYMENT, &*newer[0], "has no field"),
+        (DEPLOYMENT, &newer[1], "has no field"),
         (
-            DEPLOYMENT,
-            "aggregate: {replicas: sum, conditions: conditions}",
-            "never sees status.conditions, which Karmada's own InterpretStatus drops from apps/v1 Deployment; add `status: whole`",
+            &with_unknown,
+            "retain: [{path: spec.prot}]",
+            "mean spec.port?",
         ),
-        (DEPLOYMENT, "aggregate: {replicas: sum, '*': agreed}", ""),
-        (DEPLOYMENT, "aggregate: {replicsa: sum}", "mean replicas?"),
-        (
-            "apps.kruise.io/v1alpha1 CloneSet",
-            "aggregate: {collisionCount: max}",
-            "status.collisionCount",
-        ),
-        (
-            "autoscaling/* *",
-            "aggregate: {lastScaleTime: max, other: max}",
-            "sees status.lastScaleTime, which",
-        ),
-        (
-            "apps/v1 DaemonSet",
-            "aggregate: {collisionCount: max}, status: whole",
-            "",
-        ),
-        (
-            "apps/v1 ReplicaSet",
-            "aggregate: {conditions: conditions, observedGeneration: generation}",
-            "",
-        ),
-        // The second reports for the first.
-        ("batch/v1 Job", "aggregate: {ready: sum}", ""),
-        ("batch/* *", "status: whole", ""),
-    ]);
-    let mut narrowed = manifest(
-        "p",
-        DEPLOYMENT,
-        "aggregate: {collisionCount: max}, status: whole",
-    );
-    narrowed["spec"]["operations"] = json!(["AggregateStatus"]);
-    let (text, _) = run(folder(&[narrowed]), "inspect .");
-    assert_says(text, "; add InterpretStatus to spec.operations");
+        (&with_any, "retain: [{path: spec.prot}]", "mean spec.port?"),
+    ];
+    assert_messages(&cases, |_| false);
 }
 
 #[test]
 fn interpret_names_the_rules_of_its_operation_that_matched_nothing() {
-    let config = "retain: [{path: spec.replicas}, {path: spec.port}, {path: spec.prot}],
+    let config = "retain: [{path: spec.replicas}, {path: spec.port}, {path: spec.open}],
         aggregate: {readyReplicas: sum, phase: first},
         replicas: {path: spec.replicas, default: 1},
+        components: [{name: a, path: spec.prot}],
         dependencies: [{apiVersion: v1, kind: Secret, each: 'spec.sources[*]', name: name}]";
     let folder = folder(&[manifest("p", THING, config)]);
     let members = json!([
@@ -302,7 +292,7 @@ fn interpret_names_the_rules_of_its_operation_that_matched_nothing() {
             "retain --observed-file observed",
             &[
                 "spec.port matched nothing in the observed object",
-                "spec.prot matched",
+                "spec.open matched",
             ][..],
         ),
         (
@@ -327,18 +317,34 @@ fn interpret_names_the_rules_of_its_operation_that_matched_nothing() {
 }
 
 #[tokio::test]
-async fn a_server_checks_again_when_a_crd_in_its_folder_changes() {
-    let folder = folder(&[manifest(
-        "p",
-        THING,
-        "retain: [{path: spec.prot}, {path: spec.replicas}]",
-    )]);
+async fn a_server_refuses_a_wrong_retain_path_but_keeps_a_version_that_has_served() {
+    let retaining = |path| [manifest("p", THING, &format!("retain: [{{path: {path}}}]"))];
+    let folder = folder(&retaining("spec.prot"));
     let host = Host::serve(&folder).await;
-    assert_says(host.logged("did you mean spec.port?").await, "UnknownField");
-    let changed = CRD.replace(" replicas:", " replica:");
-    fs::write(folder.path().join("crd.yaml"), changed).unwrap();
-    host.logged("did you mean spec.replica?").await;
-    assert_eq!(host.lines_with("did you mean spec.port?").len(), 1);
+    let mut request = calls::request("Retain", thing("spec: {}"));
+    request["observedObject"] = thing("spec: {prot: 1, port: 2, replicas: 3}");
+    assert_says(host.failure(&request).await, "did you mean spec.port?");
+    let keeps = async |spec: Value| {
+        let look = async || {
+            let response = host.call(&request).await;
+            (calls::patched(&request, &response)["spec"] == spec).then_some(())
+        };
+        eventually(&format!("it keeps {spec}"), look).await;
+    };
+
+    // The path was right, and the CRD was behind.
+    let write = |name, text: String| fs::write(folder.path().join(name), text).unwrap();
+    write("crd.yaml", CRD.replace(" port:", " prot:"));
+    keeps(json!({"prot": 1})).await;
+
+    write("crd.yaml", CRD.into());
+    assert_says(host.logged("probably a mistake").await, "UnknownField");
+    write("plugins.json", retaining("spec.replica")[0].to_string());
+    assert_says(
+        host.logged("its last good version serves").await,
+        "mean spec.replicas?",
+    );
+    keeps(json!({"prot": 1})).await;
 }
 
 #[tokio::test]
@@ -349,7 +355,7 @@ async fn the_recipes_fit_their_real_crds_in_a_folder_of_thousands() {
     let folder = folder(&[manifest(
         "typo",
         "cert-manager.io/v1 Certificate",
-        "retain: [{path: spec.secretNam}]",
+        "dependencies: [{apiVersion: v1, kind: Secret, name: spec.secretNam}]",
     )]);
     // This leaves the module compiled, which takes more memory than all the rest.
     run(&folder, "inspect .");

@@ -9,12 +9,7 @@ use crate::fixtures::Folder;
 use crate::support::crds::{definition, request, shipped, underivable, until_ships};
 use crate::support::{self, Host, calls};
 
-const USUAL: [&str; 4] = [
-    "AggregateStatus",
-    "InterpretDependency",
-    "InterpretHealth",
-    "InterpretStatus",
-];
+const USUAL: [&str; 3] = ["AggregateStatus", "InterpretDependency", "InterpretStatus"];
 
 fn declare(folder: &Folder, name: &str, mut spec: Value) {
     spec["limits"] = json!({"timeout": "30s"});
@@ -67,11 +62,8 @@ async fn assert_interprets_widgets(host: &Host) {
     call["aggregatedStatus"] = json!([member("a", 2), member("b", 1)]);
     let object = calls::patched(&call, &host.call(&call).await);
     assert_eq!(object["status"], json!({"readyReplicas": 3}));
-    for (ready, healthy) in [(2, true), (1, false)] {
-        let mut call = request("Widget", "InterpretHealth");
-        call["object"]["status"] = json!({"readyReplicas": ready});
-        assert_eq!(host.call(&call).await["healthy"], healthy);
-    }
+    let message = host.failure(&request("Widget", "InterpretHealth")).await;
+    assert!(message.contains("no plugin serves it"), "{message}");
 }
 
 #[tokio::test]
@@ -112,11 +104,13 @@ fn it_serves_exact_pairs_that_neither_karmada_nor_another_plugin_has() {
         folder.write(&format!("{kind}.json"), crd.to_string());
     }
     define(&folder, "Gadget", "tlsSecretRef");
-    declare(&folder, "mine", rules("*", json!({"dependencies": []})));
-    declare(&folder, "typo", rules("Gadget", json!({"health": "(("})));
+    let mut mine = rules("*", json!({"dependencies": []}));
+    mine["extends"] = "none".into();
+    declare(&folder, "mine", mine);
+    declare(&folder, "typo", rules("Gadget", json!({"status": "hole"})));
     let expected = [
-        pairs("example.io/v1 Widget", &[USUAL[0], USUAL[2], USUAL[3]]),
-        pairs("example.io/v1 Gadget", &[USUAL[0], USUAL[3]]),
+        pairs("example.io/v1 Widget", &[USUAL[0], USUAL[2]]),
+        pairs("example.io/v1 Gadget", &[USUAL[0]]),
         pairs("kyverno.io/v1 Policy", &["InterpretDependency"]),
     ];
     let found = routes(&inspect(&folder), |plugin| plugin == "auto");
@@ -124,24 +118,41 @@ fn it_serves_exact_pairs_that_neither_karmada_nor_another_plugin_has() {
 }
 
 #[tokio::test]
-async fn replicas_are_served_only_when_they_are_listed() {
+async fn health_and_replicas_are_served_only_when_they_are_listed() {
     let all = |folder| routes(&inspect(folder), |_| true);
-    let listed = ["InterpretReplica", "ReviseReplica"];
+    let listed = ["InterpretHealth", "InterpretReplica", "ReviseReplica"];
     let (usual, asking) = (folder(json!({})), folder(json!({"operations": listed})));
     assert_eq!(all(&usual), pairs("example.io/v1 Widget", &USUAL));
     assert_eq!(all(&asking), pairs("example.io/v1 Widget", &listed));
     let host = Host::serve(&asking).await;
     let response = host.call(&request("Widget", "InterpretReplica")).await;
     assert_eq!(response["replicas"], 2);
+    for (ready, healthy) in [(2, true), (1, false)] {
+        let mut call = request("Widget", "InterpretHealth");
+        call["object"]["status"] = json!({"readyReplicas": ready});
+        assert_eq!(host.call(&call).await["healthy"], healthy);
+    }
+}
+
+#[test]
+fn a_kind_without_a_status_subresource_has_its_status_retained_and_not_aggregated() {
+    let (folder, mut crd) = (
+        folder(json!({})),
+        definition("example.io", "Widget", "tlsSecretRef"),
+    );
+    crd["spec"]["versions"][0]["subresources"] = json!({});
+    folder.write("Widget.yaml", crd.to_string());
+    let wanted = pairs("example.io/v1 Widget", &["InterpretDependency", "Retain"]);
+    assert_eq!(routes(&inspect(&folder), |_| true), wanted);
 }
 
 #[tokio::test]
-async fn a_broken_one_says_why_and_blocks_no_other_plugin() {
+async fn a_broken_one_says_why_and_blocks_no_plugin_that_stands_alone() {
     for (mistake, cause) in [
-        (json!({"config": {"health": "auto"}}), "takes none"),
+        (json!({"config": {"health": "auto"}}), "takes only"),
         (
-            json!({"operations": ["Retain", "InterpretDependency"]}),
-            "does not offer Retain",
+            json!({"operations": ["InterpretComponent", "InterpretDependency"]}),
+            "does not offer InterpretComponent",
         ),
         (json!({"extends": "builtin:kubernetes"}), "extends nothing"),
         (json!({"tragets": []}), "tragets"),
@@ -149,11 +160,9 @@ async fn a_broken_one_says_why_and_blocks_no_other_plugin() {
         let folder = folder(mistake);
         let own =
             json!([{"apiVersion": "v1", "kind": "Secret", "name": "spec.authSecretRef.name"}]);
-        declare(
-            &folder,
-            "mine",
-            rules("Widget", json!({"dependencies": own})),
-        );
+        let mut mine = rules("Widget", json!({"dependencies": own}));
+        mine["extends"] = "none".into();
+        declare(&folder, "mine", mine);
         let host = Host::serve(&folder).await;
         assert_eq!(shipped(&host, "Widget").await, json!(["auth"]));
         let message = host.failure(&request("Gadget", USUAL[1])).await;

@@ -10,7 +10,7 @@ use wasmada_core::karmada::{self, By};
 use crate::fixtures::{Folder, about, about_kind, puppet_host};
 use crate::support::{self, Host, calls, eventually};
 
-fn declare(folder: &Folder, name: &str, mut spec: Value) {
+pub fn declare(folder: &Folder, name: &str, mut spec: Value) {
     spec["limits"] = json!({"timeout": "30s"});
     let manifest = json!({"apiVersion": "wasmada.io/v1alpha1", "kind": "InterpreterPlugin", "metadata": {"name": name}, "spec": spec});
     folder.write(&format!("{name}.yaml"), manifest.to_string());
@@ -22,7 +22,7 @@ fn rules(config: Value) -> Value {
     json!({"module": "builtin:rules", "extends": "builtin:kubernetes", "targets": targets, "config": config})
 }
 
-fn merged(mut spec: Value, more: Value) -> Value {
+pub fn merged(mut spec: Value, more: Value) -> Value {
     json_patch::merge(&mut spec, &more);
     spec
 }
@@ -34,7 +34,7 @@ async fn serve(spec: Value) -> (Host, Folder) {
 }
 
 /// What `wasmada inspect` makes of a spec.
-fn inspect(spec: Value, flags: &[&str]) -> anyhow::Result<String> {
+pub fn inspect(spec: Value, flags: &[&str]) -> anyhow::Result<String> {
     let folder = Folder::new();
     declare(&folder, "own", spec);
     let mut command = support::wasmada();
@@ -56,14 +56,14 @@ fn operations(spec: Value) -> Vec<String> {
         .collect()
 }
 
-fn deployment(more: Value) -> Value {
+pub fn deployment(more: Value) -> Value {
     let pod = json!({"containers": [{"name": "web"}], "volumes": [{"name": "v", "configMap": {"name": "settings"}}]});
     let metadata = json!({"name": "web", "namespace": "shop", "generation": 1, "annotations": {"licence": "key"}});
     let object = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"replicas": 2, "template": {"spec": pod}}});
     merged(object, more)
 }
 
-fn licence() -> Value {
+pub fn licence() -> Value {
     json!({"dependencies": [{"apiVersion": "v1", "kind": "Secret", "name": "metadata.annotations.licence"}]})
 }
 
@@ -93,7 +93,7 @@ fn only_the_plugins_operations_are_served_and_those_that_they_need() {
     }
     assert_eq!(
         operations(merged(sums.clone(), json!({"extends": "none"}))),
-        both[..1]
+        both
     );
     assert_eq!(
         operations(merged(
@@ -265,12 +265,10 @@ fn the_catalog_gives_modules_and_bases() {
         json!({"extends": "catalog:kruise", "targets": targets}),
     );
     for spec in [json!({"module": "catalog:kruise"}), extending] {
-        let report = inspect(spec.clone(), &flags).unwrap();
-        assert!(
-            report.contains("CloneSet") && !report.contains("displaces"),
-            "{report}"
-        );
-        support::assert_fails(inspect(spec, &[]), "catalog:kruise needs a catalog");
+        for flags in [&flags[..], &[], &["--catalog=/absent"]] {
+            let report = inspect(spec.clone(), flags).unwrap();
+            assert!(report.contains("CloneSet"), "{report}");
+        }
     }
     let of = |module| inspect(json!({"module": module}), &flags);
     support::assert_fails(
@@ -278,37 +276,26 @@ fn the_catalog_gives_modules_and_bases() {
         "is not the name of a plugin",
     );
     support::assert_fails(of("catalog:absent"), "absent.wasm");
-}
+    let absent = inspect(json!({"module": "catalog:absent"}), &[]);
+    support::assert_fails(absent, "there is no catalog:absent, only catalog:argo");
 
-#[test]
-fn a_plugin_that_displaces_karmada_is_told_the_line_to_add() {
-    let report = |more| inspect(merged(rules(licence()), more), &[]).unwrap();
-    let alone = |version, kind| json!({"extends": null, "targets": [{"apiVersion": version, "kind": kind}]});
-    let told = report(alone("apps/v1", "Deployment"));
-    let wanted = "displaces Karmada's own InterpretDependency of apps/v1 Deployment, so add `extends: builtin:kubernetes`";
-    assert!(told.contains(wanted), "{told}");
-    assert!(report(alone("ray.io/*", "RayJob")).contains("`extends: catalog:ray`"));
-    for quiet in [
-        json!({}),
-        json!({"extends": "none"}),
-        alone("example.io/v1", "Deployment"),
-        // Karmada knows the kind, but not its dependencies.
-        alone("v1", "Service"),
-        json!({"module": "builtin:kubernetes", "extends": null, "config": null}),
-    ] {
-        assert!(!report(quiet.clone()).contains("displaces"), "{quiet}");
-    }
+    // A folder's module comes before the one that the binary carries.
+    let folder = Folder::new();
+    fs::copy(support::puppet(), folder.path("kruise.wasm")).unwrap();
+    let flags = ["--catalog", folder.as_ref().to_str().unwrap()];
+    let report = inspect(json!({"module": "catalog:kruise"}), &flags).unwrap();
+    assert!(report.contains("Puppet"), "{report}");
 }
 
 #[test]
 fn a_new_project_for_one_of_karmadas_kinds_extends_it_and_its_cases_pass() {
-    let native = karmada::pairs().filter(|(.., by)| *by == By::Native);
-    for kind in BTreeSet::from_iter(native.map(|(kind, ..)| kind)) {
+    for (kind, by) in BTreeSet::from_iter(karmada::pairs().map(|(kind, _, by)| (kind, by))) {
         let folder = Folder::new();
         scaffold(&folder.path("own"), Language::Rust, &kind).unwrap();
         let text = fs::read_to_string(folder.path("own/plugin.yaml")).unwrap();
         let spec = wasmada::yaml::documents(&text).remove(0).unwrap()["spec"].take();
-        assert_eq!(spec["extends"], "builtin:kubernetes");
+        assert_eq!(spec["extends"] == "builtin:kubernetes", by == By::Native);
+        assert!(spec["extends"].is_string());
         // These rules do what the project's hooks do, without a toolchain.
         let health = "self.?status.readyReplicas.orValue(0) >= self.spec.replicas";
         let config = json!({"aggregate": {"readyReplicas": "sum"}, "health": health});

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::fixtures::{Folder, about, answered_by, manifest, puppet_host};
-use crate::support::{self, Host, eventually};
+use crate::support::{self, Host, calls, eventually};
 use crate::wat;
 
 /// Makes calls until the new version answers. None may fail, or go back to the old.
@@ -150,4 +150,31 @@ async fn a_file_that_keeps_changing_holds_up_no_other() {
     folder.write("bare.wasm", wat::plugin("", ""));
     let cause = host.logged("bare.wasm").await;
     assert!(!cause.contains("may be meant as its manifest"), "{cause}");
+}
+
+#[tokio::test]
+async fn a_manifest_that_is_renamed_and_broken_at_once_goes_on_serving() {
+    let good = manifest("a", "a", json!({}));
+    let misspelt =
+        (good.replace("wasmada.io", "wasmda.io")).replace("InterpreterPlugin", "InterpeterPlugin");
+    let foreign = (good.replace("wasmada.io", "example.io")).replace("InterpreterPlugin", "Plugin");
+    for (file, broken) in [
+        ("new.yaml", "spec: ["),
+        ("new.yaml", &misspelt),
+        ("a.yaml", &misspelt),
+        ("a.yaml", &foreign),
+    ] {
+        let folder = Folder::new();
+        let host = Host::serve(folder.puppet("a", json!({})).puppet("b", json!({}))).await;
+        let request = about("Retain", json!({}));
+        let trail =
+            async || calls::patched(&request, &host.call(&request).await)["spec"]["trail"].take();
+        folder.write("a.yaml", broken);
+        fs::rename(folder.path("a.yaml"), folder.path(file)).unwrap();
+        host.logged("not loaded").await;
+        assert_eq!(trail().await, "ab", "{broken}");
+
+        fs::remove_file(folder.path(file)).unwrap();
+        eventually("it has gone", async || (trail().await == "b").then_some(())).await;
+    }
 }

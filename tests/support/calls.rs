@@ -68,7 +68,22 @@ pub fn patched(request: &Value, response: &Value) -> Value {
 impl Call {
     /// Says what is wrong with a response, if anything.
     pub fn judge(&self, response: &Value) -> Result<(), String> {
+        if let Some(choices) = self.expect.get("anyOf").and_then(Value::as_array) {
+            let verdicts = choices.iter().map(|expect| {
+                let expect = expect.as_object().unwrap().clone();
+                Self {
+                    expect,
+                    ..self.clone()
+                }
+                .judge(response)
+            });
+            return verdicts.reduce(Result::or).unwrap();
+        }
         let message = response["status"]["message"].as_str().unwrap_or_default();
+        let withheld = self.expect.get("withholds").and_then(Value::as_str);
+        if withheld.is_some_and(|text| message.contains(text)) {
+            return Err(format!("it says too much: {message}"));
+        }
         match self.expect.get("failure").and_then(Value::as_str) {
             Some(text) if response["successful"] == false && message.contains(text) => {
                 return Ok(());
@@ -84,6 +99,10 @@ impl Call {
                     json!([null, null]),
                     json!([response["patch"], response["patchType"]]),
                 ],
+                "conditions" => {
+                    has_conditions(&patched(&self.request, response), &wanted)?;
+                    continue;
+                }
                 "object" => [wanted, patched(&self.request, response)],
                 "status" => {
                     let mut objects = [
@@ -114,6 +133,22 @@ impl Call {
         }
         Ok(())
     }
+}
+
+/// Each type has one of the statuses that are listed for it, where null is absent.
+fn has_conditions(object: &Value, allowed: &Value) -> Result<(), String> {
+    for (type_, statuses) in allowed.as_object().unwrap() {
+        let conditions = object["status"]["conditions"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        let mut found = conditions.filter(|condition| condition["type"] == *type_);
+        let status = found.next().map_or(&Value::Null, |found| &found["status"]);
+        if !statuses.as_array().unwrap().contains(status) || found.next().is_some() {
+            return Err(format!("{type_}: wanted one of {statuses}, in {object}"));
+        }
+    }
+    Ok(())
 }
 
 /// Without null and empty fields. `typed` is for what Go reads into a struct,

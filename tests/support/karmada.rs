@@ -40,6 +40,7 @@ impl Plane {
         plane.start_admission(bin, source, admission);
         plane.start_aggregated(bin, aggregated);
         plane.start_controllers(bin, rate);
+        plane.join_members(bin);
         plane
     }
 
@@ -169,6 +170,17 @@ impl Plane {
             Command::new(bin.join("controller-manager")),
             &flags,
         );
+    }
+
+    /// Karmada's own, which then look at every object anew.
+    pub fn restart_controllers(&mut self, bin: &Path) {
+        for name in ["karmada-scheduler", "karmada-controller-manager"] {
+            self.servers.processes.kill(name);
+        }
+        self.start_controllers(bin, None);
+    }
+
+    fn join_members(&mut self, bin: &Path) {
         for member in &self.members {
             let joined = Command::new(bin.join("karmadactl"))
                 .args([

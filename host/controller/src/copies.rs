@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::ResourceExt;
 use kube::api::ListParams;
 use serde_json::json;
-use wasmada_engine::plugin::{Definition, Module, Parts, manifest, source};
+use wasmada_engine::plugin::{Module, Parts, Spec, manifest, source};
 
 use crate::api::{self, Api, Cluster, Object};
 
@@ -17,10 +17,8 @@ const KEY: &str = "module.wasm";
 const MAX_SIZE: usize = 1 << 20;
 
 /// The modules to copy. One behind a pull secret is not put where more people can read it.
-pub(crate) fn wanted(definition: &Definition, modules: &Parts<Module>) -> Vec<Module> {
-    let spec = &definition.manifest.spec;
-    let references = std::iter::once(&*spec.module).chain(definition.additions.base());
-    let wanted = references
+pub(crate) fn wanted(spec: &Spec, modules: &Parts<Module>) -> Vec<Module> {
+    let wanted = (spec.references())
         .zip(modules.iter())
         .filter(|(reference, module)| {
             let is_private = spec.pull_secret.is_some() && reference.starts_with("oci://");

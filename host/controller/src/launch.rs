@@ -89,7 +89,13 @@ impl Options {
         let supply = follow::schemas::run(cluster.clone(), registry.clone(), schemas.add_source());
         supervision::spawn("schemas", supply);
         let webhooks = Watch::all(cluster.webhooks());
-        let plugins = follow::start(&cluster, loader, &registry, &webhooks, self.unload_delay);
+        let plugins = follow::start(
+            &cluster,
+            (loader, schemas.clone()),
+            &registry,
+            &webhooks,
+            self.unload_delay,
+        );
         let trust = match self.trust {
             Trust::Given(file) => Keeper::Given(file),
             Trust::Own { identity, lifetime } => {

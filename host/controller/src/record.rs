@@ -5,8 +5,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wasmada_core::definition::Definition;
-use wasmada_engine::plugin::{Module, Parts, Proof, source};
+use wasmada_engine::plugin::{Module, Parts, Proof, Spec, source};
 
 use crate::resource::LastGood;
 
@@ -22,16 +21,26 @@ pub(crate) struct Pin {
     pub pinned: Option<String>,
 }
 
+/// Releases write the fields of a spec in different orders.
+impl PartialEq for LastGood {
+    fn eq(&self, other: &Self) -> bool {
+        let tree = |record: &Self| record.spec.parse::<Value>().ok();
+        (self.generation, &self.sha256, &self.pinned)
+            == (other.generation, &other.sha256, &other.pinned)
+            && (self.spec == other.spec || tree(self).is_some_and(|own| Some(own) == tree(other)))
+    }
+}
+
 impl LastGood {
     pub(crate) fn of(
         generation: i64,
-        definition: &Definition,
+        declared: &Spec,
         modules: &Parts<Module>,
         proofs: &[Proof],
     ) -> Self {
-        let mut spec = definition.spec();
+        let mut spec = json!(declared);
         // One that comes with the host is whatever each release has.
-        let is_pinned = (definition.additions.base()).is_some_and(|it| !source::is_shipped(it));
+        let is_pinned = declared.base().is_some_and(|it| !source::is_shipped(it));
         if let Some(base) = modules.base.as_ref().filter(|_| is_pinned) {
             spec[KEY] = json!(Pin {
                 sha256: base.digest.clone(),
@@ -57,6 +66,12 @@ impl LastGood {
             fields.shift_remove(PROOFS);
         }
         Ok(spec)
+    }
+
+    /// Whether it is of this spec, in whichever generation.
+    pub(crate) fn declares(&self, spec: &Spec) -> bool {
+        let declared = self.declared().ok();
+        declared.is_some_and(|it| Spec::deserialize(it).is_ok_and(|own| own == *spec))
     }
 
     /// With these, a copy of a module is verified while its source is away.

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wasmada_core::definition::{Additions, GRANT, Reinterpret};
+use wasmada_core::manifest::{NO_BASE, Reinterpret};
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 use wasmada_engine::plugin::{Claims, Spec};
@@ -21,7 +21,7 @@ use crate::webhooks::items;
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "interpreterplugins.wasmada.io";
 /// Raised with each change of the schema. A host never replaces a later one, which could prune fields.
-pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 5);
+pub(crate) const REVISION: (&str, u32) = ("wasmada.io/schema-revision", 6);
 /// The fields of a stored status that have writers of their own, beside [`Status`]'s.
 pub(crate) const NOTES: &str = "replicas";
 pub(crate) const REINTERPRETATION: &str = "reinterpretation";
@@ -72,7 +72,7 @@ pub struct Served {
 }
 
 /// A version that loaded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LastGood {
     pub generation: i64,
     /// That generation's spec, as JSON text, which no later schema prunes or defaults.
@@ -229,14 +229,8 @@ pub fn definition() -> Value {
     status[NOTES] = own("What each replica has to tell the leader. Its form may change.");
     status[REINTERPRETATION] = own("How far re-interpretation has come. Its form may change.");
     let spec = &mut schema["spec"]["properties"];
-    let added = structural::<Additions>();
-    for (field, schema) in added["properties"].as_object().into_iter().flatten() {
-        spec[field] = schema.clone();
-    }
-    let values = spec[GRANT.0]["enum"].as_array_mut();
-    values.expect("it is an enum").push(GRANT.1.into());
     spec["module"]["pattern"] = format!("^{REFERENCE}$").into();
-    spec["extends"]["pattern"] = format!("^({}|{REFERENCE})$", Additions::NO_BASE).into();
+    spec["extends"]["pattern"] = format!("^({}|{REFERENCE})$", NO_BASE).into();
     spec["sha256"]["pattern"] = "^(sha256:)?[0-9a-fA-F]{64}$".into();
     spec["targets"]["minItems"] = 1.into();
     spec["operations"]["minItems"] = 1.into();

@@ -17,6 +17,15 @@ pub(crate) fn registered(webhooks: &Objects) -> BTreeSet<Pair> {
         .collect()
 }
 
+/// The rules of all the others.
+pub(crate) fn others(webhooks: &Objects) -> Vec<Rule> {
+    let others = webhooks.iter().filter(|(name, _)| *name != NAME);
+    others
+        .flat_map(|(_, it)| hooks(it))
+        .flat_map(rules)
+        .collect()
+}
+
 pub(crate) fn hooks(configuration: &Object) -> &[Value] {
     items(&configuration.data["webhooks"])
 }

@@ -10,7 +10,6 @@
 #![warn(unreachable_pub)]
 
 pub mod call;
-pub mod definition;
 pub mod eviction;
 pub mod grant;
 pub mod karmada;

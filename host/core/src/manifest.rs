@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use wasmada_values::Quantity;
 
@@ -15,6 +16,8 @@ use crate::{limits, yaml};
 
 pub const API_VERSION: &str = "wasmada.io/v1alpha1";
 pub const KIND: &str = "InterpreterPlugin";
+/// The `extends` of a plugin that is meant to stand alone.
+pub const NO_BASE: &str = "none";
 
 /// Karmada waits no longer than this for a webhook.
 const MAX_TIMEOUT: Duration = Duration::from_secs(30);
@@ -78,6 +81,42 @@ pub struct Spec {
     /// Keep the template's status while a member has failed to apply it and reports none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hold_status_while_unapplied: bool,
+    /// A module that answers first, and to whose answers this plugin adds: `builtin:kubernetes`,
+    /// `builtin:auto`, `catalog:NAME`, or any other that `module` could name. The default is whatever
+    /// would answer without the plugin. With `none`, the plugin answers alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extends: Option<String>,
+    /// With `OnChange`, the controller makes Karmada ask again about the existing objects
+    /// whenever the plugin has changed. The default is `Never`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reinterpret: Reinterpret,
+    /// Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys.
+    #[serde(default, deserialize_with = "not_empty")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verify: Option<Verify>,
+}
+
+/// Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Verify {
+    /// Each in PEM, as in `cosign.pub`.
+    #[schemars(length(min = 1))]
+    pub public_keys: Vec<String>,
+}
+
+/// A `verify:` whose keys were lost must not turn verification off.
+fn not_empty<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Verify>, D::Error> {
+    let empty = || D::Error::custom("it is empty; give it publicKeys, or leave it out");
+    Option::deserialize(field)?.ok_or_else(empty).map(Some)
+}
+
+/// When Karmada is made to ask again about the objects that exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Reinterpret {
+    OnChange,
+    #[default]
+    Never,
 }
 
 /// What one call may use.
@@ -92,12 +131,14 @@ pub struct Limits {
     pub memory: Option<IntOrString>,
 }
 
-/// `Refuse` fails the call. `Drop` leaves the reference out, logs it and counts it.
+/// `Refuse` fails the call. `Drop` leaves the reference out, logs it and counts it. `Grant` has the
+/// host deliver it, if a DependencyGrant allows that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum CrossNamespace {
     #[default]
     Refuse,
     Drop,
+    Grant,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -157,6 +198,13 @@ impl Manifest {
         })
     }
 
+    /// Reads and validates a `spec` by itself.
+    pub fn from_spec(name: String, spec: &Value) -> Result<Self> {
+        let spec: Spec = yaml::convert(spec).context("spec")?;
+        spec.validate()?;
+        Ok(Self { name, spec })
+    }
+
     /// The document that reads back as this manifest.
     pub fn to_document(&self) -> Value {
         serde_json::json!({
@@ -181,6 +229,10 @@ impl Spec {
     /// Checks all that can be checked without the module.
     pub fn validate(&self) -> Result<()> {
         ensure!(!self.module.is_empty(), "spec.module is empty");
+        ensure!(
+            self.base() != Some(""),
+            "spec.extends is empty; name a module, or write `none`"
+        );
         let is_digest = |pin: &str| pin.len() == 64 && hex::decode(pin).is_ok();
         ensure!(
             self.pin().is_none_or(is_digest),
@@ -204,6 +256,21 @@ impl Spec {
                 .with_context(|| format!("spec.targets[{index}]"))?;
         }
         self.limits().map(drop)
+    }
+
+    /// The module that `extends` names.
+    pub fn base(&self) -> Option<&str> {
+        self.extends.as_deref().filter(|base| *base != NO_BASE)
+    }
+
+    /// `module`, and then the base.
+    pub fn references(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.module).chain(self.base())
+    }
+
+    /// Whether `operations` allows one.
+    pub fn wants(&self, operation: Operation) -> bool {
+        (self.operations.as_ref()).is_none_or(|wanted| wanted.contains(&operation))
     }
 
     /// The digest that the module must have.

@@ -38,6 +38,11 @@ impl Target {
         self.kind == ANY
     }
 
+    /// Whether it is Kubernetes' Secret, of which nothing that a plugin says may be shown.
+    pub fn is_secret(&self) -> bool {
+        self.kind == "Secret" && self.api_version == "v1"
+    }
+
     /// The group, which is empty for the core group, and the version. Either may be `*`.
     pub fn group_and_version(&self) -> (&str, &str) {
         match self.api_version.split_once('/') {

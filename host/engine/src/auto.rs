@@ -3,25 +3,34 @@
 //! A source of plugins turns each CRD that is in a plugin's [`Scope`] into a [`Found`], and keeps
 //! that until the CRD changes. A [`Derivation`] joins those to what the plugin had before.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use serde::Deserialize;
 use serde_json::Value;
-use wasmada_core::karmada;
 use wasmada_core::manifest::{self, Spec};
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_core::target::Target;
+use wasmada_core::{karmada, yaml};
 use wasmada_derive::{Options, served_versions};
 
 /// The `spec.module` of such a plugin.
 pub const MODULE: &str = "builtin:auto";
-/// The operations that it can serve. The last two change what runs in members.
-pub const OPERATIONS: [Operation; 6] = [
+/// The operations that it serves unless `operations` says otherwise. They only add.
+pub const BY_DEFAULT: [Operation; 4] = [
     AggregateStatus,
     InterpretStatus,
-    InterpretHealth,
     InterpretDependency,
+    Retain,
+];
+/// All that it can serve. Health starts failover, and replicas change what runs in members.
+pub const OPERATIONS: [Operation; 7] = [
+    AggregateStatus,
+    InterpretStatus,
+    InterpretDependency,
+    Retain,
+    InterpretHealth,
     InterpretReplica,
     ReviseReplica,
 ];
@@ -37,11 +46,39 @@ pub fn may_serve(kind: &Target, operation: Operation) -> bool {
         && !kind.is_any_kind()
         && !is_reserved(kind)
         && karmada::interprets(kind, operation).is_none()
+        // Its report is for its own aggregation, and not for Karmada's.
+        && (operation != InterpretStatus || may_serve(kind, AggregateStatus))
 }
 
 fn is_reserved(kind: &Target) -> bool {
     let own = Target::new(manifest::API_VERSION, manifest::KIND);
     karmada::is_own(kind) || kind.group_and_version().0 == own.group_and_version().0
+}
+
+/// The `spec.config` of such a plugin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    references: Option<References>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum References {
+    /// Also those to objects of other custom kinds.
+    All,
+}
+
+impl Config {
+    pub(crate) fn of(spec: &Spec) -> Result<Self> {
+        let config = Value::Object(spec.config.clone().unwrap_or_default());
+        yaml::convert(&config).map_err(|error| {
+            anyhow!(
+                "spec.config: {MODULE} takes only `references: all`; to add to a kind's rules, \
+                 apply a builtin:rules plugin for it ({error})"
+            )
+        })
+    }
 }
 
 /// The kinds and operations that one plugin asks for.
@@ -52,11 +89,17 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// None, unless the module is [`MODULE`].
+    /// None, unless the module or its base is [`MODULE`].
     pub fn of(spec: &Spec) -> Option<Self> {
-        (spec.module == MODULE).then(|| Self {
+        let operations = match &spec.operations {
+            Some(listed) if spec.module == MODULE => listed.clone(),
+            None if spec.module == MODULE => BY_DEFAULT.into(),
+            _ if spec.base() == Some(MODULE) => OPERATIONS.into(),
+            _ => return None,
+        };
+        Some(Self {
             targets: (spec.targets.clone()).unwrap_or_else(|| vec![Target::any()]),
-            operations: (spec.operations.clone()).unwrap_or_else(|| OPERATIONS[..4].into()),
+            operations,
         })
     }
 
@@ -80,6 +123,7 @@ impl Rules {
             let key = match operation {
                 AggregateStatus | InterpretStatus => "aggregate",
                 InterpretHealth => "health",
+                Retain => "retain",
                 InterpretDependency => "dependencies",
                 _ => "replicas",
             };
@@ -133,6 +177,20 @@ impl Found {
     /// Notes kinds that are still wanted, but cannot be derived.
     pub fn fail(&mut self, kinds: Target, cause: String) {
         self.failures.push((kinds, cause));
+    }
+
+    /// A failure for each kind of an `earlier` derivation of which nothing was `found`.
+    pub fn missed(earlier: &Derivation, found: &[Arc<Self>], cause: &str) -> Self {
+        let seen = BTreeSet::from_iter(found.iter().flat_map(|found| found.kinds()));
+        let is_seen = |kind: &&Target| {
+            let versions = Target::new(format!("{}/*", kind.group_and_version().0), &kind.kind);
+            seen.contains(kind) || seen.contains(&versions)
+        };
+        let missed = earlier.kinds.keys().filter(|kind| !is_seen(kind));
+        Self {
+            failures: missed.map(|kind| (kind.clone(), cause.into())).collect(),
+            ..Self::default()
+        }
     }
 
     /// Those that it has rules or a failure for.

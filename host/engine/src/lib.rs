@@ -6,7 +6,7 @@
 //! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
 //! under [`supervision`], and paces itself with [`retry`]. What is probably a mistake in a plugin gets
 //! [`advice`], for which sources also publish the kinds' [`schema`]s. From the same CRDs, [`auto`]
-//! derives rules. Sources publish [`grants`] too, which let a dependency cross namespaces.
+//! derives rules. A new version passes [`vetting`] against those first. Sources publish [`grants`] too, which let a dependency cross namespaces.
 
 #![warn(unreachable_pub)]
 
@@ -27,3 +27,4 @@ pub mod routing;
 pub mod schema;
 pub mod spans;
 pub mod supervision;
+pub mod vetting;

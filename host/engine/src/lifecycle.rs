@@ -58,6 +58,8 @@ pub struct Failure {
     pace: Option<Pace>,
     /// The pause for which a server has asked.
     respite: Duration,
+    /// Whether another schema could mend it.
+    pub is_of_a_path: bool,
 }
 
 /// The step that failed. In a cluster, these are reasons of `Ready=False`.
@@ -92,11 +94,20 @@ impl Reason {
             message: format!("{error:#}"),
             pace,
             respite: (download.and_then(wasmada_fetch::Error::retry_after)).unwrap_or_default(),
+            is_of_a_path: false,
         }
     }
 }
 
 impl Failure {
+    /// That of a path which does not fit its kind's schema.
+    pub(crate) fn of_path(error: anyhow::Error) -> Self {
+        Self {
+            is_of_a_path: true,
+            ..Reason::LoadFailed.because(error)
+        }
+    }
+
     /// Adds that the last good version could not be loaded either, which is then as urgent.
     pub fn and_of_last_good(mut self, other: Self) -> Self {
         if other.message != self.message {
@@ -196,6 +207,13 @@ impl<V: Version> Life<V> {
     /// When to attempt the latest version again.
     pub fn retry_at(&self) -> Option<Instant> {
         self.retry_at
+    }
+
+    /// A path that did not fit may do so now.
+    pub fn schemas_changed(&mut self) {
+        if self.failure().is_some_and(|failure| failure.is_of_a_path) {
+            self.retry_at = self.retry_at.map(|_| Instant::now());
+        }
     }
 
     /// Whether that time has come, which is so only once. The plugin stays failed during the

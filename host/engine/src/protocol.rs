@@ -41,7 +41,7 @@ pub async fn exchange(interpreter: &Interpreter, body: Vec<u8>) -> Result<String
         Ok(answer) => return Ok(response::success(&uid, &call.object, &answer)),
         Err(failure) => failure,
     };
-    let (cause, namespace) = (failure.to_string(), &call.namespace);
+    let (cause, namespace) = (failure.public(), &call.namespace);
     let response = match failure.cause {
         Cause::Fault(Fault::Overloaded(_)) => Err(Refusal::Overloaded(cause)),
         _ => {

@@ -21,6 +21,8 @@ pub fn is_shipped(reference: &str) -> bool {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Builtin(String),
+    /// A whole reference to a module of the catalog that the binary carries.
+    Catalog(String),
     File(PathBuf),
     Https(Url),
     Oci(Reference),

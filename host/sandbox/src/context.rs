@@ -29,10 +29,12 @@ pub(crate) struct Shared {
     pub library: Option<InstancePre<Context>>,
 }
 
-/// How an instance is run. All but the first are for authors, and configure it anew.
+/// How an instance is run. All but the first two are for authors, and configure it anew.
 #[derive(Clone)]
 pub(crate) enum Manner {
     Usual,
+    /// Without its log, which could quote a Secret.
+    Unlogged,
     /// As on another replica, a while later.
     Afresh,
     /// Once more after a fault, to see where it happens.

@@ -69,7 +69,6 @@ pub(crate) fn guest(
     Ok(Guest {
         offers,
         imports,
-        attachment: Default::default(),
         queue: runtime.scheduler.queue(),
         runtime: runtime.clone(),
         timeout: limits.timeout,

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::toolchain::{self, Output};
 use super::{Language, component, lines, link, sdk, sources};
-use crate::plugin::{Definition, Loader, Manifest, Module, Parts, Plugin, Source, manifest};
+use crate::plugin::{Loader, Manifest, Module, Parts, Plugin, Source, manifest};
 use crate::yaml;
 
 const MANIFEST: &str = "plugin.yaml";
@@ -19,7 +19,7 @@ pub struct Project {
     folder: PathBuf,
     language: Language,
     /// What the module is checked against. There is at least one.
-    definitions: Vec<Definition>,
+    manifests: Vec<Manifest>,
     /// Where the module goes: the file that the manifest names, or else `NAME.wasm`.
     pub output: PathBuf,
 }
@@ -32,13 +32,13 @@ impl Project {
         let language = language.map_or_else(|| Language::of(&absolute), Ok)?;
 
         let file = folder.join(MANIFEST);
-        let definitions = if file.exists() {
+        let manifests = if file.exists() {
             read_manifests(&file).with_context(|| format!("cannot use {}", file.display()))?
         } else {
             let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-            vec![Manifest::bare(&name, &format!("./{name}.wasm")).into()]
+            vec![Manifest::bare(&name, &format!("./{name}.wasm"))]
         };
-        let first = &definitions[0].manifest;
+        let first = &manifests[0];
         let output = match Source::parse(&first.spec.module, Some(folder)) {
             Ok(Source::File(path)) => path,
             _ => folder.join(format!("{}.wasm", first.name)),
@@ -51,7 +51,7 @@ impl Project {
         Ok(Self {
             folder: absolute,
             language,
-            definitions,
+            manifests,
             output,
         })
     }
@@ -111,17 +111,17 @@ impl Project {
     /// Loads the module as a server would, with each of the project's manifests.
     pub async fn check(&self, loader: &Loader, module: &Module) -> Result<Vec<Arc<Plugin>>> {
         let mut plugins = Vec::new();
-        for mut definition in self.definitions.iter().cloned() {
+        for mut manifest in self.manifests.iter().cloned() {
             // A pin is of an earlier build.
-            definition.manifest.spec.sha256 = None;
+            manifest.spec.sha256 = None;
             let load = async {
-                let base = loader.fetch_base(&definition, Some(&self.folder)).await?;
+                let base = loader
+                    .fetch_base(&manifest.spec, Some(&self.folder))
+                    .await?;
                 let own = module.clone();
-                loader
-                    .load_definition(&definition, Parts { own, base })
-                    .await
+                loader.load_all(&manifest, Parts { own, base }, None).await
             };
-            let name = &definition.manifest.name;
+            let name = &manifest.name;
             let refusal = || format!("{name} compiled, but a host would not load it");
             plugins.push(load.await.with_context(refusal)?);
         }
@@ -144,10 +144,10 @@ impl Project {
     }
 }
 
-fn read_manifests(file: &Path) -> Result<Vec<Definition>> {
+fn read_manifests(file: &Path) -> Result<Vec<Manifest>> {
     let documents = yaml::documents(&yaml::read_file(file)?).into_iter();
     let manifests = documents
-        .map(|document| Definition::from_document(&document?))
+        .map(|document| Manifest::from_document(&document?))
         .collect::<Result<Vec<_>>>()?;
     ensure!(!manifests.is_empty(), "it holds no {}", manifest::KIND);
     Ok(manifests)

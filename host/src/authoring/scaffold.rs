@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::language::is_unit_test;
 use super::{Crd, Language, embedded, sdk};
+use crate::operation::Operation;
+use crate::plugin::StandIn;
 use crate::plugin::manifest::is_object_name;
-use crate::plugin::{base, source};
 use crate::target::Target;
 
 /// Reads `GROUP/VERSION/KIND`, or `VERSION/KIND` for the core group.
@@ -98,8 +99,7 @@ impl Start<'_> {
             ("{{source}}", self.source()),
         ];
         // A later part's files replace an earlier one's.
-        let has_base =
-            base::standing_for_karmada(target).is_some_and(|it| !it.starts_with(source::CATALOG));
+        let has_base = !extends.is_empty();
         let more = [
             self.typescript.then_some("ts"),
             has_base.then_some("extending"),
@@ -124,8 +124,11 @@ impl Start<'_> {
         }
         files.retain(|path, _| !(self.typescript && path.ends_with(".js")));
         if let Some(crd) = self.crd {
-            files.retain(|path, _| !path.starts_with("cases/") && !is_unit_test(path));
-            files.extend(crd.files(self.language, self.typescript)?);
+            // A CRD's cases expect what the hooks answer alone.
+            let is_case = |path: &str| path.starts_with("cases/");
+            files.retain(|path, _| (has_base || !is_case(path)) && !is_unit_test(path));
+            let own = crd.files(self.language, self.typescript)?.into_iter();
+            files.extend(own.filter(|(path, _)| !(has_base && is_case(path))));
         }
         Ok(files)
     }
@@ -133,16 +136,14 @@ impl Start<'_> {
 
 /// The manifest's lines that keep what Karmada knows of the kind, if it knows anything.
 fn extends(target: &Target) -> String {
-    let why =
-        "  # The base answers first, as Karmada would have, and the hooks add to its answers.";
-    match base::standing_for_karmada(target) {
-        Some(base) if base.starts_with(source::CATALOG) => format!(
-            "{why}\n  # With this line, give each command the catalog's folder as --catalog.\n  \
-             # extends: {base}\n"
-        ),
-        Some(base) => format!("{why}\n  extends: {base}\n"),
-        None => String::new(),
-    }
+    let why = "  # The base answers first, as Karmada would have, and the hooks add to its answers.\n  \
+               # Since it is named here, an object is healthy only if both say so.";
+    let mut bases = Operation::ALL
+        .into_iter()
+        .filter_map(|it| StandIn::of(target, it));
+    (bases.next()).map_or(String::new(), |base| {
+        format!("{why}\n  extends: {}\n", base.reference)
+    })
 }
 
 #[cfg(test)]

@@ -62,11 +62,11 @@ async fn unsettled(interpreter: &Interpreter, call: &Call, object: &Json) -> Opt
         ..call.clone()
     };
     let table = interpreter.registry.table();
-    let rows = table
-        .route(&call.kind, call.question.operation())
-        .unwrap_or_default();
-    let mut imports = rows.iter().flat_map(|row| &row.plugin.guest.imports);
-    let is_random = imports.any(|name| name.starts_with("wasi:random/"));
+    let chain = table.chain(&call.kind, call.question.operation());
+    let is_random = chain.unwrap_or_default().plugins().any(|plugin| {
+        let mut imports = plugin.guest.imports.iter();
+        imports.any(|name| name.starts_with("wasi:random/"))
+    });
     let started = Instant::now();
     for _ in 0..if is_random { TRIES } else { 1 } {
         let next = match afresh(interpreter.interpret(&again)).await {

@@ -55,7 +55,7 @@ impl Report {
 impl Side<'_> {
     pub(super) fn serves(&self, kind: &Target, operation: Operation) -> bool {
         let table = self.plugins.registry.table();
-        !matches!(table.route(kind, operation), Err(Unrouted::Unserved))
+        !matches!(table.chain(kind, operation), Err(Unrouted::Unserved))
     }
 
     pub(super) fn aggregates(&self, kind: &Target) -> bool {

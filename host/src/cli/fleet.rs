@@ -93,7 +93,7 @@ impl Loading<'_> {
                     plugins.skewed.insert(name.clone());
                 }
                 // The host keeps a kind's last good rules when its CRD can no longer be derived.
-                if let Some(derivation) = plugin.derivation() {
+                if let Some(derivation) = plugin.derivation().filter(|_| plugin.is_auto()) {
                     let mut pairs = one.serving();
                     pairs.retain(|(kind, _)| !derivation.kinds().contains_key(kind));
                     let (name, cause) = (name.clone(), "its CRD cannot be derived".into());
@@ -126,6 +126,7 @@ impl Loading<'_> {
         }
         let mut named = Named::default();
         named.add_texts(texts);
+        named.have_served = true;
         named.find_modules_in(self.server);
         let loaded = self.options.load(named, self.loader).await?;
         Ok(loaded.interpreter.registry.table().entries().to_vec())

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use super::plugins::Loaded;
 use super::screen::{self, BAD, HEADING, NOTE};
 use super::{logging, plugins, sandbox, verdict};
-use crate::operation::Operation;
 use crate::registration::{self, Address, Endpoint};
 use crate::routing::{Entry, Row, State};
 use crate::yaml;
@@ -121,7 +120,7 @@ fn report(loaded: &Loaded) -> Value {
             facts["module"] = json!(plugin.spec.module);
             facts["size"] = json!(plugin.size);
             facts["sha256"] = json!(plugin.digest);
-            if let Some(base) = plugin.base() {
+            if let Some(base) = &plugin.base {
                 facts["extends"] = json!({"module": base.reference, "sha256": base.digest});
             }
             facts["imports"] = json!(plugin.guest.imports);
@@ -142,6 +141,9 @@ fn report(loaded: &Loaded) -> Value {
             "operation": row.route.operation,
             "plugin": name,
         });
+        if let Ok(chain) = table.chain(target, row.route.operation) {
+            facts["layers"] = json!(chain.names());
+        }
         if let Some(winner) = &row.lost_to {
             facts["lostTo"] = json!(winner);
         }
@@ -178,7 +180,7 @@ pub(super) fn describe(loaded: &Loaded) -> Result<()> {
                 "module    {}\nsize      {} bytes\nsha256    {}\nimports   {imports}\nstarts    {start}",
                 plugin.spec.module, plugin.size, plugin.digest
             )))?;
-            if let Some(base) = plugin.base() {
+            if let Some(base) = &plugin.base {
                 let line = format!("extends   {} (sha256 {})", base.reference, base.digest);
                 screen::indented(&screen::inert(&line))?;
             }
@@ -195,18 +197,12 @@ pub(super) fn describe(loaded: &Loaded) -> Result<()> {
         routes.entry(key).or_default().push(row);
     }
     let rows = routes.into_iter().map(|((target, operation), own)| {
-        let answer = match table.route(target, operation) {
-            Ok(rows) => names(
-                rows,
-                if operation == Operation::Retain {
-                    ", then "
-                } else {
-                    " and "
-                },
-            ),
+        let answer = match table.chain(target, operation) {
+            Ok(chain) => chain.names().join(", then "),
             Err(unrouted) => format!("fails: {unrouted}"),
         };
-        let losers = names(own.into_iter().filter(|row| row.lost_to.is_some()), ", ");
+        let losers = own.into_iter().filter(|row| row.lost_to.is_some());
+        let losers = Vec::from_iter(losers.map(|row| &*row.plugin.name)).join(", ");
         let answer = match losers.is_empty() {
             true => answer,
             false => format!("{answer} ({losers} lost the tie)"),
@@ -222,9 +218,4 @@ pub(super) fn describe(loaded: &Loaded) -> Result<()> {
         &["APIVERSION", "KIND", "OPERATION", "PLUGIN"],
         rows.collect(),
     )
-}
-
-fn names<'a>(rows: impl IntoIterator<Item = &'a Row>, between: &str) -> String {
-    let names: Vec<_> = rows.into_iter().map(|row| &*row.plugin.name).collect();
-    names.join(between)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use futures::future::join_all;
-use wasmada_engine::advice::{self, Surroundings, Warning};
+use wasmada_engine::advice::{self, Warning};
 use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::grants::{Owner, Supply};
 use wasmada_engine::schema::{self, Known, Schemas};
@@ -74,6 +74,8 @@ pub(super) struct Named {
     modules: Vec<Manifest>,
     /// Where the ConfigMap of a `configmap://` module is, and the CRDs of `builtin:auto`.
     server: Option<ControlPlane>,
+    /// Whether a host has accepted them, so that their paths are not refused here.
+    pub have_served: bool,
 }
 
 /// Plugins that have each loaded or failed to.
@@ -160,22 +162,21 @@ impl Options {
             };
             let declaration = Declared {
                 claims: Claims::of(&manifest.spec),
-                definition: Ok(manifest.into()),
+                manifest: Ok(manifest),
                 module: None,
             };
             (key, declaration, true)
         });
         let (server, texts, reading) = (named.server.as_ref(), &named.texts, &reading);
         let loads = (declared.chain(bare)).map(|(key, one, bare)| async move {
-            let definition = one.definition.as_ref().ok();
-            let scope = definition.and_then(|it| Scope::of(&it.manifest.spec));
+            let scope = (one.manifest.as_ref().ok()).and_then(|it| Scope::of(&it.spec));
             let derived = match (scope, server) {
                 (Some(scope), Some(server)) => Some(definitions::derive(server, &scope).await),
                 (scope, _) => scope.map(|scope| reading.derive(&scope, texts)),
             };
             self.entry(key, one, bare, derived, loader, server).await
         });
-        let entries = join_all(loads).await;
+        let mut entries = join_all(loads).await;
         let grants: Supply = reading.grants.values().cloned().collect();
         // In a control plane, a grant alone is a change.
         ensure!(
@@ -184,10 +185,24 @@ impl Options {
         );
         let registry = Registry::new();
         registry.grants().add_source().publish(grants);
-        registry.add_source().publish(entries, true);
+        let publisher = registry.add_source();
+        publisher.publish(entries.clone(), true);
         let (schemas, wanted) = (Schemas::default(), schema::wanted(&registry.table()));
         let kinds = reading.schemas(&wanted, texts);
-        schemas.add_source().publish(wanted, kinds);
+        schemas.add_source().publish(wanted.clone(), kinds);
+        if !named.have_served {
+            if let Some(server) = server {
+                let kinds = live::paths::schemas(server, &wanted).await?;
+                schemas.add_source().publish(wanted, kinds);
+            }
+            for entry in &mut entries {
+                let vetted = (entry.serving.as_ref()).map(|it| advice::vet(it, &schemas.known()));
+                if let Some(Err(refusal)) = vetted {
+                    (entry.state, entry.serving) = (State::Failed(refusal.to_string()), None);
+                }
+            }
+            publisher.publish(entries, true);
+        }
         Ok(Loaded {
             schemas: schemas.known(),
             projects,
@@ -205,24 +220,15 @@ impl Options {
         server: Option<&ControlPlane>,
     ) -> Entry {
         let load = async {
-            let mut definition = declared.definition?;
-            let manifest = &mut definition.manifest;
+            let mut manifest = declared.manifest?;
             if let Some(timeout) = &self.timeout {
                 manifest.spec.limits.get_or_insert_default().timeout = Some(timeout.clone());
             }
-            match derived {
-                Some(derived) => {
-                    let module = loader.fetch(&manifest.spec, None).await?;
-                    loader.load_derived(&definition, module, derived?).await
-                }
-                None if bare => load_bare(definition.manifest, loader).await,
-                None => {
-                    let modules =
-                        live::plugins::modules(server, loader, &definition, key.file.parent())
-                            .await?;
-                    loader.load_definition(&definition, modules).await
-                }
+            if bare && derived.is_none() {
+                return load_bare(manifest, loader).await;
             }
+            let modules = live::plugins::modules(server, loader, &manifest.spec, key.file.parent());
+            (loader.load_all(&manifest, modules.await?, derived.transpose()?)).await
         };
         let (state, serving) = match load.await {
             Ok(plugin) => (State::Loaded, Some(plugin)),
@@ -261,9 +267,10 @@ impl Named {
     }
 
     fn projects_in(&self, reading: &Reading) -> Vec<Project> {
-        let declared = reading.plugins.iter().filter_map(|(key, one)| {
-            Some((&one.definition.as_ref().ok()?.manifest, key.file.parent()))
-        });
+        let declared = reading
+            .plugins
+            .iter()
+            .filter_map(|(key, one)| Some((one.manifest.as_ref().ok()?, key.file.parent())));
         let bare = self.modules.iter().map(|it| (it, Some(Path::new(""))));
         let files = declared.chain(bare).filter_map(|(manifest, folder)| {
             match Source::parse(&manifest.spec.module, folder) {
@@ -324,8 +331,7 @@ impl Loaded {
 
     /// What is probably a mistake in one of them.
     pub(crate) fn warnings(&self, plugin: &Plugin) -> Vec<Warning> {
-        let (table, schemas) = (&self.interpreter.registry.table(), &self.schemas);
-        advice::warnings(plugin, Surroundings { table, schemas })
+        advice::warnings(plugin, &self.schemas)
     }
 
     /// Reports that of them all.
@@ -339,16 +345,20 @@ impl Loaded {
     /// Reports the rules that had nothing to work on in a call.
     pub(crate) fn report_unmatched(&self, call: &Call) {
         let table = self.interpreter.registry.table();
-        let rows = table.route(&call.kind, call.question.operation());
-        for row in rows.unwrap_or_default() {
-            report(&row.plugin, advice::unmatched(&row.plugin, call));
+        let chain = table.chain(&call.kind, call.question.operation());
+        for plugin in chain.unwrap_or_default().plugins() {
+            report(plugin, advice::unmatched(plugin, call));
         }
     }
 
     /// Reports the dependencies that an answer lacks, since the host delivers them.
     pub(crate) async fn report_deliveries(&self, call: &Call) {
         let registry = &self.interpreter.registry;
-        if !matches!(call.question, Question::InterpretDependency) || !registry.table().delivers() {
+        let (table, operation) = (registry.table(), call.question.operation());
+        let delivers = table
+            .chain(&call.kind, operation)
+            .is_ok_and(|it| it.delivers());
+        if !matches!(call.question, Question::InterpretDependency) || !delivers {
             return;
         }
         let (kind, namespace, grants) = (&call.kind, &*call.namespace, registry.grants().known());

@@ -19,7 +19,7 @@ const REMOTE: &str = "Remote modules";
 #[command(next_help_heading = "Sandbox")]
 #[group(id = "sandbox")]
 pub(super) struct Args {
-    /// The folder of modules that catalog:NAME refers to
+    /// A folder of modules for catalog:NAME, before those that the binary carries
     #[arg(long, value_name = "DIR", env = "WASMADA_CATALOG", value_hint = clap::ValueHint::DirPath)]
     catalog: Option<PathBuf>,
 

@@ -14,7 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 use wasmada_engine::admission::Examiner;
-use wasmada_engine::advice::{self, Surroundings};
+use wasmada_engine::advice;
 use wasmada_engine::schema::Schemas;
 use wasmada_engine::supervision;
 
@@ -89,9 +89,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
 
     let loader = args.sandbox.loader()?;
     let (registry, schemas) = (Registry::new(), Schemas::default());
-    for folder in Folder::open_all(&args.plugins, &loader, &registry)? {
-        supervision::spawn("folder", folder.supplying(&schemas).watch());
-    }
+    let folders = Folder::open_all(&args.plugins, &loader, &registry, &schemas)?;
     let mut interpreter = Interpreter::new(registry.clone());
 
     let listener = bind(&args.listen).await?;
@@ -100,8 +98,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let identity = args.identity(address)?;
     let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
     let features = args.cluster.features()?;
-    let examiner = (features.admission.is_some())
-        .then(|| Examiner::new(loader.clone(), registry.clone(), &schemas));
+    let examiner = (features.admission.is_some()).then(|| Examiner::new(loader.clone(), &schemas));
     let mut controller = None;
     if args.cluster.is_controller() {
         let own = identity.clone().filter(|_| args.tls_cert.is_none());
@@ -116,6 +113,10 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
             gauges,
             stopping.clone(),
         ));
+    }
+    // Only now is every source of schemas there for their plugins to be checked against.
+    for folder in folders {
+        supervision::spawn("folder", folder.watch());
     }
     if controller.is_none() && registry.grants().known().all().next().is_some() {
         tracing::warn!(
@@ -227,8 +228,8 @@ async fn report(registry: Arc<Registry>, schemas: Schemas) {
                 tracing::warn!(plugin, cause, "in conflict with another plugin");
             }
             told = conflicts;
-            let (table, schemas) = (&table, &known.borrow_and_update().clone());
-            let warnings = advice::all(Surroundings { table, schemas });
+            let schemas = known.borrow_and_update().clone();
+            let warnings = advice::all(&table, &schemas);
             let warnings: BTreeSet<_> = warnings.map(|(name, it)| (name.to_owned(), it)).collect();
             for (plugin, warning) in warnings.difference(&warned) {
                 let (reason, cause) = (warning.reason, &warning.message);

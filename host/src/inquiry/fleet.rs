@@ -11,7 +11,6 @@ use wasmada_engine::grants::{Known, Reference, Supply};
 use crate::cases::{Outputs, defaults, outputs};
 use crate::interpreter::{Call, Cause, Failure, Interpreter};
 use crate::live::rivals::Rivals;
-use crate::live::secrets::{self, HIDDEN};
 use crate::operation::Operation;
 use crate::registration::{HOOK, NAME};
 use crate::routing::{Entry, Registry, Unrouted};
@@ -145,7 +144,7 @@ impl<'a> Fleet<'a> {
         let (ours, hooks) = (format!("{NAME}/{HOOK}"), rivals.hooks(kind, operation));
         let webhook = |id: &&str| Answerer::Webhook([id.to_string()]);
         all.extend(hooks.iter().filter(|id| **id < &*ours).map(webhook));
-        all.extend(self.ours(kind, operation, hooks.contains(&&*ours)));
+        all.extend(self.ours(kind, operation, &hooks));
         all.extend(hooks.iter().filter(|id| **id > &*ours).map(webhook));
         all.extend(karmada::interprets(kind, operation).map(|by| match by {
             By::Native => Answerer::Native,
@@ -154,11 +153,14 @@ impl<'a> Fleet<'a> {
         all
     }
 
-    fn ours(&self, kind: &Target, operation: Operation, is_registered: bool) -> Option<Answerer> {
-        let routed = self.routed(kind, operation);
+    fn ours(&self, kind: &Target, operation: Operation, hooks: &[&str]) -> Option<Answerer> {
+        let (routed, ours) = (self.routed(kind, operation), format!("{NAME}/{HOOK}"));
+        let is_registered = hooks.contains(&&*ours);
+        let is_anothers = hooks.iter().any(|id| *id != ours);
         let is_called = match self.registration {
             Registration::AsRead => is_registered,
             Registration::Withdrawn => false,
+            Registration::After(_) if is_anothers && self.only_guesses(kind, operation) => false,
             Registration::After(_) if !self.offers(kind, operation).is_empty() => true,
             // A pair stays while a broken plugin claims it, and while a folder's plugin has it.
             Registration::After(now) => {
@@ -171,10 +173,21 @@ impl<'a> Fleet<'a> {
         })
     }
 
+    fn only_guesses(&self, kind: &Target, operation: Operation) -> bool {
+        let table = self.host.registry.table();
+        (table.chain(kind, operation)).is_ok_and(|chain| chain.plugins().all(|it| it.is_auto()))
+    }
+
+    /// The bases and plugins that answer a pair in the host, in the order in which they run.
+    pub(crate) fn layers(&self, kind: &Target, operation: Operation) -> Vec<String> {
+        let table = self.host.registry.table();
+        table.chain(kind, operation).unwrap_or_default().names()
+    }
+
     /// The plugins to which the host gives a call.
     fn routed(&self, kind: &Target, operation: Operation) -> Vec<String> {
-        let mut names = match self.host.registry.table().route(kind, operation) {
-            Ok(rows) => rows.iter().map(|row| row.plugin.name.to_string()).collect(),
+        let mut names = match self.host.registry.table().chain(kind, operation) {
+            Ok(chain) => chain.plugins().map(|it| it.name.to_string()).collect(),
             Err(Unrouted::Broken { plugin, .. }) => vec![plugin],
             Err(_) => Vec::new(),
         };
@@ -230,8 +243,7 @@ impl<'a> Fleet<'a> {
     /// Whether a kind's dependencies in other namespaces are delivered.
     pub(crate) fn delivers(&self, kind: &Target) -> bool {
         let (table, operation) = (self.host.registry.table(), Operation::InterpretDependency);
-        let mut rows = table.route(kind, operation).into_iter().flatten();
-        rows.any(|row| row.plugin.additions().delivers)
+        table.chain(kind, operation).is_ok_and(|it| it.delivers())
     }
 
     /// What the host would deliver for an InterpretDependency call, given grants. Without an
@@ -283,12 +295,7 @@ fn message(failure: &Failure) -> String {
         .plugin
         .as_ref()
         .map(|name| format!("plugin {name}: "));
-    match failure.cause {
-        Cause::Fault(_) | Cause::Rejected(_) if secrets::is_secret(&failure.kind) => {
-            plugin.unwrap_or_default() + HIDDEN
-        }
-        _ => format!("{}{}", plugin.unwrap_or_default(), failure.cause),
-    }
+    plugin.unwrap_or_default() + &failure.cause.public(&failure.kind)
 }
 
 impl Reply {

@@ -11,6 +11,7 @@ pub(crate) mod bindings;
 pub(crate) mod definitions;
 pub(crate) mod grants;
 pub(crate) mod inventory;
+pub(crate) mod paths;
 pub(crate) mod plugins;
 pub(crate) mod rivals;
 pub(crate) mod schema;

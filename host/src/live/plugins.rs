@@ -5,14 +5,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use wasmada_core::definition::GRANT;
+use wasmada_engine::auto;
 
 use super::server::{ControlPlane, Query};
 use super::{items, text};
 use crate::operation::Operation;
-use crate::plugin::manifest::{API_VERSION, KIND};
+use crate::plugin::manifest::{API_VERSION, CrossNamespace, KIND};
 use crate::plugin::source::is_shipped;
-use crate::plugin::{Claims, Definition, Loader, Module, Parts, Source};
+use crate::plugin::{Claims, Loader, Module, Parts, Source, Spec};
 use crate::target::Target;
 
 pub(crate) struct Installed {
@@ -41,9 +41,12 @@ impl Installed {
         Claims::salvage(&self.object["spec"])
     }
 
-    /// Whether its latest spec has dependencies in other namespaces delivered.
+    /// Whether its latest spec may have dependencies in other namespaces delivered.
     pub(crate) fn delivers(&self) -> bool {
-        self.object["spec"][GRANT.0] == GRANT.1
+        let spec = &self.object["spec"];
+        spec["crossNamespaceDependencies"] == json!(CrossNamespace::Grant)
+            || spec["module"] == auto::MODULE
+            || spec["extends"] == auto::MODULE
     }
 
     /// The pairs that its status lists.
@@ -146,22 +149,21 @@ impl Installed {
     }
 }
 
-/// Gets a definition's modules, which may be in a control plane's ConfigMaps.
+/// Gets a manifest's modules, which may be in a control plane's ConfigMaps.
 pub(crate) async fn modules(
     server: Option<&ControlPlane>,
     loader: &Loader,
-    definition: &Definition,
+    spec: &Spec,
     folder: Option<&Path>,
 ) -> Result<Parts<Module>> {
-    let (spec, base) = (&definition.manifest.spec, definition.additions.base());
     Ok(Parts {
         own: match stored_module(server, &spec.module).await? {
             Some(module) => module,
             None => loader.fetch(spec, folder).await?,
         },
-        base: match stored_module(server, base.unwrap_or_default()).await? {
+        base: match stored_module(server, spec.base().unwrap_or_default()).await? {
             Some(module) => Some(module),
-            None => loader.fetch_base(definition, folder).await?,
+            None => loader.fetch_base(spec, folder).await?,
         },
     })
 }

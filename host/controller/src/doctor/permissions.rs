@@ -4,7 +4,7 @@ use anyhow::Result;
 use futures::future::try_join_all;
 use k8s_openapi::api::authorization::v1::SubjectAccessReview;
 use serde_json::json;
-use wasmada_core::definition::GRANT;
+use wasmada_core::manifest::CrossNamespace;
 
 use super::{Note, Patient, fault, fine, warning};
 use crate::resource::reinterprets;
@@ -48,7 +48,9 @@ pub(super) async fn check(patient: &Patient, account: &str) -> Result<Vec<Note>>
     }
     let plugins = || patient.plugins.values();
     let reinterprets = plugins().any(|it| reinterprets(it));
-    let delivers = plugins().any(|it| it.data["spec"][GRANT.0] == GRANT.1);
+    let delivers = plugins().any(|it| {
+        it.data["spec"]["crossNamespaceDependencies"] == serde_json::json!(CrossNamespace::Grant)
+    });
     let mut notes = Vec::new();
     for (is_needed, rules, remedy) in [
         (

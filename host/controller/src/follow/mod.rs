@@ -20,6 +20,7 @@ use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
 use wasmada_engine::plugin::Loader;
 use wasmada_engine::routing::{Publisher, Readiness, Registry, State};
+use wasmada_engine::schema::Schemas;
 use wasmada_engine::supervision;
 
 use self::progress::Progress;
@@ -40,14 +41,14 @@ struct Followed {
 /// Starts following. What it returns changes whenever an object does, too.
 pub(crate) fn start(
     cluster: &Cluster,
-    loader: Loader,
+    loading: (Loader, Schemas),
     registry: &Arc<Registry>,
     webhooks: &Watch,
     unload_delay: Duration,
 ) -> watch::Receiver<Plugins> {
     let (all, plugins) = watch::channel(Plugins::new());
     registry.keep_withdrawn();
-    let following = follow(cluster.clone(), loader, registry.add_source(), all);
+    let following = follow(cluster.clone(), loading, registry.add_source(), all);
     let verdict = registry.add_source();
     let unchecked = Readiness::Unfit("reading the webhook configuration".into());
     verdict.publish_as(Vec::new(), unchecked);
@@ -61,7 +62,7 @@ pub(crate) fn start(
 
 async fn follow(
     cluster: Cluster,
-    loader: Loader,
+    (loader, schemas): (Loader, Schemas),
     publisher: Publisher,
     all: watch::Sender<Plugins>,
 ) {
@@ -80,7 +81,7 @@ async fn follow(
             let uid = object.uid().unwrap_or_default();
             let one = before.remove(&uid).unwrap_or_else(|| {
                 let (sender, receiver) = watch::channel(object.clone());
-                let (worker, progress) = Worker::new(&cluster, &loader, object, &news);
+                let (worker, progress) = Worker::new(&cluster, (&loader, &schemas), object, &news);
                 Followed {
                     object: sender,
                     progress,

@@ -49,15 +49,6 @@ impl Version {
         self.plugin.routes.iter().map(Pair::from).collect()
     }
 
-    /// The same, without those for which derived rules have given way in a table's entry.
-    pub(crate) fn pairs_in(&self, entry: Option<&Entry>) -> BTreeSet<Pair> {
-        let routed = entry.and_then(|entry| entry.serving.as_ref());
-        match routed.filter(|it| it.derivation().and(self.plugin.derivation()).is_some()) {
-            Some(plugin) => plugin.routes.iter().map(Pair::from).collect(),
-            None => self.pairs(),
-        }
-    }
-
     /// Whether it is the recorded version, or a later one.
     pub(crate) fn has_reached(&self, recorded: &LastGood, object: &Object) -> bool {
         // A status that was restored from a backup counts the generations of another object.
@@ -113,6 +104,7 @@ impl Progress {
         let mut entry = life.entry();
         // Derived rules give way to any plugin that could answer without them.
         let derives = object.data["spec"]["module"] == auto::MODULE;
+        entry.claims.has_never_served = !status.has_worked() && entry.state != State::Loading;
         if entry.state != State::Loaded && !derives {
             // Another replica may be serving these, so this one must not answer without them.
             let own = answering.map(Version::pairs).unwrap_or_default();

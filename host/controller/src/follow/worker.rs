@@ -12,9 +12,10 @@ use tracing::{Instrument, Span};
 use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::lifecycle::{Failure, Reason};
 use wasmada_engine::plugin::{
-    Claims, Definition, Loader, Login, Module, Parts, Proof, Source, builtin,
+    Claims, Loader, Login, Manifest, Module, Parts, Proof, Source, Spec, builtin,
 };
-use wasmada_engine::spans;
+use wasmada_engine::schema::Schemas;
+use wasmada_engine::{spans, vetting};
 
 use super::definitions::{self, Definitions};
 use super::progress::{ORIGIN, Progress, Version};
@@ -26,6 +27,7 @@ use crate::resource::{LastGood, Status};
 pub(super) struct Worker {
     cluster: Cluster,
     loader: Loader,
+    schemas: Schemas,
     progress: watch::Sender<Progress>,
     news: Arc<Notify>,
     /// Of the modules that the latest spec names.
@@ -37,7 +39,7 @@ pub(super) struct Worker {
 impl Worker {
     pub(crate) fn new(
         cluster: &Cluster,
-        loader: &Loader,
+        (loader, schemas): (&Loader, &Schemas),
         object: &Object,
         news: &Arc<Notify>,
     ) -> (Self, watch::Receiver<Progress>) {
@@ -45,6 +47,7 @@ impl Worker {
         let worker = Self {
             cluster: cluster.clone(),
             loader: loader.clone(),
+            schemas: schemas.clone(),
             progress,
             news: news.clone(),
             supplies: None,
@@ -67,6 +70,7 @@ impl Worker {
                 let claims = Claims::salvage(&object.data["spec"]);
                 self.update(|progress| progress.life.declare(claims));
             }
+            let mut schemas = self.schemas.changes();
             let span = spans::load(&object.name_any(), ORIGIN);
             let superseded = objects.wait_for(|next| next.metadata.generation != generation);
             tokio::select! {
@@ -79,10 +83,13 @@ impl Worker {
                 next.metadata.generation != generation || Status::of(next).last_good != recorded
             };
             let retry = self.progress.borrow().life.retry_at();
+            let is_of_a_path =
+                (self.progress.borrow().life.failure()).is_some_and(|it| it.is_of_a_path);
             tokio::select! {
                 _ = async { objects.wait_for(differs).await.map(drop) } => {}
                 () = or_never(self.supplies.as_mut().map(changed)) => input_changed = true,
                 () = or_never(self.definitions.as_mut().map(Definitions::changed)) => {}
+                Ok(()) = schemas.changed(), if is_of_a_path => {}
                 () = or_never(retry.map(sleep_until)) => {}
             }
         }
@@ -132,7 +139,7 @@ impl Worker {
         recorded: Option<&LastGood>,
     ) -> Result<Version, Failure> {
         let generation = object.metadata.generation.unwrap_or_default();
-        let (definition, fresh) = (self.read(object, object.data["spec"].clone()))
+        let (manifest, fresh) = (self.read(object, object.data["spec"].clone()))
             .map_err(|error| Reason::InvalidSpec.because(error))?;
         // A tag or a URL is resolved once for a generation, so that all replicas serve the same bytes.
         let own = self.serving().map(|version| version.record);
@@ -148,10 +155,19 @@ impl Worker {
             return self.restore(object, record).await;
         }
         let started = Instant::now();
-        let modules = gather(supplies, &definition, object, settled, Source::is_remote).await?;
-        let proofs = prove(&self.loader, supplies, &definition, &modules, settled).await?;
-        self.load(object, generation, definition, (modules, proofs), started)
-            .await
+        let modules = gather(supplies, &manifest.spec, object, settled, Source::is_remote).await?;
+        let proofs = prove(&self.loader, supplies, &manifest.spec, &modules, settled).await?;
+        let version = self
+            .load(object, generation, manifest, (modules, proofs), started)
+            .await?;
+        // A spec that has served stays, whatever becomes of its kinds' schemas.
+        let own = self
+            .serving()
+            .is_some_and(|own| own.plugin.spec == version.plugin.spec);
+        if !own && !recorded.is_some_and(|record| record.declares(&version.plugin.spec)) {
+            vetting::vet(&version.plugin, &self.schemas).await?;
+        }
+        Ok(version)
     }
 
     async fn restore(&mut self, object: &Object, record: &LastGood) -> Result<Version, Failure> {
@@ -164,13 +180,15 @@ impl Worker {
         let started = Instant::now();
         let read =
             (record.declared()).and_then(|spec| self.read(object, definitions::without_kept(spec)));
-        let (definition, mut supplies) =
-            read.map_err(|error| Reason::FetchFailed.because(error))?;
-        let modules = gather(&mut supplies, &definition, object, Some(record), |_| true).await?;
+        let (manifest, mut supplies) = read.map_err(|error| Reason::FetchFailed.because(error))?;
+        let modules = gather(&mut supplies, &manifest.spec, object, Some(record), |_| {
+            true
+        })
+        .await?;
         let proofs = prove(
             &self.loader,
             &mut supplies,
-            &definition,
+            &manifest.spec,
             &modules,
             Some(record),
         )
@@ -178,7 +196,7 @@ impl Worker {
         self.load(
             object,
             record.generation,
-            definition,
+            manifest,
             (modules, proofs),
             started,
         )
@@ -189,31 +207,28 @@ impl Worker {
         &mut self,
         object: &Object,
         generation: i64,
-        definition: Definition,
+        manifest: Manifest,
         (modules, proofs): (Parts<Module>, Vec<Proof>),
         started: Instant,
     ) -> Result<Version, Failure> {
-        let mut record = LastGood::of(generation, &definition, &modules, &proofs);
+        let mut record = LastGood::of(generation, &manifest.spec, &modules, &proofs);
         let mut derivation = None;
-        if let Some(scope) = Scope::of(&definition.manifest.spec) {
+        if let Some(scope) = Scope::of(&manifest.spec) {
             let derived = self.derive(object, &scope).await?;
             definitions::keep(&mut record, derivation.insert(derived));
         }
-        let copies = copies::wanted(&definition, &modules);
+        let copies = copies::wanted(&manifest.spec, &modules);
         let is_same = |held: &Version| {
             (&held.record.spec, &held.record.sha256) == (&record.spec, &record.sha256)
                 && held.plugin.derivation() == derivation.as_ref()
         };
         let plugin = match self.serving().filter(is_same) {
             Some(held) => held.plugin,
-            None => {
-                let (loader, definition) = (&self.loader, &definition);
-                let plugin = match derivation {
-                    Some(derived) => loader.load_derived(definition, modules.own, derived).await,
-                    None => loader.load_proven(definition, modules, &proofs).await,
-                };
-                plugin.map_err(|error| Reason::LoadFailed.because(error))?
-            }
+            None => (self
+                .loader
+                .load_proven(&manifest, modules, &proofs, derivation)
+                .await)
+                .map_err(|error| Reason::LoadFailed.because(error))?,
         };
         Ok(Version {
             plugin,
@@ -235,12 +250,9 @@ impl Worker {
         Derivation::new(scope, &found, &earlier).map_err(|error| Reason::LoadFailed.because(error))
     }
 
-    fn read(&self, object: &Object, spec: Value) -> Result<(Definition, Parts<Supply>)> {
-        let definition = Definition::from_spec(object.name_any(), spec)?;
-        let (spec, sources) = (
-            &definition.manifest.spec,
-            self.loader.locate(&definition, None)?,
-        );
+    fn read(&self, object: &Object, spec: Value) -> Result<(Manifest, Parts<Supply>)> {
+        let manifest = Manifest::from_spec(object.name_any(), &spec)?;
+        let (spec, sources) = (&manifest.spec, self.loader.locate(&manifest.spec, None)?);
         builtin::check(&sources.own).context("spec.module")?;
         (sources.base.iter().try_for_each(builtin::check)).context("spec.extends")?;
         let supply = |(reference, source)| {
@@ -248,9 +260,9 @@ impl Worker {
         };
         let supplies = Parts {
             own: supply((&spec.module, sources.own)),
-            base: definition.additions.base().zip(sources.base).map(supply),
+            base: spec.base().zip(sources.base).map(supply),
         };
-        Ok((definition, supplies))
+        Ok((manifest, supplies))
     }
 }
 
@@ -261,7 +273,7 @@ fn derives(version: &Version) -> bool {
 /// Gets the modules: as in `record` those whose source `is_settled` by it, and the others anew.
 async fn gather(
     supplies: &mut Parts<Supply>,
-    definition: &Definition,
+    spec: &Spec,
     object: &Object,
     record: Option<&LastGood>,
     is_settled: fn(&Source) -> bool,
@@ -270,7 +282,7 @@ async fn gather(
     let modules = async {
         let own = match pins.as_ref().filter(|_| is_settled(&supplies.own.source)) {
             Some(pins) => supplies.own.recall(object, Some(&pins.own)).await?,
-            None => supplies.own.fetch(definition.manifest.spec.pin()).await?,
+            None => supplies.own.fetch(spec.pin()).await?,
         };
         let Some(supply) = &mut supplies.base else {
             return Ok(Parts { own, base: None });
@@ -289,7 +301,7 @@ async fn gather(
 async fn prove(
     loader: &Loader,
     supplies: &mut Parts<Supply>,
-    definition: &Definition,
+    spec: &Spec,
     modules: &Parts<Module>,
     record: Option<&LastGood>,
 ) -> Result<Vec<Proof>, Failure> {
@@ -300,7 +312,7 @@ async fn prove(
             secret = base.login().await?;
         }
         let login = secret.as_deref().map_or(Login::Anonymous, Login::Secret);
-        loader.prove(definition, modules, &known, login).await
+        loader.prove(spec, modules, &known, login).await
     };
     (proofs.await).map_err(|error| Reason::FetchFailed.because(error))
 }

@@ -58,6 +58,7 @@ pub(super) fn blocking(subject: &Subject) -> Option<Verdict> {
     let Claims {
         targets,
         operations,
+        ..
     } = &entry.claims;
     let operations = Vec::from_iter(operations.iter().map(|it| it.name())).join(", ");
     let kinds = match targets.is_empty() {

@@ -191,9 +191,11 @@ impl Leader {
         let refused = &mut self.memory.refused;
         refused.retain(|_, since| !alarm.reached(*since + OFFER_AGAIN));
         let members = self.members.as_ref().and_then(Watch::objects);
+        let webhooks = webhooks.unwrap_or_default();
         let mut view = View {
             now: (Instant::now(), Timestamp::now()),
-            webhooks: webhooks.unwrap_or_default(),
+            other_rules: webhooks::others(&webhooks),
+            webhooks,
             customizations: self.customizations.objects().unwrap_or_default(),
             copies: copies.unwrap_or_default(),
             stranded: members::pulling(&members.unwrap_or_default()),

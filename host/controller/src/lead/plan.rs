@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use kube::ResourceExt;
 use serde_json::Value;
+use wasmada_engine::auto;
 use wasmada_engine::plugin::Module;
 use wasmada_engine::routing::{Entry, State};
 
@@ -67,8 +68,14 @@ fn pairs(view: &View) -> BTreeSet<Pair> {
     let (table, registered) = (&view.table, webhooks::registered(&view.webhooks));
     let of_folders = (table.entries().iter()).filter(|entry| entry.origin != ORIGIN);
     let of_folders = of_folders.flat_map(|entry| &entry.serving);
-    let mut pairs: BTreeSet<_> = (of_folders.flat_map(|plugin| &plugin.routes).map(Pair::from))
-        .chain(view.subjects().flat_map(|subject| subject.status.pairs()))
+    // A status may be older than another's webhook.
+    let recorded = view.subjects().flat_map(|subject| {
+        let guesses = subject.object.data["spec"]["module"] == auto::MODULE;
+        let pairs = subject.status.pairs().into_iter();
+        pairs.filter(move |pair| !(guesses && view.is_anothers(pair)))
+    });
+    let mut pairs: BTreeSet<_> = (of_folders.flat_map(|plugin| view.pairs_of(plugin)))
+        .chain(recorded)
         .filter(|pair| registered.contains(pair) || !view.early.contains(pair))
         .collect();
 

@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use serde_json::{Value, json};
-use wasmada_engine::advice::{self, Surroundings};
+use wasmada_engine::advice;
 use wasmada_engine::plugin::manifest;
 use wasmada_engine::routing::State;
 use wasmada_engine::schema;
@@ -47,7 +47,7 @@ pub(super) fn of(subject: &Subject, view: &View, registered: &BTreeSet<Pair>) ->
             ..old.clone()
         });
     }
-    let pairs = subject.version().map(|it| it.pairs_in(subject.entry));
+    let pairs = subject.version().map(|it| view.pairs_of(&it.plugin));
     let pairs = pairs.unwrap_or_default();
     let [ready, serving] = readiness(subject, &pairs, view, registered)?;
     let mut conditions = vec![
@@ -162,7 +162,7 @@ fn conflicted(subject: &Subject, view: &View) -> Verdict {
 
 /// Of the version that serves, if there is anything to say of it.
 fn warned(subject: &Subject, view: &View) -> Option<Verdict> {
-    let (plugin, table, schemas) = (&subject.version()?.plugin, &view.table, &view.schemas);
+    let (plugin, schemas) = (&subject.version()?.plugin, &view.schemas);
     // A new leader takes nothing back only because it has yet to read a schema.
     let is_settled = (schema::wanted_by(plugin).iter()).all(|kind| schemas.is_settled(kind));
     let old = subject.status.conditions.iter().find(|old| {
@@ -171,7 +171,7 @@ fn warned(subject: &Subject, view: &View) -> Option<Verdict> {
     if let Some(old) = old.filter(|_| !is_settled) {
         return Some(verdict("True", &old.reason, &old.message));
     }
-    let warnings = advice::warnings(plugin, Surroundings { table, schemas });
+    let warnings = advice::warnings(plugin, schemas);
     let messages: Vec<_> = warnings.iter().map(|warning| &*warning.message).collect();
     Some(verdict(
         "True",

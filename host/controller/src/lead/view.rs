@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::time::Instant;
 use wasmada_core::operation::Operation;
-use wasmada_engine::plugin::Module;
+use wasmada_engine::plugin::{Module, Plugin};
 use wasmada_engine::routing::{Entry, Table};
 use wasmada_engine::schema::Known;
 
@@ -16,7 +16,7 @@ use crate::copies;
 use crate::follow::Plugins;
 use crate::follow::progress::{ORIGIN, Progress, Version};
 use crate::kinds::Kinds;
-use crate::registration::{Endpoint, Pair};
+use crate::registration::{Endpoint, Pair, Rule};
 use crate::resource::{Served, Status};
 
 /// What the API server has, what this replica has loaded, and what has been refused in this pass.
@@ -24,6 +24,8 @@ pub(super) struct View {
     pub now: (Instant, Timestamp),
     pub plugins: Objects,
     pub webhooks: Objects,
+    /// The rules of the webhooks that are not ours.
+    pub other_rules: Vec<Rule>,
     pub customizations: Arc<Objects>,
     /// The names of the copies of modules.
     pub copies: BTreeSet<String>,
@@ -65,6 +67,25 @@ impl View {
             entry: entries.get(name).copied(),
         })
     }
+
+    /// Whether a webhook other than ours is registered for a pair, which no guess takes from it.
+    pub(crate) fn is_anothers(&self, pair: &Pair) -> bool {
+        (self.other_rules.iter()).any(|rule| !rule.share_of(pair).is_empty())
+    }
+
+    /// The pairs that a plugin has a part in.
+    pub(crate) fn pairs_of(&self, plugin: &Plugin) -> BTreeSet<Pair> {
+        if !plugin.is_auto() {
+            return plugin.routes.iter().map(Pair::from).collect();
+        }
+        let own = self
+            .table
+            .rows()
+            .filter(|row| row.plugin.name == plugin.name);
+        (own.map(|row| Pair::from(&row.route))
+            .filter(|pair| !self.is_anothers(pair)))
+        .collect()
+    }
 }
 
 impl<'a> Subject<'a> {
@@ -93,7 +114,7 @@ impl<'a> Subject<'a> {
         match self.version().filter(|_| is_copied) {
             Some(version) => Status {
                 digest: Some(format!("sha256:{}", version.record.sha256)),
-                serving: Served::all(&version.pairs_in(self.entry)),
+                serving: Served::all(&view.pairs_of(&version.plugin)),
                 last_good: Some((*version.record).clone()),
                 ..self.status.clone()
             },

@@ -1,16 +1,16 @@
 //! What is probably a mistake in a plugin that has loaded.
 //!
 //! A warning changes no answer and no readiness. It is worked out from the plugin and its
-//! surroundings each time that it is asked for, so it goes away with its cause.
+//! schemas each time that it is asked for, so it goes away with its cause. Only a Retain path that
+//! is sure to be wrong keeps a new version from serving ([`vet`]).
 
-pub(crate) mod displaced;
-mod dropped;
 mod fit;
 mod nearest;
 mod paths;
 mod rules;
 mod unmatched;
 
+pub use paths::vet;
 pub use unmatched::unmatched;
 
 use crate::plugin::Plugin;
@@ -26,19 +26,8 @@ pub struct Warning {
     pub message: String,
 }
 
-/// What a plugin is judged against.
-#[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
-    pub table: &'a Table,
-    pub schemas: &'a Known,
-}
-
-type Check = fn(&Plugin, Surroundings) -> Vec<Warning>;
-
-const CHECKS: &[Check] = &[displaced::check, paths::check, dropped::check, underived];
-
 /// The CRDs that `builtin:auto` could not use.
-fn underived(plugin: &Plugin, _: Surroundings) -> Vec<Warning> {
+fn underived(plugin: &Plugin) -> Vec<Warning> {
     let troubles = plugin.derivation().into_iter().flat_map(|it| it.troubles());
     let warning = |message: &String| Warning {
         reason: "NotDerived",
@@ -48,16 +37,15 @@ fn underived(plugin: &Plugin, _: Surroundings) -> Vec<Warning> {
 }
 
 /// A plugin's warnings, in the order of the checks.
-pub fn warnings(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {
-    let each = CHECKS.iter().map(|check| check(plugin, around));
-    each.flatten().collect()
+pub fn warnings(plugin: &Plugin, schemas: &Known) -> Vec<Warning> {
+    [paths::check(plugin, schemas), underived(plugin)].concat()
 }
 
 /// Those of every plugin that serves, each with its name.
-pub fn all(around: Surroundings<'_>) -> impl Iterator<Item = (&str, Warning)> {
-    let serving = around.table.entries().iter().flat_map(|it| &it.serving);
+pub fn all<'a>(table: &'a Table, schemas: &'a Known) -> impl Iterator<Item = (&'a str, Warning)> {
+    let serving = table.entries().iter().flat_map(|it| &it.serving);
     serving.flat_map(move |plugin| {
-        let own = warnings(plugin, around).into_iter();
+        let own = warnings(plugin, schemas).into_iter();
         own.map(|warning| (&*plugin.name, warning))
     })
 }

@@ -35,8 +35,9 @@ fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())
 }
 
+/// A longer difference is a word of its own, as in `restartPolicyRules`, and no slip.
 fn is_like(field: &str, name: &str) -> bool {
-    distance(field, name) <= name.len().div_ceil(4)
+    distance(field, name) <= name.len().div_ceil(4).min(3)
 }
 
 /// The few ways to get past one misfit, the likeliest first.

@@ -2,32 +2,63 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::{Result, anyhow};
+use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 use wasmada_rules_config::{Mention, Path, Root, Shape, Step};
 
 use super::fit::{self, Misfit, Problem};
-use super::{Surroundings, Warning, nearest, rules};
+use super::{Warning, nearest, rules};
 use crate::plugin::Plugin;
-use crate::schema::{self, Kinds, Schema};
+use crate::schema::{self, Kinds, Known, Schema};
 
 /// How many fields a message offers, where none is near.
 const MOST_FIELDS: usize = 8;
 
-pub(super) fn check(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {
+struct Finding {
+    warning: Warning,
+    /// Whether Karmada is sure to overwrite a field that the rule was meant to keep.
+    overwrites: bool,
+}
+
+pub(super) fn check(plugin: &Plugin, schemas: &Known) -> Vec<Warning> {
+    let findings = findings(plugin, schemas).into_iter();
+    findings.map(|finding| finding.warning).collect()
+}
+
+/// Refuses a plugin with a Retain path that is sure to be wrong.
+pub fn vet(plugin: &Plugin, schemas: &Known) -> Result<()> {
+    let mut findings = findings(plugin, schemas).into_iter();
+    match findings.find(|finding| finding.overwrites) {
+        Some(finding) => Err(anyhow!(finding.warning.message)),
+        None => Ok(()),
+    }
+}
+
+fn findings(plugin: &Plugin, schemas: &Known) -> Vec<Finding> {
     let settled = schema::wanted_by(plugin).into_iter();
-    let settled = settled.filter(|target| around.schemas.is_settled(target));
-    let targets: Vec<Kinds> = settled.map(|target| around.schemas.of(target)).collect();
+    let settled = Vec::from_iter(settled.filter(|target| schemas.is_settled(target)));
+    let targets: Vec<Kinds> = settled.iter().map(|target| schemas.of(target)).collect();
     if targets.iter().all(Kinds::is_empty) {
         return Vec::new();
     }
-    let (mut warnings, mut told) = (Vec::new(), BTreeSet::new());
+    // A path may be for a kind of which nothing is known.
+    let mut retained = plugin
+        .routes
+        .iter()
+        .filter(|it| it.operation == Operation::Retain);
+    let knows_all =
+        !targets.iter().any(Kinds::is_empty) && retained.all(|it| settled.contains(&&it.target));
+    let is_current = settled.iter().all(|target| schemas.is_given(target));
+    let (mut findings, mut told) = (Vec::new(), BTreeSet::new());
     for mention in rules::mentions(plugin) {
         let status = (mention.root == Root::Status).then(|| Step::Key("status".into()));
         let steps = [status.as_slice(), mention.path.steps()].concat();
         let known = targets.iter().filter(|kinds| !kinds.is_empty());
         let misfits: Vec<_> = (known.map(|it| in_all(it, &steps, mention.shape))).collect();
         // One config may serve several kinds, with rules for each.
-        let is_for_another = misfits.iter().any(Option::is_none) && !is_needed(&mention);
+        let fits_one = misfits.iter().any(Option::is_none);
+        let is_for_another = fits_one && !is_needed(&mention);
         for (kind, root, misfit) in misfits.into_iter().flatten() {
             let is_missing = matches!(misfit.problem, Problem::Field(_));
             let problem = problem(&steps, mention.shape, &misfit);
@@ -36,17 +67,25 @@ pub(super) fn check(plugin: &Plugin, around: Surroundings) -> Vec<Warning> {
             if is_missing && is_for_another || !told.insert((rule, problem.clone())) {
                 continue;
             }
-            let remedy = remedy(root, &steps, &mention, &misfit);
-            warnings.push(Warning {
-                reason: match misfit.problem {
-                    Problem::Field(_) | Problem::ItemKey(..) => "UnknownField",
-                    Problem::Step | Problem::Shape => "WrongType",
+            let is_unknown = matches!(misfit.problem, Problem::Field(_) | Problem::ItemKey(..));
+            let meant = meant(root, &steps, &mention);
+            // Our own copy of a schema lacks the fields that are newer than it.
+            let is_sure = is_current || meant.is_some() || !is_unknown;
+            let remedy = meant.unwrap_or_else(|| nearest_fields(&misfit));
+            findings.push(Finding {
+                overwrites: mention.section == "retain" && knows_all && !fits_one && is_sure,
+                warning: Warning {
+                    reason: if is_unknown {
+                        "UnknownField"
+                    } else {
+                        "WrongType"
+                    },
+                    message: format!("{}: in {kind}, {problem}{remedy}", mention.place),
                 },
-                message: format!("{}: in {kind}, {problem}{remedy}", mention.place),
             });
         }
     }
-    warnings
+    findings
 }
 
 /// If a path fits none of a target's kinds and versions, the one in which it gets furthest.
@@ -84,16 +123,15 @@ fn problem(steps: &[Step], shape: Shape, misfit: &Misfit) -> String {
     }
 }
 
-fn remedy(root: &Schema, steps: &[Step], mention: &Mention, misfit: &Misfit) -> String {
-    if let Some(meant) = nearest::path(root, steps, mention.shape) {
-        // As it would be written, which under `aggregate` is without `status`.
-        let (above, own) = meant
-            .steps()
-            .split_at(steps.len() - mention.path.steps().len());
-        if steps.starts_with(above) && !own.is_empty() {
-            return format!("; did you mean {}?", Path::from_iter(own.iter().cloned()));
-        }
-    }
+fn meant(root: &Schema, steps: &[Step], mention: &Mention) -> Option<String> {
+    let meant = nearest::path(root, steps, mention.shape)?;
+    // As it would be written, which under `aggregate` is without `status`.
+    let (above, own) = (meant.steps()).split_at(steps.len() - mention.path.steps().len());
+    (steps.starts_with(above) && !own.is_empty())
+        .then(|| format!("; did you mean {}?", Path::from_iter(own.iter().cloned())))
+}
+
+fn nearest_fields(misfit: &Misfit) -> String {
     let fields = match misfit.problem {
         Problem::Field(name) => nearest::fields(misfit.reached, name),
         Problem::ItemKey(name, item) => nearest::fields(item, name),

@@ -6,9 +6,9 @@
 
 mod contents;
 mod crds;
-pub mod declarations;
 mod deriving;
 mod listing;
+mod loading;
 pub mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,40 +17,38 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
+use tokio::sync::watch;
 use tokio::time::{MissedTickBehavior, interval};
-use tracing::Instrument;
-use wasmada_core::definition::Definition;
 use wasmada_core::target::Target;
 
 use self::contents::Contents;
-use self::deriving::{Memory, Source};
-use self::listing::Stamp;
+use self::deriving::Memory;
+use self::loading::{Loaded, Loading, Version};
 use self::reading::{Declared, Key};
-use crate::auto::{Derivation, Scope};
+use crate::auto::Scope;
 use crate::grants::{self, Supply};
-use crate::lifecycle::{Failure, Life, Reason};
+use crate::lifecycle::{Life, Reason};
 use crate::plugin::{Claims, Loader, Plugin};
 use crate::routing::{Publisher, Readiness, Registry};
-use crate::schema::{self, Schemas};
-use crate::spans;
+use crate::schema::{self, Known, Schemas};
 
 const POLL: Duration = Duration::from_millis(200);
 
 /// A folder of plugins, or a single module or manifest file.
 pub struct Folder {
     contents: Contents,
-    loader: Loader,
-    derived: Memory,
+    loading: Loading,
     registry: Arc<Registry>,
     publisher: Publisher,
     grants: grants::Publisher,
     /// Each file's, as it was when it could last be read.
     granted: BTreeMap<PathBuf, Supply>,
     /// Where the schemas of its CRDs go.
-    schemas: Option<schema::Publisher>,
+    schemas: schema::Publisher,
+    known: watch::Receiver<Known>,
     /// The kinds whose schemas were last published, unless a file has changed since.
     supplied: Option<BTreeSet<Target>>,
     plugins: BTreeMap<Key, Tracked>,
@@ -69,26 +67,30 @@ struct Tracked {
     leaving: bool,
 }
 
-/// With its module, its base, and the files of CRDs that it derives from.
-type Version = (Definition, [Option<Stamp>; 2], Vec<Source>);
-type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
-
 impl Folder {
     /// Reads the folder and begins to load it. Fails if it cannot be listed.
     pub fn open(path: &Path, loader: &Loader, registry: &Arc<Registry>) -> Result<Self> {
-        Self::open_with(path, loader, registry, &Memory::default())
+        Self::open_with(
+            path,
+            loader,
+            registry,
+            &Schemas::default(),
+            &Memory::default(),
+        )
     }
 
-    /// The same for several, so that `builtin:auto` in any of them has the CRDs of all.
+    /// The same for several, so that `builtin:auto` in any of them has the CRDs of all. While
+    /// they are watched, their CRDs give the schemas that any source's plugins need.
     pub fn open_all(
         paths: &[PathBuf],
         loader: &Loader,
         registry: &Arc<Registry>,
+        schemas: &Schemas,
     ) -> Result<Vec<Self>> {
         let derived = Memory::default();
         let each = paths
             .iter()
-            .map(|path| Self::open_with(path, loader, registry, &derived));
+            .map(|path| Self::open_with(path, loader, registry, schemas, &derived));
         let mut folders = each.collect::<Result<Vec<_>>>()?;
         folders.iter_mut().for_each(Self::follow_crds);
         Ok(folders)
@@ -98,18 +100,24 @@ impl Folder {
         path: &Path,
         loader: &Loader,
         registry: &Arc<Registry>,
+        schemas: &Schemas,
         derived: &Memory,
     ) -> Result<Self> {
         let contents = Contents::open(path);
         let mut folder = Self {
             contents: contents.with_context(|| format!("cannot read {}", path.display()))?,
-            loader: loader.clone(),
-            derived: derived.clone(),
+            loading: Loading {
+                loader: loader.clone(),
+                derived: derived.clone(),
+                schemas: schemas.clone(),
+                doubt: None,
+            },
+            schemas: schemas.add_source(),
+            known: schemas.changes(),
             registry: registry.clone(),
             publisher: registry.add_source(),
             grants: registry.grants().add_source(),
             granted: BTreeMap::new(),
-            schemas: None,
             supplied: None,
             plugins: BTreeMap::new(),
             unknown: Vec::new(),
@@ -120,14 +128,9 @@ impl Folder {
         Ok(folder)
     }
 
-    /// While it is watched, its CRDs give the schemas that any source's plugins need.
-    pub fn supplying(mut self, schemas: &Schemas) -> Self {
-        self.schemas = Some(schemas.add_source());
-        self
-    }
-
     /// Waits until each plugin has loaded or failed.
     pub async fn settle(&mut self) {
+        self.supply();
         while let Some(loaded) = self.loads.next().await {
             self.finish(loaded);
         }
@@ -160,11 +163,16 @@ impl Folder {
 
     fn poll(&mut self) -> io::Result<()> {
         let mut stale = self.contents.look()?;
+        let has_other_schemas = self.known.has_changed().unwrap_or_default();
+        self.known.mark_unchanged();
         for (key, tracked) in self.plugins.iter_mut().filter(|(_, it)| !it.leaving) {
+            if has_other_schemas {
+                tracked.life.schemas_changed();
+            }
             match (tracked.life.take_retry(), &tracked.version) {
                 (true, Some(version)) => {
-                    let earlier = (&self.derived, tracked.life.serving());
-                    self.loads.push(load(&self.loader, key, version, earlier));
+                    self.loads
+                        .push(self.loading.start(key, version, &tracked.life));
                 }
                 (true, None) => stale = true,
                 (false, _) => {}
@@ -182,23 +190,23 @@ impl Folder {
     fn follow_crds(&mut self) {
         for (key, tracked) in self.plugins.iter_mut().filter(|(_, it)| !it.leaving) {
             if let Some(version) = &mut tracked.version
-                && let Some(scope) = Scope::of(&version.0.manifest.spec)
-                && let files = self.derived.sources(&scope)
+                && let Some(scope) = Scope::of(&version.0.spec)
+                && let files = self.loading.derived.sources(&scope)
                 && files != version.2
             {
                 version.2 = files;
-                tracked.life.declare(Claims::of(&version.0.manifest.spec));
-                let earlier = (&self.derived, tracked.life.serving());
-                self.loads.push(load(&self.loader, key, version, earlier));
+                tracked.life.declare(Claims::of(&version.0.spec));
+                self.loads
+                    .push(self.loading.start(key, version, &tracked.life));
             }
         }
     }
 
     fn supply(&mut self) {
-        let Some(schemas) = &self.schemas else { return };
         let wanted = schema::wanted(&self.registry.table());
         if self.supplied.as_ref() != Some(&wanted) {
-            schemas.publish(wanted.clone(), self.contents.schemas(&wanted));
+            self.schemas
+                .publish(wanted.clone(), self.contents.schemas(&wanted));
             self.supplied = Some(wanted);
         }
     }
@@ -211,12 +219,33 @@ impl Folder {
             false => Vec::new(),
         };
         found.withhold_modules(|key| self.plugins.get(key).is_some_and(|it| it.version.is_some()));
+        // What a file declared before is not withdrawn by a version that cannot be read. A file of
+        // which nothing is understood may be that version, under a new name.
+        let opaque = found.opaque().next();
+        self.loading.doubt = opaque.map(|file| format!("cannot tell what {file:?} declares"));
+        let declared = BTreeSet::from_iter(found.plugins.keys().map(|key| &key.name));
         for (key, tracked) in &mut self.plugins {
-            // What a file declared before is not withdrawn by a version that cannot be read.
+            let has_gone = !found.plugins.contains_key(key);
+            let may_have_moved = opaque.is_some()
+                && tracked.life.serving().is_some()
+                && !declared.contains(&key.name)
+                && !tracked.leaving;
             let held = found.doubtful.contains(&key.file) && !key.is_of_a_file();
-            tracked.leaving = !held && !found.plugins.contains_key(key);
+            if has_gone && may_have_moved && !held {
+                let (plugin, cause) = (&key.name, &self.loading.doubt);
+                tracing::warn!(
+                    plugin,
+                    cause,
+                    "no longer declared, but kept until that is mended"
+                );
+            }
+            tracked.leaving = has_gone && !held && !may_have_moved;
         }
-        self.granted.retain(|file, _| found.doubtful.contains(file));
+        let may_have_moved = opaque.is_some();
+        self.granted.retain(|file, _| {
+            found.doubtful.contains(file)
+                || may_have_moved && !found.grants.contains_key(file) && !file.exists()
+        });
         for (file, supply) in std::mem::take(&mut found.grants) {
             self.granted.entry(file).or_insert(supply);
         }
@@ -225,7 +254,7 @@ impl Folder {
             ..self.granted.values().cloned().collect()
         });
         let crds = found.crd_files(|file| self.contents.stamp(file));
-        self.derived.list(self.contents.path(), crds);
+        self.loading.derived.list(self.contents.path(), crds);
         for (key, declared) in found.plugins {
             let base = found.bases.remove(&key);
             self.declare(key, declared, base);
@@ -243,8 +272,8 @@ impl Folder {
                 leaving: false,
             }
         });
-        let definition = match declared.definition {
-            Ok(definition) => definition,
+        let manifest = match declared.manifest {
+            Ok(manifest) => manifest,
             Err(error) => {
                 // Only a file that the system would not give may be better without a change.
                 let reason = match error.is::<io::Error>() {
@@ -262,12 +291,12 @@ impl Folder {
             }
         };
         let stamps = [declared.module, base].map(|path| self.contents.stamp(&path?));
-        let crds = Scope::of(&definition.manifest.spec).map(|it| self.derived.sources(&it));
-        let version = (definition, stamps, crds.unwrap_or_default());
+        let crds = Scope::of(&manifest.spec).map(|it| self.loading.derived.sources(&it));
+        let version = (manifest, stamps, crds.unwrap_or_default());
         if tracked.version.as_ref() != Some(&version) {
             tracked.life.declare(declared.claims);
-            let earlier = (&self.derived, tracked.life.serving());
-            self.loads.push(load(&self.loader, &key, &version, earlier));
+            self.loads
+                .push(self.loading.start(&key, &version, &tracked.life));
             tracked.version = Some(version);
         }
     }
@@ -319,53 +348,4 @@ impl Folder {
         let entries = self.plugins.values().map(|tracked| tracked.life.entry());
         self.publisher.publish_as(entries.collect(), readiness);
     }
-}
-
-fn load(
-    loader: &Loader,
-    key: &Key,
-    version: &Version,
-    (memory, serving): (&Memory, Option<&Arc<Plugin>>),
-) -> BoxFuture<'static, Loaded> {
-    let (memory, serving) = (memory.clone(), serving.cloned());
-    let (loader, key, version) = (loader.clone(), key.clone(), version.clone());
-    Box::pin(async move {
-        let (definition, folder) = (&version.0, key.file.parent());
-        let result = async {
-            let sources = loader.locate(definition, folder);
-            sources.map_err(|error| Reason::InvalidSpec.because(error))?;
-            let modules = loader.fetch_all(definition, folder).await;
-            let modules = modules.map_err(|error| Reason::FetchFailed.because(error))?;
-            let plugin = match Scope::of(&definition.manifest.spec) {
-                Some(scope) => match derive(scope, version.2.clone(), memory, serving).await {
-                    Ok(derived) => loader.load_derived(definition, modules.own, derived).await,
-                    Err(error) => Err(error),
-                },
-                None => loader.load_definition(definition, modules).await,
-            };
-            plugin.map_err(|error| Reason::LoadFailed.because(error))
-        };
-        let span = spans::load(&key.name, &key.file.to_string_lossy());
-        let result = result.instrument(span.clone()).await;
-        if let Err(failure) = &result {
-            spans::fail(&span, &format!("{:?}", failure.reason));
-        }
-        (key, version, result)
-    })
-}
-
-async fn derive(
-    scope: Scope,
-    files: Vec<Source>,
-    memory: Memory,
-    serving: Option<Arc<Plugin>>,
-) -> Result<Derivation> {
-    let text = |(file, stamp): &Source| {
-        let text = reading::read_text(file)?;
-        ensure!(Stamp::of(file) == *stamp, "the file is being written");
-        Ok(text)
-    };
-    let found = tokio::task::spawn_blocking(move || memory.derive(&files, text)).await?;
-    let earlier = serving.as_ref().and_then(|plugin| plugin.derivation());
-    Derivation::new(&scope, &found, earlier.unwrap_or(&Derivation::default()))
 }

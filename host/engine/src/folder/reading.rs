@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
-use wasmada_core::definition::{Additions, Definition};
 use wasmada_core::selector::Labels;
 use wasmada_core::target::Target;
 use wasmada_core::yaml;
@@ -35,7 +34,7 @@ impl Key {
 }
 
 pub struct Declared {
-    pub definition: Result<Definition>,
+    pub manifest: Result<Manifest>,
     pub claims: Claims,
     /// Its module, if that is a file.
     pub module: Option<PathBuf>,
@@ -170,7 +169,7 @@ impl Reading {
             let mention = self.hearsay.iter().find(|(_, text)| text.contains(&name));
             if let Some(file) = mention.map(|(file, _)| file).or(self.opaque.first()) {
                 declared.claims = Claims::default();
-                declared.definition = Err(anyhow!(
+                declared.manifest = Err(anyhow!(
                     "it is not loaded by itself, since {:?} may be meant as its manifest",
                     name_of(file)
                 ));
@@ -181,9 +180,9 @@ impl Reading {
     fn add_document(&mut self, file: &Path, document: &Value) {
         let text = |key| document[key].as_str().unwrap_or_default();
         let (api_version, kind) = (text("apiVersion"), text("kind"));
-        let ours = kind == manifest::KIND || api_version.starts_with("wasmada.io");
+        let ours = is_meant_for_us(api_version, kind, &document["spec"]);
         match kind {
-            grants::KIND if ours => self.add_grant(file, document),
+            _ if ours && is_near(kind, grants::KIND) => self.add_grant(file, document),
             _ if ours => self.add_manifest(file, document),
             "Namespace" if api_version == "v1" => self.add_namespace(file, &document["metadata"]),
             customization::KIND => self.add_customization(file, document),
@@ -238,22 +237,22 @@ impl Reading {
             .as_str()
             .filter(|name| manifest::is_object_name(name));
         let declared = Declared {
-            definition: Definition::from_document(document),
+            manifest: Manifest::from_document(document),
             claims: Claims::salvage(spec),
             module,
         };
-        if name.is_none() || declared.definition.is_err() && declared.module.is_none() {
+        if name.is_none() || declared.manifest.is_err() && declared.module.is_none() {
             self.doubtful.insert(file.to_owned());
         }
         // Neither it nor its module says which kinds it is for.
         let has_kinds = !declared.claims.targets.is_empty()
             || matches!(source, Some(Ok(ref source)) if !matches!(source, Source::Builtin(_)))
             || (spec["module"].as_str()).is_some_and(|it| it.starts_with(source::CATALOG));
-        if declared.definition.is_err() && !has_kinds {
+        if declared.manifest.is_err() && !has_kinds {
             self.opaque.insert(file.to_owned());
         }
         let name = name.map_or_else(|| name_of(file), str::to_owned);
-        let base = (spec["extends"].as_str()).filter(|base| *base != Additions::NO_BASE);
+        let base = (spec["extends"].as_str()).filter(|base| *base != manifest::NO_BASE);
         if let Some(Ok(Source::File(path))) = base.map(|base| Source::read(base, file.parent())) {
             let (file, name) = (file.to_owned(), name.clone());
             self.modules.push(path.clone());
@@ -268,7 +267,7 @@ impl Reading {
             Ok(customization) => self.customizations.push((file.to_owned(), customization)),
             Err(error) => {
                 let declared = Declared {
-                    definition: Err(error),
+                    manifest: Err(error),
                     claims: customization::claims(document),
                     module: None,
                 };
@@ -294,11 +293,7 @@ impl Reading {
             if let Some(manifest) = customization.manifest() {
                 let declared = Declared {
                     claims: Claims::of(&manifest.spec),
-                    // It displaces what it displaced in Karmada, and has no place to say so.
-                    definition: Ok(Definition {
-                        manifest,
-                        additions: Additions::replacing(),
-                    }),
+                    manifest: Ok(manifest),
                     module: None,
                 };
                 self.add(file, customization.name, declared);
@@ -311,7 +306,7 @@ impl Reading {
         let manifest = Manifest::bare(&name, &format!("./{}", name_of(file)));
         let declared = Declared {
             claims: Claims::of(&manifest.spec),
-            definition: Ok(manifest.into()),
+            manifest: Ok(manifest),
             module: Some(file.to_owned()),
         };
         self.add(file, name.into(), declared);
@@ -325,7 +320,7 @@ impl Reading {
         if let Some(earlier) = self.plugins.remove(&key) {
             declared.claims.targets.extend(earlier.claims.targets);
             declared.claims.operations.extend(earlier.claims.operations);
-            declared.definition = match (earlier.definition, declared.definition) {
+            declared.manifest = match (earlier.manifest, declared.manifest) {
                 (Err(error), _) | (_, Err(error)) => Err(error),
                 _ => Err(anyhow!("the file declares two plugins of this name")),
             };
@@ -337,12 +332,31 @@ impl Reading {
         self.doubtful.insert(file.to_owned());
         self.opaque.insert(file.to_owned());
         let declared = Declared {
-            definition: Err(error),
+            manifest: Err(error),
             claims: Claims::default(),
             module: None,
         };
         self.add(file, name_of(file), declared);
     }
+}
+
+/// Whether a document is one of ours, however its `apiVersion` and `kind` are misspelt. One that
+/// was passed over would take its plugin with it.
+fn is_meant_for_us(api_version: &str, kind: &str, spec: &Value) -> bool {
+    let group = api_version.split('/').next().unwrap_or_default();
+    let is_a_plugins = spec["module"].as_str().is_some_and(|module| {
+        source::is_shipped(module)
+            || module.ends_with(".wasm") && !module.contains("://")
+            || spec["targets"].is_array()
+    });
+    api_version.starts_with("wasmada.io")
+        || is_near(group, "wasmada.io") && group != "karmada.io"
+        || is_near(kind, manifest::KIND)
+        || is_a_plugins
+}
+
+fn is_near(given: &str, wanted: &str) -> bool {
+    strsim::osa_distance(&given.to_lowercase(), &wanted.to_lowercase()) <= 2
 }
 
 pub(super) fn read_text(file: &Path) -> Result<String> {

@@ -10,6 +10,9 @@ use wasmada_values::{Json, Quantity};
 /// The most that a ResourceBinding's schema allows.
 const MAX_COMPONENT_NAME: usize = 32;
 
+/// etcd's default limit on a request.
+const MAX_STORED: usize = 3 << 19;
+
 const IDENTITY: [&str; 4] = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
 
 /// Reads a JSON map that a plugin returned as its `what`.
@@ -29,7 +32,13 @@ pub(super) fn map(what: &str, text: String) -> Result<Json> {
 
 /// The object with a new status, unless it has that status already.
 pub(super) fn with_status(object: &Json, text: String) -> Result<Option<Json>> {
+    let size = text.len();
     let status = map("status", text)?;
+    ensure!(
+        size <= MAX_STORED,
+        "the status that it returned has {size} bytes, but etcd stores no object of over 1.5 MiB; \
+         aggregate fewer fields, or bound the lists"
+    );
     if object.at("status").get() == Some(&status) {
         return Ok(None);
     }

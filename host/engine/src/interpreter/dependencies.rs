@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use wasmada_core::response;
 use wasmada_core::selector::Selector;
 use wasmada_sandbox::records::Dependency;
@@ -11,7 +11,7 @@ use super::Call;
 use super::scope::is_cluster_scoped;
 use crate::grants::{Choice, Grant, Grants, Owner, Reference};
 use crate::metrics::Metrics;
-use crate::plugin::Plugin;
+use crate::plugin::Layer;
 use crate::plugin::manifest::{CrossNamespace, is_object_name};
 
 /// Far more than any object has, and few enough for Karmada to watch.
@@ -30,11 +30,11 @@ pub(super) struct Border<'a> {
     pub noted: Option<BTreeSet<Reference>>,
 }
 
-/// The references that Karmada may be given, of those that a plugin returned.
+/// The references that Karmada may be given, of those that a layer returned.
 pub(super) fn admit(
     returned: Vec<Dependency>,
     call: &Call,
-    plugin: &Plugin,
+    layer: &Layer,
     border: &mut Border,
 ) -> Result<Vec<Dependency>> {
     ensure!(
@@ -42,53 +42,56 @@ pub(super) fn admit(
         "it returned more than {MAX_DEPENDENCIES} dependencies"
     );
     let (mut admitted, mut dropped) = (Vec::new(), Vec::new());
-    let own = &call.namespace;
+    let (own, plugin) = (&call.namespace, layer.plugin);
+    let drops = plugin.spec.cross_namespace_dependencies == CrossNamespace::Drop;
     for (index, dependency) in returned.into_iter().enumerate() {
         let dependency = tidied(dependency, own);
-        validate(&dependency).with_context(|| format!("its dependency {index} is invalid"))?;
-        let (reference, remedy) = match trespass(&dependency, own) {
-            None => {
+        let valid = validate(&dependency);
+        let (reference, refusal) = match (valid, trespass(&dependency, own)) {
+            (Ok(()), None) => {
                 admitted.push(dependency);
                 continue;
             }
-            Some(Trespass::Into(reference)) if plugin.additions().delivers => {
-                border.cross(call, reference)?;
-                continue;
+            (Err(error), _) if layer.is_guess() => (format!("{:.63}", dependency.kind), error),
+            (Err(error), _) => {
+                return Err(error.context(format!("its dependency {index} is invalid")));
             }
-            Some(Trespass::Into(reference)) => {
-                let remedy = format!(
-                    "have it delivered with crossNamespaceDependencies: Grant, or propagate it \
-                     with a PropagationPolicy in namespace {:.63}",
-                    reference.namespace
-                );
-                (reference.to_string(), remedy)
+            (_, Some(Trespass::Into(reference))) if layer.delivers() => {
+                let shown = reference.to_string();
+                match border.cross(call, reference) {
+                    Ok(()) => continue,
+                    Err(refusal) => (shown, refusal),
+                }
             }
-            Some(Trespass::Everywhere) => (
-                format!("{:.63} (by selector) in every namespace", dependency.kind),
-                format!(
-                    "give the selector the namespace {own}, or propagate what it selects with a \
-                     policy"
-                ),
-            ),
+            (_, Some(trespass)) => trespass.refusal(&dependency, own),
         };
-        match plugin.spec.cross_namespace_dependencies {
-            CrossNamespace::Drop => dropped.push(reference),
-            CrossNamespace::Refuse => bail!(
-                "an object in namespace {own} depends on {reference}, but Karmada cannot carry a \
-                 dependency across namespaces; {remedy} and set crossNamespaceDependencies: Drop"
-            ),
+        // A wrong guess must not cost the object its other dependencies.
+        if !drops && !layer.is_guess() {
+            return Err(refusal);
         }
+        dropped.push(reference);
     }
     if let Some(first) = dropped.first() {
         let (name, kind, count) = (&*plugin.name, call.kind.to_string(), dropped.len());
-        tracing::warn!(
-            plugin = name,
-            kind,
-            namespace = own,
-            count,
-            first,
-            "dropped dependencies in other namespaces"
-        );
+        let first = Some(first).filter(|_| !call.kind.is_secret());
+        match layer.is_guess() {
+            true => tracing::info!(
+                plugin = name,
+                kind,
+                namespace = own,
+                count,
+                first,
+                "left out guessed dependencies"
+            ),
+            false => tracing::warn!(
+                plugin = name,
+                kind,
+                namespace = own,
+                count,
+                first,
+                "dropped dependencies in other namespaces"
+            ),
+        }
         border.metrics.count_dropped(&plugin.name, count);
     }
     Ok(admitted)
@@ -194,6 +197,34 @@ fn validate(dependency: &Dependency) -> Result<()> {
 enum Trespass {
     Into(Reference),
     Everywhere,
+}
+
+impl Trespass {
+    /// What is referred to, and why that fails a call.
+    fn refusal(self, dependency: &Dependency, own: &str) -> (String, anyhow::Error) {
+        let (reference, remedy) = match self {
+            Self::Into(reference) => (
+                reference.to_string(),
+                format!(
+                    "have it delivered with crossNamespaceDependencies: Grant, or propagate it \
+                     with a PropagationPolicy in namespace {:.63}",
+                    reference.namespace
+                ),
+            ),
+            Self::Everywhere => (
+                format!("{:.63} (by selector) in every namespace", dependency.kind),
+                format!(
+                    "give the selector the namespace {own}, or propagate what it selects with a \
+                     policy"
+                ),
+            ),
+        };
+        let refusal = anyhow!(
+            "an object in namespace {own} depends on {reference}, but Karmada cannot carry a \
+             dependency across namespaces; {remedy} and set crossNamespaceDependencies: Drop"
+        );
+        (reference, refusal)
+    }
 }
 
 fn trespass(dependency: &Dependency, own: &str) -> Option<Trespass> {

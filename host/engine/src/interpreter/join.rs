@@ -6,7 +6,7 @@ use wasmada_values::Json;
 
 use super::dependencies::{self, Border};
 use super::{Answer, Call, check};
-use crate::plugin::Plugin;
+use crate::plugin::Layer;
 
 /// The object as the next guest is to get it.
 pub(super) fn object<'a>(call: &'a Call, so_far: Option<&'a Answer>) -> &'a Json {
@@ -16,11 +16,24 @@ pub(super) fn object<'a>(call: &'a Call, so_far: Option<&'a Answer>) -> &'a Json
     }
 }
 
+/// Whether no later layer has anything to add.
+pub(super) fn is_whole(answer: &Answer) -> bool {
+    matches!(answer, Answer::Replicas(replicas) if replicas.requirements.is_some())
+}
+
+/// A report with the fields of the one before it too.
+pub(super) fn report(so_far: Option<Answer>, mut status: Json) -> Answer {
+    if let Some(Answer::Status(under)) = &so_far {
+        underlay(&mut status, under);
+    }
+    Answer::Status(status)
+}
+
 pub(super) fn answer(
     so_far: Option<Answer>,
     reply: Reply,
     call: &Call,
-    plugin: &Plugin,
+    layer: &Layer,
     border: &mut Border,
 ) -> Result<Answer> {
     let object = object(call, so_far.as_ref());
@@ -32,21 +45,21 @@ pub(super) fn answer(
             let so_far = so_far != Some(Answer::Healthy(false));
             return Ok(Answer::Healthy(so_far && healthy));
         }
-        Reply::Status(text) => {
-            let mut status = check::map("status", text)?;
-            if let Some(Answer::Status(under)) = &so_far {
-                underlay(&mut status, under);
+        Reply::Status(text) => return Ok(report(so_far, check::map("status", text)?)),
+        Reply::Replicas(mut replicas) => {
+            check::replicas(&replicas)?;
+            if let Some(Answer::Replicas(counted)) = so_far {
+                replicas.count = counted.count;
             }
-            return Ok(Answer::Status(status));
+            return Ok(Answer::Replicas(replicas));
         }
-        Reply::Replicas(one) => return check::replicas(&one).map(|()| Answer::Replicas(one)),
         Reply::Components(all) => return check::components(&all).map(|()| Answer::Components(all)),
         Reply::Dependencies(more) => {
             let mut all = match so_far {
                 Some(Answer::Dependencies(found)) => found,
                 _ => Vec::new(),
             };
-            all.extend(dependencies::admit(more, call, plugin, border)?);
+            all.extend(dependencies::admit(more, call, layer, border)?);
             let all = dependencies::each_once(all);
             return dependencies::fit_annotation(&all).map(|()| Answer::Dependencies(all));
         }

@@ -1,4 +1,4 @@
-//! Answers one call: routes it, runs its plugins, and checks what they return.
+//! Answers one call: finds its chain, runs the layers, and checks what they return.
 //! The server and every command go through here.
 
 mod check;
@@ -12,18 +12,17 @@ use std::time::{Duration, Instant};
 
 use tracing::Instrument;
 pub use wasmada_core::call::{Answer, Call};
-use wasmada_core::operation::Operation;
 pub use wasmada_core::patch;
+use wasmada_sandbox::Question;
 use wasmada_sandbox::records::Member;
-use wasmada_sandbox::{Guest, Question};
 
 use self::dependencies::Border;
 pub use self::scope::is_cluster_scoped;
 pub use crate::failure::{Cause, Failure};
 use crate::grants::Reference;
 use crate::metrics::{Metrics, Outcome};
-use crate::plugin::{Base, Plugin, Route};
-use crate::routing::{Registry, Row, Table, Unrouted};
+use crate::plugin::{Answerer, Layer};
+use crate::routing::{Registry, Table, Unrouted};
 use crate::spans;
 
 /// How long a call waits for a plugin that is still loading. Karmada never retries a failed
@@ -80,34 +79,46 @@ impl Interpreter {
         };
         let (table, later);
         table = self.registry.table();
-        let mut rows = table.route(&call.kind, operation);
-        if rows.is_err() {
+        let mut chain = table.chain(&call.kind, operation);
+        if chain.is_err() {
             later = self.table_for(call).await;
-            rows = later.route(&call.kind, operation);
+            chain = later.chain(&call.kind, operation);
         }
-        let rows = rows.map_err(|unrouted| {
+        let chain = chain.map_err(|unrouted| {
             self.metrics.count_unrouted(operation);
             failure(None, unrouted.into())
         })?;
 
-        let mut answer = None;
-        for (index, row) in rows.iter().enumerate() {
-            let base = base_of(row, call, &rows[..index]);
-            let started = Instant::now();
-            let result = (self
-                .run(row, base, call, answer, border)
-                .instrument(spans::run(&row.plugin.name)))
-            .await;
-            let outcome = result
-                .as_ref()
-                .map_or_else(|(_, cause)| Outcome::of(cause), |_| Outcome::Success);
-            self.metrics
-                .count_call(&row.plugin.name, operation, outcome, started.elapsed());
-            let cause = result.as_ref().err().map(|(_, cause)| cause);
-            self.metrics.ledger().enter(&row.plugin, call, cause);
-            answer = Some(result.map_err(|(culprit, cause)| failure(Some(culprit), cause))?);
+        let mut answer = match &call.question {
+            Question::AggregateStatus { members } if chain.holds_status => {
+                (members.iter().any(is_unapplied)).then_some(Answer::Object(None))
+            }
+            _ => None,
+        };
+        let (is_held, mut started) = (answer.is_some(), Instant::now());
+        for (index, layer) in chain.layers.iter().enumerate() {
+            let plugin = layer.plugin;
+            let result = match answer {
+                Some(whole) if is_held || join::is_whole(&whole) => Ok(whole),
+                so_far => {
+                    let asked = ask(layer, call, so_far, border);
+                    asked.instrument(spans::run(&plugin.name)).await
+                }
+            };
+            let cause = result.as_ref().err();
+            if cause.is_some() || chain.ends_a_turn(index) {
+                let outcome = cause.map_or(Outcome::Success, Outcome::of);
+                let time = std::mem::replace(&mut started, Instant::now()).elapsed();
+                (self.metrics).count_call(&plugin.name, operation, outcome, time);
+                self.metrics.ledger().enter(plugin, call, cause);
+            }
+            let culprit = || match layer.base {
+                Some(base) => format!("{} (in its base {base})", plugin.name).into(),
+                None => plugin.name.clone(),
+            };
+            answer = Some(result.map_err(|cause| failure(Some(culprit()), cause))?);
         }
-        Ok(answer.expect("a route has a plugin"))
+        Ok(answer.expect("a chain has a layer"))
     }
 
     /// Waits briefly for a table that can route a call.
@@ -115,7 +126,7 @@ impl Interpreter {
         let (started, mut changes) = (Instant::now(), self.registry.changes());
         loop {
             let table = self.registry.table();
-            let patience = match table.route(&call.kind, call.question.operation()) {
+            let patience = match table.chain(&call.kind, call.question.operation()) {
                 Ok(_) => Duration::ZERO,
                 Err(Unrouted::Starting | Unrouted::Loading(_)) => PATIENCE,
                 Err(Unrouted::Unserved | Unrouted::Broken { .. }) => self.grace,
@@ -126,68 +137,30 @@ impl Interpreter {
             }
         }
     }
-
-    /// Runs one plugin after its base. A failure comes with the name of the one that failed.
-    async fn run(
-        &self,
-        row: &Row,
-        base: Option<(&Base, u32)>,
-        call: &Call,
-        mut so_far: Option<Answer>,
-        border: &mut Border<'_>,
-    ) -> Result<Answer, (Arc<str>, Cause)> {
-        let (plugin, name) = (&row.plugin, &row.plugin.name);
-        if let Question::AggregateStatus { members } = &call.question
-            && plugin.spec.hold_status_while_unapplied
-            && members.iter().any(is_unapplied)
-        {
-            return Ok(Answer::Object(None));
-        }
-        if let Some((base, offer)) = base {
-            let answer = ask(plugin, (&base.guest, offer), call, so_far, border).await;
-            let culprit = || format!("{name} (in its base {})", base.reference).into();
-            let answer = answer.map_err(|cause| (culprit(), cause))?;
-            if row.route.offer == Route::INHERITED {
-                return Ok(answer);
-            }
-            so_far = Some(answer);
-        }
-        let unloaded = |error| (name.clone(), Cause::Rejected(format!("{error:#}")));
-        let offer = plugin.answering(&row.route).await.map_err(unloaded)?;
-        let answer = ask(plugin, offer, call, so_far, border);
-        answer.await.map_err(|cause| (name.clone(), cause))
-    }
 }
 
-/// Asks one guest, and joins its answer to that of those before it.
+/// Asks one layer, and joins its answer to that of those before it.
 async fn ask(
-    plugin: &Plugin,
-    (guest, offer): (&Arc<Guest>, u32),
+    layer: &Layer<'_>,
     call: &Call,
     so_far: Option<Answer>,
     border: &mut Border<'_>,
 ) -> Result<Answer, Cause> {
-    let object = join::object(call, so_far.as_ref()).clone();
-    let reply = guest.call(offer, object, call.question.clone()).await?;
-    let answer = join::answer(so_far, reply, call, plugin, border);
-    answer.map_err(|error| Cause::Rejected(format!("{error:#}")))
-}
-
-/// The base that answers before a row's plugin, and with which offer.
-fn base_of<'a>(row: &'a Row, call: &Call, earlier: &[&Row]) -> Option<(&'a Base, u32)> {
-    let (base, operation) = (row.plugin.base()?, row.route.operation);
-    let takes_part = match operation {
-        // A second turn could undo what an earlier plugin has made of its first.
-        Operation::Retain => !(earlier.iter().filter_map(|row| row.plugin.base())).any(|other| {
-            other.digest == base.digest && other.offer(&call.kind, operation).is_some()
-        }),
-        Operation::InterpretReplica | Operation::InterpretComponent | Operation::ReviseReplica => {
-            false
+    let rejected = |error: anyhow::Error| Cause::Rejected(format!("{error:#}"));
+    let (kind, question) = (&call.kind, call.question.clone());
+    let object = join::object(call, so_far.as_ref());
+    match (layer.answerer(kind, question.operation()).await).map_err(rejected)? {
+        Answerer::Guest(guest, offer) => {
+            let reply = guest
+                .call(offer, object.clone(), question, kind.is_secret())
+                .await?;
+            join::answer(so_far, reply, call, layer, border).map_err(rejected)
         }
-        _ => true,
-    };
-    let offer = base.offer(&call.kind, operation).filter(|_| takes_part)?;
-    Some((base, offer))
+        Answerer::Fields(fields) => {
+            let report = fields.report(object).map_err(|it| rejected(it.into()))?;
+            Ok(join::report(so_far, report))
+        }
+    }
 }
 
 fn is_unapplied(member: &Member) -> bool {

@@ -51,10 +51,7 @@ impl Ledger {
             }
             return;
         };
-        let cause = match (&*call.kind.api_version, &*call.kind.kind) {
-            ("v1", "Secret") => "the message is withheld, since it may quote a Secret".into(),
-            _ => cut(cause.to_string()),
-        };
+        let cause = cut(cause.public(&call.kind));
         let name = name_of(call);
         self.with(plugin, |calls| {
             let before = calls.remove(&name).map_or(0, |failed| failed.times);

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use wasmada_core::operation::Operation::{self, *};
-use wasmada_fetch::source::{Module, Source};
+use wasmada_fetch::source::{self, Module, Source};
 
+use super::stand_in::{KUBERNETES, KUBERNETES_WASM};
 use crate::auto;
 
 /// A module that `builtin:NAME` refers to.
@@ -31,7 +32,7 @@ pub const ALL: &[Builtin] = &[
     },
     Builtin {
         name: "kubernetes",
-        wasm: include_bytes!("../../../builtin/kubernetes.wasm"),
+        wasm: KUBERNETES_WASM,
         turns_on: |_, _| false,
         always: &[
             AggregateStatus,
@@ -91,6 +92,19 @@ impl Builtin {
                 None => turns_on(""),
             }
     }
+}
+
+/// Whether a module takes the place of what would have answered, although its manifest names no base.
+pub(super) fn displaces(module: &str) -> bool {
+    // Lua displaces in Karmada too, and a no-op that aggregated would be none.
+    [
+        "builtin:lua",
+        "builtin:noop",
+        KUBERNETES.reference,
+        auto::MODULE,
+    ]
+    .contains(&module)
+        || module.starts_with(source::CATALOG)
 }
 
 /// Refuses a source that is a built-in plugin which this release lacks.

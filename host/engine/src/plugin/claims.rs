@@ -5,7 +5,8 @@
 //! alone, and leniently, since it may be broken.
 
 use serde_json::Value;
-use wasmada_core::definition::Additions;
+use wasmada_core::karmada;
+use wasmada_core::manifest::NO_BASE;
 use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
 
@@ -18,6 +19,12 @@ pub struct Claims {
     /// None, if only the module knows.
     pub targets: Vec<Target>,
     pub operations: Vec<Operation>,
+    /// Whether they are those of `builtin:auto`, which takes no call from another plugin.
+    pub is_auto: bool,
+    /// Whether it is known that no version of the plugin has ever answered, on any replica.
+    pub has_never_served: bool,
+    /// The kinds whose schemas its Retain paths must be checked against before it can serve.
+    pub retained: Vec<Target>,
 }
 
 impl Claims {
@@ -32,10 +39,25 @@ impl Claims {
         let listed = listed.filter(|listed| !listed.is_empty());
         let builtin = (spec["module"].as_str())
             .and_then(|module| builtin::find(module.strip_prefix("builtin:")?).ok());
-        let defers = spec["module"] == auto::MODULE;
-        let mut operations = listed.unwrap_or_else(|| Operation::ALL.into());
+        let is_auto = spec["module"] == auto::MODULE;
+        let mut operations = listed.unwrap_or_else(|| match is_auto {
+            true => auto::BY_DEFAULT.into(),
+            false => Operation::ALL.into(),
+        });
+        // Under any key, since `targets` may be what is misspelt.
+        let fields = spec.as_object().into_iter().flatten();
+        let fields = fields.filter(|(key, _)| *key != "config");
+        let mut targets: Vec<_> = fields.flat_map(|(_, value)| targets_in(value)).collect();
+        targets.extend((is_auto && targets.is_empty()).then(Target::any));
+
         // A base adds what the plugin's own operations need.
-        let has_base = !spec["extends"].is_null() && spec["extends"] != Additions::NO_BASE;
+        let has_base = match &spec["extends"] {
+            Value::Null => {
+                !spec["module"].as_str().is_some_and(builtin::displaces)
+                    && karmada::pairs().any(|(kind, ..)| targets.iter().any(|it| it.covers(&kind)))
+            }
+            named => named != NO_BASE,
+        };
         let holds = has_base && spec["holdStatusWhileUnapplied"] == true;
         operations.retain(|&one| {
             builtin.is_none_or(|it| it.may_offer(&spec["config"], one))
@@ -45,29 +67,18 @@ impl Claims {
         if has_base && operations.contains(&AggregateStatus) && !reports {
             operations.push(InterpretStatus);
         }
-        // Under any key, since `targets` may be what is misspelt.
-        let fields = spec.as_object().into_iter().flatten();
-        let fields = fields.filter(|(key, _)| *key != "config");
-        let mut targets: Vec<_> = fields.flat_map(|(_, value)| targets_in(value)).collect();
-        if defers {
-            targets.extend(targets.is_empty().then(Target::any));
-            targets.insert(0, Target::new(auto::MODULE, ""));
-        }
+        let retains = spec["module"] == "builtin:rules" && !spec["config"]["retain"].is_null();
         Self {
+            retained: if retains { targets.clone() } else { Vec::new() },
+            has_never_served: false,
             targets,
             operations,
+            is_auto,
         }
-    }
-
-    /// Whether they are those of `builtin:auto`, which claims only what no other plugin answers.
-    /// This struct can gain no field, so a first target that matches no kind says so.
-    pub fn defers(&self) -> bool {
-        (self.targets.first()).is_some_and(|first| first.api_version == auto::MODULE)
     }
 
     fn has(&self, kinds: &Target, operation: Operation) -> bool {
-        self.operations.contains(&operation)
-            && (!self.defers() || auto::may_serve(kinds, operation))
+        self.operations.contains(&operation) && (!self.is_auto || auto::may_serve(kinds, operation))
     }
 
     /// Of a file that could declare anything.
@@ -75,6 +86,7 @@ impl Claims {
         Self {
             targets: vec![Target::any()],
             operations: Operation::ALL.into(),
+            ..Self::default()
         }
     }
 
@@ -107,11 +119,14 @@ impl Claims {
             !old.any(|old| old.covers(new))
         };
         let targets: Vec<_> = self.targets.iter().filter(is_new).cloned().collect();
-        match targets.is_empty() || self.defers() {
-            true => Self::default(),
+        match targets.is_empty() || self.is_auto {
+            true => Self {
+                retained: self.retained.clone(),
+                ..Self::default()
+            },
             false => Self {
                 targets,
-                operations: self.operations.clone(),
+                ..self.clone()
             },
         }
     }

@@ -1,20 +1,18 @@
-//! From a definition to its modules, and from those to a plugin.
+//! From a manifest to its modules, and from those to a plugin.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::task::spawn_blocking;
-use wasmada_core::definition::Definition;
 use wasmada_core::manifest::is_object_name;
 use wasmada_fetch::{Login, Remote};
 use wasmada_sandbox::Sandbox;
 
-use super::derived::Derived;
-use super::trust::{self, Demands};
-use super::{
-    Base, Extras, Keys, Manifest, Module, Plugin, Proof, Source, Spec, builtin, routes, source,
-};
+use super::deferred::Setting;
+use super::trust::Demands;
+use super::{Keys, Manifest, Module, Plugin, Proof, Source, Spec, StandIn};
+use super::{assembly, builtin, source, stand_in};
 use crate::auto::{self, Derivation};
 
 /// Turns manifests into plugins.
@@ -40,7 +38,7 @@ impl<T> Parts<T> {
 }
 
 impl Loader {
-    /// A loader that trusts the system's authorities, caches no download, and has no catalog.
+    /// A loader that trusts the system's authorities, and caches no download.
     pub fn new(sandbox: Arc<Sandbox>) -> Self {
         Self {
             sandbox,
@@ -55,7 +53,7 @@ impl Loader {
         Self { remote, ..self }
     }
 
-    /// Has `catalog:NAME` stand for `NAME.wasm` in a folder.
+    /// Has `catalog:NAME` stand for `NAME.wasm` in a folder, if that has such a file.
     pub fn with_catalog(self, catalog: Option<PathBuf>) -> Self {
         Self { catalog, ..self }
     }
@@ -65,19 +63,19 @@ impl Loader {
         Self { required, ..self }
     }
 
-    /// Where a definition's modules are. `folder` is where the manifest is, if it is a file.
-    pub fn locate(&self, definition: &Definition, folder: Option<&Path>) -> Result<Parts<Source>> {
-        let own = self.source(&definition.manifest.spec.module, folder);
-        let base = (definition.additions.base()).map(|base| self.source(base, folder));
+    /// Where a manifest's modules are. `folder` is where the manifest is, if it is a file.
+    pub fn locate(&self, spec: &Spec, folder: Option<&Path>) -> Result<Parts<Source>> {
+        let own = self.source(&spec.module, folder);
+        let base = spec.base().map(|base| self.source(base, folder));
         let sources = Parts {
             own: own.context("spec.module")?,
             base: base.transpose().context("spec.extends")?,
         };
-        self.demands(definition).map(|_| sources)
+        self.demands(spec).map(|_| sources)
     }
 
-    fn demands(&self, definition: &Definition) -> Result<Demands> {
-        Demands::of(definition, self.required.as_ref())
+    fn demands(&self, spec: &Spec) -> Result<Demands> {
+        Demands::of(spec, self.required.as_ref())
     }
 
     fn source(&self, reference: &str, folder: Option<&Path>) -> Result<Source> {
@@ -88,10 +86,16 @@ impl Loader {
             is_object_name(name),
             "{name:?} is not the name of a plugin of the catalog"
         );
-        let catalog = self.catalog.as_ref().with_context(|| {
-            format!("{reference} needs a catalog; give the folder of {name}.wasm with --catalog")
-        })?;
-        Ok(Source::File(catalog.join(format!("{name}.wasm"))))
+        let file = (self.catalog.as_ref()).map(|folder| folder.join(format!("{name}.wasm")));
+        match (StandIn::in_catalog(reference), file) {
+            (None, Some(file)) => Ok(Source::File(file)),
+            (_, Some(file)) if file.exists() => Ok(Source::File(file)),
+            (Some(_), _) => Ok(Source::Catalog(reference.into())),
+            (None, None) => bail!(
+                "there is no {reference}, only {}",
+                Vec::from_iter(stand_in::CATALOG.iter().map(|it| it.reference)).join(", ")
+            ),
+        }
     }
 
     /// Gets the module of a manifest that the host's own user gave it, and so with Docker's
@@ -102,12 +106,8 @@ impl Loader {
     }
 
     /// The same for the module that it extends, if any.
-    pub async fn fetch_base(
-        &self,
-        definition: &Definition,
-        folder: Option<&Path>,
-    ) -> Result<Option<Module>> {
-        let Some(reference) = definition.additions.base() else {
+    pub async fn fetch_base(&self, spec: &Spec, folder: Option<&Path>) -> Result<Option<Module>> {
+        let Some(reference) = spec.base() else {
             return Ok(None);
         };
         let source = self.source(reference, folder).context("spec.extends")?;
@@ -116,14 +116,10 @@ impl Loader {
     }
 
     /// The same for both.
-    pub async fn fetch_all(
-        &self,
-        definition: &Definition,
-        folder: Option<&Path>,
-    ) -> Result<Parts<Module>> {
+    pub async fn fetch_all(&self, spec: &Spec, folder: Option<&Path>) -> Result<Parts<Module>> {
         Ok(Parts {
-            own: self.fetch(&definition.manifest.spec, folder).await?,
-            base: self.fetch_base(definition, folder).await?,
+            own: self.fetch(spec, folder).await?,
+            base: self.fetch_base(spec, folder).await?,
         })
     }
 
@@ -143,6 +139,11 @@ impl Loader {
             Source::Https(url) => self.remote.get(&url, pin).await,
             Source::Oci(reference) => self.remote.pull(&reference, pin, login).await,
             Source::Builtin(name) => Ok(builtin::find(&name)?.module()),
+            Source::Catalog(reference) => {
+                let carried =
+                    StandIn::in_catalog(&reference).context("it is not in the catalog")?;
+                Ok(carried.module().clone())
+            }
             Source::File(path) => {
                 let what = format!("cannot read {}", path.display());
                 spawn_blocking(move || Module::read(&path).context(what)).await?
@@ -154,17 +155,17 @@ impl Loader {
         }
     }
 
-    /// The signatures that a definition's modules need: from `known` if it has them, and otherwise
+    /// The signatures that a manifest's modules need: from `known` if it has them, and otherwise
     /// from their servers.
     pub async fn prove(
         &self,
-        definition: &Definition,
+        spec: &Spec,
         modules: &Parts<Module>,
         known: &[Proof],
         login: Login<'_>,
     ) -> Result<Vec<Proof>> {
-        let (demands, mut proofs) = (self.demands(definition)?, Vec::new());
-        for (reference, module) in trust::references(definition).zip(modules.iter()) {
+        let (demands, mut proofs) = (self.demands(spec)?, Vec::new());
+        for (reference, module) in spec.references().zip(modules.iter()) {
             proofs.extend(match demands.meet(reference, module, known) {
                 Ok(proofs) => proofs,
                 Err(_) => {
@@ -177,115 +178,52 @@ impl Loader {
         Ok(proofs)
     }
 
-    /// Verifies, compiles and configures a module as its manifest says.
+    /// Verifies, compiles and configures a module that needs no other, as its manifest says.
     pub async fn load(&self, manifest: &Manifest, module: Module) -> Result<Arc<Plugin>> {
         let modules = Parts {
             own: module,
             base: None,
         };
-        self.load_definition(&manifest.clone().into(), modules)
-            .await
+        self.load_all(manifest, modules, None).await
     }
 
-    /// The same, for a manifest with additions. Here `builtin:auto` is given no CRDs.
-    pub async fn load_definition(
+    /// The same with its base, and with what has been derived for `builtin:auto`. Where no CRDs
+    /// were looked for, that has no rules.
+    pub async fn load_all(
         &self,
-        definition: &Definition,
+        manifest: &Manifest,
         modules: Parts<Module>,
+        derivation: Option<Derivation>,
     ) -> Result<Arc<Plugin>> {
-        let proofs = self.prove(definition, &modules, &[], Login::Docker).await?;
-        self.load_proven(definition, modules, &proofs).await
+        let proofs = self.prove(&manifest.spec, &modules, &[], Login::Docker);
+        let proofs = proofs.await?;
+        (self.load_proven(manifest, modules, &proofs, derivation)).await
     }
 
     /// The same, with the signatures at hand.
     pub async fn load_proven(
         &self,
-        definition: &Definition,
+        manifest: &Manifest,
         modules: Parts<Module>,
         proofs: &[Proof],
+        derivation: Option<Derivation>,
     ) -> Result<Arc<Plugin>> {
-        let demands = self.demands(definition)?;
-        for (reference, module) in trust::references(definition).zip(modules.iter()) {
+        let spec = &manifest.spec;
+        let demands = self.demands(spec)?;
+        for (reference, module) in spec.references().zip(modules.iter()) {
             demands.meet(reference, module, proofs)?;
         }
-        let (Manifest { name, spec }, additions) = (&definition.manifest, &definition.additions);
-        if spec.module == auto::MODULE {
-            let nothing = Derivation::default();
-            return self.load_derived(definition, modules.own, nothing).await;
-        }
         spec.validate()?;
-        let (digest, size) = (modules.own.digest, modules.own.bytes.len());
-        source::verify(&digest, spec.pin())?;
-        let limits = spec.limits()?;
-        let guest = self
-            .sandbox
-            .load(name, modules.own.bytes, spec.config_text(), limits)
-            .await?;
-        let offered = routes::offered(spec, &guest.offers)?;
-        let base = match additions.base() {
-            Some(reference) => {
-                let module = modules.base.context("spec.extends: it was not fetched")?;
-                let loaded = self.sandbox.load(name, module.bytes, "{}".into(), limits);
-                let guest = (loaded.await).with_context(|| format!("spec.extends: {reference}"))?;
-                let kinds = routes::kinds(&offered);
-                Some(Base::new(reference, module.digest, guest, &kinds)?)
-            }
-            None => None,
+        source::verify(&modules.own.digest, spec.pin())?;
+        let setting = Setting {
+            sandbox: self.sandbox.clone(),
+            plugin: manifest.name.as_str().into(),
+            limits: spec.limits()?,
         };
-        let routes = routes::choose(spec, offered, |routes| {
-            if let Some(base) = &base {
-                base.complete(routes, spec);
-            }
-        })?;
-        let extras = Extras {
-            additions: additions.clone(),
-            base,
-            derived: None,
+        let plugin = match spec.module == auto::MODULE {
+            true => assembly::auto(spec, setting, modules.own, derivation).await,
+            false => assembly::plugin(spec, setting, modules.own, modules.base, derivation).await,
         };
-        let attached = guest.attachment.set(Box::new(extras));
-        ensure!(attached.is_ok(), "its guest belongs to another plugin");
-        Ok(Arc::new(Plugin {
-            name: name.as_str().into(),
-            spec: spec.clone(),
-            routes,
-            digest,
-            size,
-            guest,
-        }))
-    }
-
-    /// Loads `builtin:auto` with what has been derived for it.
-    pub async fn load_derived(
-        &self,
-        definition: &Definition,
-        module: Module,
-        derivation: Derivation,
-    ) -> Result<Arc<Plugin>> {
-        let Manifest { name, spec } = &definition.manifest;
-        spec.validate()?;
-        source::verify(&module.digest, spec.pin())?;
-        let derived = Derived::new(definition, derivation, self.sandbox.clone(), module.clone())?;
-        // This guest gets no call. It shows that the limits do, and keeps the module compiled.
-        let (size, config) = (module.bytes.len(), r#"{"health":"auto"}"#.into());
-        let guest = (self
-            .sandbox
-            .load(name, module.bytes, config, spec.limits()?))
-        .await?;
-        let routes = derived.routes();
-        let extras = Extras {
-            additions: definition.additions.clone(),
-            base: None,
-            derived: Some(derived),
-        };
-        let attached = guest.attachment.set(Box::new(extras));
-        ensure!(attached.is_ok(), "its guest belongs to another plugin");
-        Ok(Arc::new(Plugin {
-            name: name.as_str().into(),
-            spec: spec.clone(),
-            routes,
-            digest: module.digest,
-            size,
-            guest,
-        }))
+        plugin.map(Arc::new)
     }
 }

@@ -1,21 +1,32 @@
 //! A plugin: a [`Manifest`]'s module, loaded, with the routes that the two agree on.
-//! It may extend a [`base`].
+//!
+//! Each part that it plays in a call is a [`Layer`]: its own hook, the [`Base`] that it names, or a
+//! [`StandIn`] for Karmada. Routing puts those in order.
 
-pub mod base;
+mod assembly;
+mod base;
 pub mod builtin;
 mod claims;
+mod deferred;
 mod derived;
+mod fields;
+mod layer;
 mod loader;
+mod needs;
 mod routes;
+mod stand_in;
 mod trust;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 pub use base::Base;
 pub use claims::Claims;
+pub(crate) use fields::rules;
+pub(crate) use layer::Answerer;
+pub use layer::Layer;
 pub use loader::{Loader, Parts};
 pub use routes::Route;
-pub use wasmada_core::definition::{Additions, Definition};
+pub use stand_in::StandIn;
 pub use wasmada_core::manifest::{self, Manifest, Spec};
 pub use wasmada_fetch::Login;
 pub use wasmada_fetch::signature::{Keys, Proof};
@@ -23,6 +34,7 @@ pub use wasmada_fetch::source::{self, Module, Source};
 use wasmada_sandbox::Guest;
 
 use self::derived::Derived;
+use self::fields::Fields;
 use crate::auto::Derivation;
 
 /// A plugin that is ready for calls.
@@ -35,57 +47,27 @@ pub struct Plugin {
     pub size: usize,
     pub routes: Vec<Route>,
     pub guest: Arc<Guest>,
-}
-
-/// What a [`Plugin`] has besides its fields, to which none can be added. Its guest holds this.
-#[derive(Default)]
-struct Extras {
-    additions: Additions,
-    base: Option<Base>,
+    /// The module that `spec.extends` names.
+    pub base: Option<Base>,
+    /// Whether its module is `builtin:kubernetes` or one of the catalog.
+    pub(crate) is_base: bool,
+    /// Whether it adds to what would have answered without it.
+    pub(crate) adds: bool,
+    stand_ins: stand_in::Guests,
+    /// If it is `builtin:auto`.
     derived: Option<Derived>,
+    aggregated: Option<Fields>,
 }
 
 impl Plugin {
-    /// The fields of its `spec` beyond [`Spec`]'s.
-    pub fn additions(&self) -> &Additions {
-        &self.extras().additions
+    /// Whether its module is `builtin:auto`.
+    pub fn is_auto(&self) -> bool {
+        self.derived.is_some()
     }
 
-    /// The module that it extends.
-    pub fn base(&self) -> Option<&Base> {
-        self.extras().base.as_ref()
-    }
-
-    /// What it has derived, if it is `builtin:auto`.
+    /// What has been derived for it, if it is `builtin:auto` or extends that.
     pub fn derivation(&self) -> Option<&Derivation> {
-        self.extras().derived.as_ref().map(|it| &it.derivation)
-    }
-
-    /// The guest that answers on one of its own routes, and with which offer.
-    pub(crate) async fn answering(&self, route: &Route) -> anyhow::Result<(&Arc<Guest>, u32)> {
-        Ok(match &self.extras().derived {
-            Some(derived) => (derived.guest(&self.name, route.offer).await?, 0),
-            None => (&self.guest, route.offer),
-        })
-    }
-
-    /// The same plugin, on those of its derived routes that are free.
-    pub(crate) fn narrowed(&self, is_free: impl Fn(&Route) -> bool) -> Self {
-        let derived = self.extras().derived.iter().flat_map(Derived::routes);
-        let routes = derived.filter(is_free).collect();
-        Self {
-            name: self.name.clone(),
-            spec: self.spec.clone(),
-            digest: self.digest.clone(),
-            size: self.size,
-            guest: self.guest.clone(),
-            routes,
-        }
-    }
-
-    fn extras(&self) -> &Extras {
-        static NONE: LazyLock<Extras> = LazyLock::new(Extras::default);
-        let attached = self.guest.attachment.get();
-        (attached.and_then(|it| it.downcast_ref::<Extras>())).unwrap_or_else(|| &NONE)
+        let beneath = || self.base.as_ref()?.as_derived();
+        Some(&self.derived.as_ref().or_else(beneath)?.derivation)
     }
 }

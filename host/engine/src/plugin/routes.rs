@@ -17,13 +17,16 @@ const MAX_ROUTES: usize = 4096;
 pub struct Route {
     pub target: Target,
     pub operation: Operation,
-    /// Which of the module's offers answers, or [`Route::INHERITED`].
-    pub offer: u32,
+    /// Which of the module's offers answers. With none, the plugin has no hook for the pair, but
+    /// needs the host to be asked.
+    pub offer: Option<u32>,
 }
 
 impl Route {
-    /// The `offer` of a route on which the plugin's base answers alone.
-    pub const INHERITED: u32 = u32::MAX;
+    /// Whether it is for this operation, and for all of these kinds.
+    pub fn covers(&self, kinds: &Target, operation: Operation) -> bool {
+        self.operation == operation && self.target.covers(kinds)
+    }
 }
 
 /// Each target that the module names, with its offer.
@@ -70,7 +73,7 @@ pub(super) fn offered(spec: &Spec, offers: &[Offer]) -> Result<Vec<Route>> {
             routes.push(Route {
                 target: target.clone(),
                 operation,
-                offer: offer as u32,
+                offer: Some(offer as u32),
             });
         }
     }
@@ -93,7 +96,7 @@ pub(super) fn choose(
     mut routes: Vec<Route>,
     complete: impl FnOnce(&mut Vec<Route>),
 ) -> Result<Vec<Route>> {
-    routes.retain(|route| is_wanted(spec, route.operation));
+    routes.retain(|route| spec.wants(route.operation));
     complete(&mut routes);
     for operation in spec.operations.iter().flatten() {
         ensure!(
@@ -113,10 +116,6 @@ pub(super) fn choose(
         );
     }
     Ok(routes)
-}
-
-pub(super) fn is_wanted(spec: &Spec, operation: Operation) -> bool {
-    (spec.operations.as_ref()).is_none_or(|wanted| wanted.contains(&operation))
 }
 
 /// The offers that name some of a target's kinds, or name none, each with its part of the target.
@@ -193,7 +192,14 @@ mod tests {
         spec["module"] = "m".into();
         let spec = serde_json::from_value(spec).unwrap();
         let routes = offered(&spec, &offers).and_then(|routes| choose(&spec, routes, |_| {}));
-        let shown = |route: Route| format!("{} {} {}", route.target, route.operation, route.offer);
+        let shown = |route: Route| {
+            format!(
+                "{} {} {}",
+                route.target,
+                route.operation,
+                route.offer.unwrap()
+            )
+        };
         Ok(routes
             .map_err(|error| error.to_string())?
             .into_iter()

@@ -1,7 +1,7 @@
 //! Whose signatures a plugin's modules must have.
 
 use anyhow::{Context, Result, ensure};
-use wasmada_core::definition::Definition;
+use wasmada_core::manifest::Spec;
 use wasmada_fetch::signature::{Keys, Proof, Unverified};
 use wasmada_fetch::source::{self, Module};
 
@@ -10,9 +10,9 @@ pub(super) struct Demands(Vec<(&'static str, Keys)>);
 
 impl Demands {
     /// `required` are the host's own keys.
-    pub(super) fn of(definition: &Definition, required: Option<&Keys>) -> Result<Self> {
+    pub(super) fn of(spec: &Spec, required: Option<&Keys>) -> Result<Self> {
         let mut all = Vec::from_iter(required.map(|keys| ("--require-signature", keys.clone())));
-        if let Some(verify) = &definition.additions.verify {
+        if let Some(verify) = &spec.verify {
             ensure!(
                 !verify.public_keys.is_empty(),
                 "spec.verify.publicKeys is empty"
@@ -22,7 +22,7 @@ impl Demands {
             };
             let keys = verify.public_keys.iter().enumerate().map(read);
             all.push(("spec.verify", keys.collect::<Result<_>>()?));
-            for reference in references(definition) {
+            for reference in spec.references() {
                 ensure!(
                     is_remote(reference) || source::is_shipped(reference),
                     "spec.verify: only a module from oci:// or https:// has a signature, and not \
@@ -57,11 +57,6 @@ impl Demands {
         proofs.dedup();
         Ok(proofs)
     }
-}
-
-/// `spec.module`, and then the base.
-pub(super) fn references(definition: &Definition) -> impl Iterator<Item = &str> {
-    std::iter::once(&*definition.manifest.spec.module).chain(definition.additions.base())
 }
 
 fn is_remote(reference: &str) -> bool {

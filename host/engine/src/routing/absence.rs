@@ -3,33 +3,40 @@
 //! The rule is that a call gets no other answer than it would with the plugin. Where only the
 //! missing module knows its kinds, a plugin that names the call's kind goes on answering, since
 //! otherwise one bad file would stop every call. One that takes any kind does not.
-//! `builtin:auto` would have given way, so it is missed only where nothing else answers.
+//! `builtin:auto` is missed where it would have answered, alone or beneath another plugin.
 
 use std::cmp::Reverse;
 
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 
-use super::{Entry, Row, State, Unrouted};
+use super::rows::Candidates;
+use super::{Chain, Entry, State, Unrouted};
 
-/// Fails if `rows` should not answer a call without this plugin's latest version.
+/// Fails if a chain should not answer a call without this plugin's latest version.
 pub(super) fn allows(
     entry: &Entry,
     kind: &Target,
     operation: Operation,
-    rows: &[&Row],
+    found: &Candidates,
+    chain: &Chain,
 ) -> Result<(), Unrouted> {
     let claims = &entry.claims;
-    if claims.defers() && !(rows.is_empty() && claims.cover(kind, operation)) {
-        return Ok(());
+    if claims.is_auto {
+        let is_wanted = chain.wants_guess && found.guess.is_none() && claims.cover(kind, operation);
+        // Nothing is lost with guesses that have never been made.
+        if !is_wanted || claims.has_never_served && !found.is_empty() {
+            return Ok(());
+        }
     }
     // Its last good version stands for it.
-    if rows.iter().any(|row| *row.plugin.name == entry.name) {
+    if chain.plugins().any(|plugin| *plugin.name == entry.name) {
         return Ok(());
     }
+    let rows = &found.winners[..];
     let by_any_kind = rows.iter().all(|row| row.route.target.is_any_kind());
     let would_answer = |target: &Target| match rows {
-        [winner] if !operation.composes() => {
+        [winner] if !operation.composes() && !claims.is_auto => {
             let (theirs, name) = (&winner.route.target, &*winner.plugin.name);
             (target.exactness(), Reverse(&*entry.name)) > (theirs.exactness(), Reverse(name))
                 // A module of several kinds keeps its exact routes under a wildcard.
@@ -45,7 +52,7 @@ pub(super) fn allows(
         };
     match &entry.state {
         // Any plugin that is loading may turn out to serve what nothing serves yet.
-        State::Loading if missed || rows.is_empty() && may_come_to_serve(entry, kind) => {
+        State::Loading if missed || found.is_empty() && may_come_to_serve(entry, kind) => {
             Err(Unrouted::Loading(entry.name.clone()))
         }
         State::Failed(cause) if missed => Err(Unrouted::Broken {

@@ -1,17 +1,21 @@
 //! Which plugins answer a call. Routing knows nothing of where a plugin came from.
 //!
 //! Each source of plugins publishes its [`Entry`]s to the [`Registry`], which builds an
-//! immutable [`Table`] of them all and swaps it in whole.
+//! immutable [`Table`] of them all and swaps it in whole. For a kind and an operation, the table
+//! gives the [`Chain`] of layers that answers. The server and every command ask it.
 
 mod absence;
-mod deference;
+mod chain;
 mod registry;
+mod rows;
 mod table;
 
 use std::sync::Arc;
 
+pub use chain::Chain;
 pub use registry::{Publisher, Readiness, Registry};
-pub use table::{Row, Table, Unrouted};
+pub use rows::Row;
+pub use table::{Table, Unrouted};
 
 use crate::plugin::{Claims, Plugin};
 

@@ -1,11 +1,12 @@
-use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use wasmada_core::operation::Operation;
+use wasmada_core::manifest::CrossNamespace;
+use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
 
-use super::{Entry, Readiness, State, absence, deference};
+use super::rows::{Candidates, Row, Rows};
+use super::{Chain, Entry, Readiness, State, absence};
 use crate::plugin::{Claims, Plugin, Route};
 
 /// All plugins at one moment.
@@ -14,7 +15,9 @@ pub struct Table {
     /// For each operation.
     rows: [Rows; 8],
     /// Routes that no plugin has any longer, which answer only what no other route does.
-    withdrawn: Vec<Row>,
+    withdrawn: [Rows; 8],
+    /// The plugins that have `holdStatusWhileUnapplied`.
+    holding: Vec<Arc<Plugin>>,
     repeated_names: BTreeSet<(String, String)>,
     /// The indexes of the entries whose latest version has not loaded.
     absent: Vec<usize>,
@@ -26,48 +29,13 @@ impl Default for Table {
         Self {
             entries: Vec::new(),
             rows: Default::default(),
-            withdrawn: Vec::new(),
+            withdrawn: Default::default(),
+            holding: Vec::new(),
             repeated_names: BTreeSet::new(),
             absent: Vec::new(),
             readiness: Readiness::Ready,
         }
     }
-}
-
-/// One operation's routes, the most exact target first, then by name.
-#[derive(Default)]
-struct Rows {
-    all: Vec<Row>,
-    /// The indexes of the rows for each kind, which may be `*`.
-    by_kind: HashMap<String, Vec<usize>>,
-}
-
-impl Rows {
-    fn new(all: Vec<Row>) -> Self {
-        let mut by_kind = HashMap::<_, Vec<_>>::new();
-        for (index, row) in all.iter().enumerate() {
-            let kind = row.route.target.kind.clone();
-            by_kind.entry(kind).or_default().push(index);
-        }
-        Self { all, by_kind }
-    }
-
-    /// Those that may cover a target, in their order, in which any that names a kind comes first.
-    fn near<'a>(&'a self, target: &Target) -> impl Iterator<Item = &'a Row> + use<'a> {
-        let named = self.by_kind.get(&target.kind);
-        let named = named.filter(|_| !target.is_any_kind());
-        let indexes = named.into_iter().chain(self.by_kind.get("*")).flatten();
-        indexes.map(|&index| &self.all[index])
-    }
-}
-
-/// A route, and whose it is.
-#[derive(Clone)]
-pub struct Row {
-    pub plugin: Arc<Plugin>,
-    pub route: Route,
-    /// The plugin that has the same route and an earlier name, and so answers instead.
-    pub lost_to: Option<Arc<str>>,
 }
 
 /// Why a call cannot be routed.
@@ -86,64 +54,57 @@ pub enum Unrouted {
 impl Table {
     pub(super) fn build(mut entries: Vec<Entry>, readiness: Readiness, previous: &Self) -> Self {
         let repeated_names = disown_repeated_names(&mut entries, previous);
-        deference::give_way(&mut entries);
-        let mut rows: [Vec<Row>; 8] = Default::default();
-        for plugin in entries.iter().filter_map(|entry| entry.serving.as_ref()) {
-            for route in &plugin.routes {
-                rows[route.operation as usize].push(Row {
-                    plugin: plugin.clone(),
-                    route: route.clone(),
-                    lost_to: None,
-                });
-            }
-        }
-        for rows in &mut rows {
-            rows.sort_by_cached_key(|row| {
-                (
-                    Reverse(row.route.target.exactness()),
-                    row.plugin.name.clone(),
-                )
-            });
-            let mut winners = HashMap::new();
-            for row in rows
-                .iter_mut()
-                .filter(|row| !row.route.operation.composes())
-            {
-                let winner = winners
-                    .entry(row.route.target.clone())
-                    .or_insert_with(|| row.plugin.name.clone());
-                row.lost_to = Some(winner.clone()).filter(|winner| *winner != row.plugin.name);
-            }
-        }
+        let serving = || entries.iter().flat_map(|entry| &entry.serving);
+        let rows = serving().flat_map(|plugin| {
+            plugin.routes.iter().map(|route| Row {
+                plugin: plugin.clone(),
+                route: route.clone(),
+                lost_to: None,
+                is_idle: false,
+            })
+        });
+        let holds = |it: &&Arc<Plugin>| {
+            it.spec.hold_status_while_unapplied && it.spec.wants(AggregateStatus)
+        };
         let is_absent = |index: &usize| entries[*index].state != State::Loaded;
-        Self {
+        let mut table = Self {
             absent: (0..entries.len()).filter(is_absent).collect(),
+            rows: by_operation(rows),
+            holding: serving().filter(holds).cloned().collect(),
+            withdrawn: Default::default(),
             entries,
-            rows: rows.map(Rows::new),
-            withdrawn: Vec::new(),
             repeated_names,
             readiness,
+        };
+        for index in 0..table.rows.len() {
+            let idle = Vec::from_iter(table.rows[index].all.iter().map(|row| table.is_idle(row)));
+            for (row, is_idle) in table.rows[index].all.iter_mut().zip(idle) {
+                row.is_idle = is_idle;
+            }
         }
+        table
+    }
+
+    fn is_idle(&self, row: &Row) -> bool {
+        let takes_part = |chain: Chain| chain.plugins().any(|it| Arc::ptr_eq(it, &row.plugin));
+        let chain = || self.assemble(&row.route.target, row.route.operation);
+        row.plugin.is_auto() && !chain().is_ok_and(takes_part)
     }
 
     /// Takes over the routes of `previous` that this table lacks and that are still `wanted`.
     pub(super) fn keep_withdrawn(&mut self, previous: &Self, wanted: impl Fn(&Route) -> bool) {
         let lacks = |old: &Route| {
-            let mut rows = self.rows[old.operation as usize].near(&old.target);
-            !rows.any(|row| row.route.target.covers(&old.target))
+            let mut rows = self.rows[old.operation as usize].covering(&old.target);
+            !rows.any(|row| !row.is_idle)
         };
-        let old = previous.rows().chain(&previous.withdrawn);
-        let mut kept: Vec<_> = old
-            .filter(|old| lacks(&old.route) && wanted(&old.route))
-            .cloned()
-            .collect();
-        kept.sort_by_key(|row| Reverse(row.route.target.exactness()));
-        self.withdrawn = kept;
+        let old = previous.rows().chain(previous.withdrawn());
+        let kept = old.filter(|old| lacks(&old.route) && wanted(&old.route));
+        self.withdrawn = by_operation(kept.cloned());
     }
 
     /// The routes that are answered only until Karmada has stopped calling for them.
     pub fn withdrawn(&self) -> impl Iterator<Item = &Row> {
-        self.withdrawn.iter()
+        self.withdrawn.iter().flat_map(|rows| &rows.all)
     }
 
     /// Whether every source has loaded its first plugins or failed to, and none is unfit.
@@ -171,67 +132,93 @@ impl Table {
         &self.entries
     }
 
-    /// Every route, those that lost a tie included.
+    /// Every route, those that lost a tie included, but no guess that has no part in any call.
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().flat_map(|rows| &rows.all)
+        (self.rows.iter().flat_map(|rows| &rows.all)).filter(|row| !row.is_idle)
     }
 
     /// Each plugin that loses something to another, with what it loses.
     pub fn conflicts(&self) -> BTreeSet<(String, String)> {
-        let ties = self.rows().filter_map(
-            |Row {
-                 plugin,
-                 route,
-                 lost_to,
-             }| {
-                let (operation, target, winner) =
-                    (route.operation, &route.target, lost_to.as_ref()?);
-                let loss = format!(
-                    "it lost a tie for {operation} of {target} to {winner}, whose name comes first"
-                );
-                Some((plugin.name.to_string(), loss))
-            },
-        );
+        let ties = self.rows().filter_map(|row| {
+            let (
+                Route {
+                    operation, target, ..
+                },
+                winner,
+            ) = (&row.route, row.lost_to.as_ref()?);
+            let loss = format!(
+                "it lost a tie for {operation} of {target} to {winner}, whose name comes first"
+            );
+            Some((row.plugin.name.to_string(), loss))
+        });
         ties.chain(self.repeated_names.iter().cloned()).collect()
     }
 
-    /// Whether any plugin has dependencies in other namespaces delivered.
+    /// Whether any plugin asks to have dependencies in other namespaces delivered.
     pub fn delivers(&self) -> bool {
-        let mut rows = self.rows().chain(&self.withdrawn);
-        rows.any(|row| row.plugin.additions().delivers)
+        let mut rows = self.rows().chain(self.withdrawn());
+        rows.any(|row| row.plugin.spec.cross_namespace_dependencies == CrossNamespace::Grant)
     }
 
-    /// The plugins that answer a call, in the order in which they run. There is at least one.
-    pub fn route(&self, kind: &Target, operation: Operation) -> Result<Vec<&Row>, Unrouted> {
-        if self.is_starting() {
-            return Err(Unrouted::Starting);
+    /// What answers a call. It has at least one layer.
+    pub fn chain(&self, kind: &Target, operation: Operation) -> Result<Chain<'_>, Unrouted> {
+        match self.is_starting() {
+            true => Err(Unrouted::Starting),
+            false => self.assemble(kind, operation),
         }
-        let mut rows = matching(self.rows[operation as usize].near(kind), kind, operation);
+    }
+
+    fn assemble(&self, kind: &Target, operation: Operation) -> Result<Chain<'_>, Unrouted> {
+        let live = self.rows[operation as usize].candidates(kind, operation);
+        let mut chain = self.layers(kind, operation, &live);
         for entry in self.absent() {
-            absence::allows(entry, kind, operation, &rows)?;
+            absence::allows(entry, kind, operation, &live, &chain)?;
         }
-        if rows.is_empty() {
-            rows = matching(self.withdrawn(), kind, operation);
+        if live.is_empty() {
+            let withdrawn = self.withdrawn[operation as usize].candidates(kind, operation);
+            chain = self.layers(kind, operation, &withdrawn);
         }
-        match rows.is_empty() {
+        match chain.layers.is_empty() {
             true => Err(Unrouted::Unserved),
-            false => Ok(rows),
+            false => Ok(chain),
         }
+    }
+
+    fn layers<'a>(
+        &'a self,
+        kind: &Target,
+        operation: Operation,
+        found: &Candidates<'a>,
+    ) -> Chain<'a> {
+        let aggregator = (operation == InterpretStatus && !found.is_empty()).then(|| {
+            let of = |rows: &'a [Rows; 8]| {
+                rows[AggregateStatus as usize]
+                    .candidates(kind, AggregateStatus)
+                    .first()
+            };
+            Some(&of(&self.rows).or_else(|| of(&self.withdrawn))?.plugin)
+        });
+        let mut chain = Chain::new((kind, operation), found, aggregator.flatten());
+        // A plugin that has no aggregation of its own holds that of whatever lies beneath it.
+        let holds = |plugin: &Arc<Plugin>| {
+            let mut own = plugin.routes.iter().filter(|it| it.target.covers(kind));
+            plugin.adds
+                && own.clone().next().is_some()
+                && !own.any(|it| it.operation == operation && it.offer.is_some())
+        };
+        chain.holds_status = operation == AggregateStatus
+            && (chain
+                .plugins()
+                .any(|it| it.spec.hold_status_while_unapplied)
+                || self.holding.iter().any(holds));
+        chain
     }
 }
 
-fn matching<'a>(
-    rows: impl Iterator<Item = &'a Row>,
-    kind: &Target,
-    operation: Operation,
-) -> Vec<&'a Row> {
-    let rows = rows.filter(|row| row.route.operation == operation && row.route.target.covers(kind));
-    let most = if operation.composes() { usize::MAX } else { 1 };
-    let mut rows: Vec<_> = rows.take(most).collect();
-    // The sort is stable, so each plugin keeps its most exact route.
-    rows.sort_by_key(|row| &row.plugin.name);
-    rows.dedup_by_key(|row| &row.plugin.name);
-    rows
+fn by_operation(rows: impl Iterator<Item = Row>) -> [Rows; 8] {
+    let mut all: [Vec<Row>; 8] = Default::default();
+    rows.for_each(|row| all[row.route.operation as usize].push(row));
+    all.map(Rows::new)
 }
 
 /// Of several plugins with one name, the one that was serving goes on, or else the first.
@@ -253,7 +240,7 @@ fn disown_repeated_names(entries: &mut [Entry], previous: &Table) -> BTreeSet<(S
         let owner = &owners[&entry.name];
         if *owner != entry.origin {
             entry.claims = Claims::default();
-            let missed = (entry.serving.take()).filter(|it| it.derivation().is_none());
+            let missed = (entry.serving.take()).filter(|it| !it.is_auto());
             for route in missed.iter().flat_map(|it| &it.routes) {
                 entry.claims.add(route.target.clone(), route.operation);
             }

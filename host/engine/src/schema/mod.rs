@@ -21,7 +21,15 @@ use crate::routing::Table;
 /// The kinds whose schemas some plugin needs. Each names its group.
 pub fn wanted(table: &Table) -> BTreeSet<Target> {
     let serving = table.entries().iter().flat_map(|entry| &entry.serving);
-    serving.flat_map(|it| wanted_by(it)).cloned().collect()
+    let awaited = table.absent().flat_map(|entry| &entry.claims.retained);
+    let awaited = awaited.filter(|target| names_a_group(target));
+    (serving.flat_map(|it| wanted_by(it)).chain(awaited))
+        .cloned()
+        .collect()
+}
+
+fn names_a_group(target: &Target) -> bool {
+    target.group_and_version().0 != "*"
 }
 
 /// Those that one needs. Rules for every group are meant to miss in most kinds.
@@ -29,6 +37,7 @@ pub fn wanted_by(plugin: &Plugin) -> BTreeSet<&Target> {
     let mut sections = plugin.spec.config.iter().flat_map(|config| config.keys());
     let has_paths = plugin.spec.module == "builtin:rules"
         && sections.any(|section| section != "health" && section != "status");
-    let targets = plugin.routes.iter().map(|route| &route.target);
-    (targets.filter(|target| has_paths && target.group_and_version().0 != "*")).collect()
+    let hooks = plugin.routes.iter().filter(|route| route.offer.is_some());
+    let targets = hooks.map(|route| &route.target);
+    (targets.filter(|target| has_paths && names_a_group(target))).collect()
 }

@@ -28,3 +28,11 @@ pub fn schemas(document: &Value, target: &Target) -> Kinds {
     }
     kinds
 }
+
+/// The path below which an API server has a document for each version of a group.
+pub fn folder(group: &str) -> String {
+    match group {
+        "" => "/openapi/v3/api".into(),
+        group => format!("/openapi/v3/apis/{group}"),
+    }
+}

@@ -67,6 +67,12 @@ impl Known {
         self.0.iter().all(|found| found.sought.contains(target))
     }
 
+    /// Whether a source has a schema for a target, which is then not from our own copy.
+    pub fn is_given(&self, target: &Target) -> bool {
+        let mut kinds = self.0.iter().flat_map(|found| found.kinds.keys());
+        kinds.any(|kind| target.covers(kind))
+    }
+
     /// The schemas of the kinds that a target covers.
     pub fn of(&self, target: &Target) -> Kinds {
         let found = self.0.iter().flat_map(|found| &found.kinds);

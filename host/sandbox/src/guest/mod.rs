@@ -32,8 +32,6 @@ pub struct Guest {
     pub offers: Vec<Offer>,
     /// The interfaces that the component imports.
     pub imports: Vec<String>,
-    /// Whatever its loader keeps with it.
-    pub attachment: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) queue: Queue,
@@ -99,15 +97,21 @@ impl Guest {
         matches!(self.start, Start::From(_))
     }
 
-    /// Asks one of the guest's offers a question, in a fresh instance.
+    /// Asks one of the guest's offers a question, in a fresh instance. What the guest logs about
+    /// an object that `is_secret` is dropped, except in an author's sandbox.
     pub async fn call(
         self: &Arc<Self>,
         offer: u32,
         object: Json,
         question: Question,
+        is_secret: bool,
     ) -> Result<Reply, Fault> {
+        let manner = match is_secret {
+            true => Manner::Unlogged,
+            false => Manner::Usual,
+        };
         match &self.rehearsal {
-            None => self.attempt(offer, object, question, Manner::Usual).await,
+            None => self.attempt(offer, object, question, manner).await,
             Some(own) => Box::pin(rehearsal::call(self, own, offer, object, question)).await,
         }
     }
@@ -157,7 +161,7 @@ impl Guest {
 
     fn start_in(&self, manner: &Manner) -> &Start {
         match (manner, &self.rehearsal) {
-            (Manner::Usual, _) | (_, None) => &self.start,
+            (Manner::Usual | Manner::Unlogged, _) | (_, None) => &self.start,
             (_, Some(rehearsal)) => &rehearsal.anew,
         }
     }

@@ -25,8 +25,10 @@ use kube::api::ListParams;
 use serde_json::json;
 use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use wasmada_core::manifest::CrossNamespace;
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
+use wasmada_engine::grants::{Known, Owner};
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::plugin::Plugin;
 use wasmada_engine::retry::Pace;
@@ -178,7 +180,7 @@ impl Deliverer {
         let bindings = term.bindings.get_or_insert_with(start).listed().await;
         let bindings = Binding::all(&*bindings.context("cannot list the bindings")?);
 
-        let queries = self.queries(&bindings);
+        let queries = self.queries(&bindings, &grants);
         let engine = (cluster, &self.interpreter);
         let answers = term
             .answers
@@ -197,7 +199,7 @@ impl Deliverer {
     }
 
     /// The owners that have something delivered, or may want that, and that a plugin answers for.
-    fn queries(&self, bindings: &BTreeMap<Key, Binding>) -> BTreeMap<Key, Query> {
+    fn queries(&self, bindings: &BTreeMap<Key, Binding>, grants: &Known) -> BTreeMap<Key, Query> {
         let ours = bindings.values().filter(|binding| binding.is_ours);
         let served = BTreeSet::from_iter(ours.flat_map(|binding| binding.entries.keys()));
         let (table, mut kinds) = (self.interpreter.registry.table(), BTreeMap::new());
@@ -208,8 +210,17 @@ impl Deliverer {
         let each = owners.filter_map(|(key, Binding { template, .. })| {
             let plugins = kinds.entry(&template.kind);
             let plugins = plugins.or_insert_with(|| self.answerers(&table, &template.kind));
-            let plugins = plugins.as_ref()?;
-            let delivers = plugins.iter().any(|plugin| plugin.additions().delivers);
+            let (plugins, may_deliver) = plugins.as_ref()?;
+            let asks =
+                |it: &Arc<Plugin>| it.spec.cross_namespace_dependencies == CrossNamespace::Grant;
+            // Every custom kind has guesses, so an owner is read for those only if a grant is for it.
+            let (kind, namespace) = (&template.kind, &*template.namespace);
+            let is_admitted = || {
+                grants
+                    .all()
+                    .any(|it| grants.admits(it, Owner { kind, namespace }))
+            };
+            let delivers = plugins.iter().any(asks) || *may_deliver && is_admitted();
             (delivers || served.contains(key)).then(|| {
                 let (template, plugins) = (template.clone(), plugins.clone());
                 (key.clone(), Query { template, plugins })
@@ -218,18 +229,19 @@ impl Deliverer {
         each.collect()
     }
 
-    /// The plugins that Karmada asks for a kind's dependencies, unless that is in doubt.
-    fn answerers(&self, table: &Table, kind: &Target) -> Option<Vec<Arc<Plugin>>> {
+    /// The plugins that Karmada asks for a kind's dependencies and whether they may have some
+    /// delivered, unless that is in doubt.
+    fn answerers(&self, table: &Table, kind: &Target) -> Option<(Vec<Arc<Plugin>>, bool)> {
         let (target, operation) = (kind.clone(), Operation::InterpretDependency);
-        let rows = table.route(kind, operation).ok()?;
+        let chain = table.chain(kind, operation).ok()?;
         let (scripts, hooks) = (self.customizations.objects()?, self.webhooks.objects()?);
         let is_hidden =
             !shadows::over(&[Pair { target, operation }].into(), &scripts, &hooks).is_empty();
         // Another leader may have acted on the version that is still loading here.
         let is_behind = table.absent().any(|entry| {
-            entry.state == State::Loading && rows.iter().any(|row| *row.plugin.name == entry.name)
+            entry.state == State::Loading && chain.plugins().any(|it| *it.name == entry.name)
         });
-        (!is_hidden && !is_behind).then(|| rows.iter().map(|row| row.plugin.clone()).collect())
+        (!is_hidden && !is_behind).then(|| (chain.plugins().cloned().collect(), chain.delivers()))
     }
 
     /// A refusal is a trouble of that object alone.

@@ -95,6 +95,7 @@ impl World {
             now: (Instant::now(), Timestamp::now()),
             plugins: [("p".into(), Arc::new(self.plugin.clone()))].into(),
             webhooks: self.webhooks.iter().map(ours).collect(),
+            other_rules: Vec::new(),
             customizations: Arc::default(),
             copies: self.copies.clone(),
             table: registry.table(),

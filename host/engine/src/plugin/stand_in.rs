@@ -1,0 +1,125 @@
+//! The modules that stand in for Karmada's own interpreters, beneath a plugin that takes their calls:
+//! `builtin:kubernetes` for its Go, and the catalog for its bundled Lua. The binary carries them all.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use wasmada_core::karmada::{self, By};
+use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
+use wasmada_core::target::Target;
+use wasmada_fetch::source::Module;
+use wasmada_sandbox::Guest;
+
+use super::Route;
+use super::deferred::{Deferred, Setting};
+
+/// One such module.
+pub struct StandIn {
+    /// How a manifest names it.
+    pub reference: &'static str,
+    /// How the groups of its kinds end.
+    family: &'static str,
+    wasm: &'static [u8],
+    module: OnceLock<Module>,
+}
+
+macro_rules! catalog {
+    ($name:literal, $family:literal) => {
+        StandIn {
+            reference: concat!("catalog:", $name),
+            family: $family,
+            wasm: include_bytes!(concat!("../../../builtin/catalog/", $name, ".wasm")),
+            module: OnceLock::new(),
+        }
+    };
+}
+
+pub(super) static KUBERNETES_WASM: &[u8] = include_bytes!("../../../builtin/kubernetes.wasm");
+
+pub(super) static KUBERNETES: StandIn = StandIn {
+    reference: "builtin:kubernetes",
+    family: "",
+    wasm: KUBERNETES_WASM,
+    module: OnceLock::new(),
+};
+
+pub(super) static CATALOG: [StandIn; 9] = [
+    catalog!("argo", "argoproj.io"),
+    catalog!("flink", "flink.apache.org"),
+    catalog!("flux", "fluxcd.io"),
+    catalog!("kruise", "kruise.io"),
+    catalog!("kubeflow", "kubeflow.org"),
+    catalog!("kyverno", "kyverno.io"),
+    catalog!("ray", "ray.io"),
+    catalog!("spark", "sparkoperator.k8s.io"),
+    catalog!("volcano", "volcano.sh"),
+];
+
+impl StandIn {
+    /// The one for a pair that Karmada interprets by itself.
+    pub fn of(kind: &Target, operation: Operation) -> Option<&'static Self> {
+        match karmada::interprets(kind, operation) {
+            Some(By::Native) => Some(&KUBERNETES),
+            Some(By::BundledLua) => {
+                let group = kind.group_and_version().0;
+                CATALOG.iter().find(|it| group.ends_with(it.family))
+            }
+            // It has a report of its own for each kind that it aggregates.
+            None => (operation == InterpretStatus
+                && karmada::interprets(kind, AggregateStatus) == Some(By::Native))
+            .then_some(&KUBERNETES),
+        }
+    }
+
+    /// The one of the catalog that a reference names.
+    pub(super) fn in_catalog(reference: &str) -> Option<&'static Self> {
+        CATALOG.iter().find(|it| it.reference == reference)
+    }
+
+    /// Whether a plugin's module is one of them, under any name.
+    pub(super) fn is_one(reference: &str, wasm: &[u8]) -> bool {
+        Self::all().any(|it| it.reference == reference || it.wasm == wasm)
+    }
+
+    fn all() -> impl Iterator<Item = &'static Self> {
+        CATALOG.iter().chain([&KUBERNETES])
+    }
+
+    /// Its module, which is hashed once.
+    pub(crate) fn module(&self) -> &Module {
+        self.module.get_or_init(|| Module::new(self.wasm))
+    }
+}
+
+/// One plugin's guests of them, in the order of [`StandIn::all`].
+pub(super) struct Guests {
+    setting: Setting,
+    all: [Deferred; CATALOG.len() + 1],
+}
+
+impl Guests {
+    pub(super) fn new(setting: Setting) -> Self {
+        Self {
+            setting: setting.with_default_limits_at_least(),
+            all: Default::default(),
+        }
+    }
+
+    pub(super) async fn guest(&self, stand_in: &StandIn) -> Result<&Arc<Guest>> {
+        let mut all = StandIn::all().zip(&self.all);
+        let (_, guest) = (all.find(|(it, _)| std::ptr::eq(*it, stand_in))).expect("it is one");
+        let guest = guest.get(&self.setting, stand_in.module(), "{}").await;
+        guest.with_context(|| format!("{} did not load", stand_in.reference))
+    }
+
+    /// Loads those for the kinds that some routes name, so that no call waits for a compiler.
+    /// Under a wildcard, most are never needed.
+    pub(super) async fn prepare(&self, routes: &[&Route]) -> Result<()> {
+        for route in routes {
+            if let Some(stand_in) = StandIn::of(&route.target, route.operation) {
+                self.guest(stand_in).await?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! One operation's routes, and those of them that have a say in a call.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+
+use crate::plugin::{Layer, Plugin, Route};
+
+/// A route, and whose it is.
+#[derive(Clone)]
+pub struct Row {
+    pub plugin: Arc<Plugin>,
+    pub route: Route,
+    /// The plugin that has the same route and an earlier name, and so answers instead.
+    pub lost_to: Option<Arc<str>>,
+    /// Whether it is a guess that others have left no part in any call.
+    pub(super) is_idle: bool,
+}
+
+impl Row {
+    pub(super) fn layer(&self) -> Option<Layer<'_>> {
+        Layer::own(&self.plugin, &self.route)
+    }
+
+    /// Whether it competes for its calls. A guess gives way, and so does a route without a hook.
+    fn competes(&self) -> bool {
+        self.route.offer.is_some() && !self.plugin.is_auto()
+    }
+}
+
+/// The most exact target first, then by name.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub all: Vec<Row>,
+    /// The indexes of the rows for each kind, which may be `*`.
+    by_kind: HashMap<String, Vec<usize>>,
+}
+
+impl Rows {
+    pub(super) fn new(mut all: Vec<Row>) -> Self {
+        all.sort_by_cached_key(|row| {
+            let exactness = row.route.target.exactness();
+            (Reverse(exactness), row.plugin.name.clone())
+        });
+        let (mut by_kind, mut winners) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        for (index, row) in all.iter_mut().enumerate() {
+            let (target, plugin) = (&row.route.target, &row.plugin);
+            by_kind.entry(target.kind.clone()).or_default().push(index);
+            if row.competes() && !row.route.operation.composes() {
+                let winner = winners.entry(target.clone()).or_insert(plugin.clone());
+                let has_lost = winner.name != plugin.name && !(winner.adds && plugin.is_base);
+                row.lost_to = has_lost.then(|| winner.name.clone());
+            }
+        }
+        Self { all, by_kind }
+    }
+
+    /// Those that cover a target, in their order, in which any that names a kind comes first.
+    pub(super) fn covering<'a>(&'a self, target: &Target) -> impl Iterator<Item = &'a Row> {
+        let named = self.by_kind.get(&target.kind);
+        let named = named.filter(|_| !target.is_any_kind());
+        let indexes = named.into_iter().chain(self.by_kind.get("*")).flatten();
+        (indexes.map(|&index| &self.all[index])).filter(|row| row.route.target.covers(target))
+    }
+
+    pub(super) fn candidates(&self, kind: &Target, operation: Operation) -> Candidates<'_> {
+        let mut found = Candidates::default();
+        for row in self.covering(kind) {
+            if row.plugin.is_auto() {
+                found.guess.get_or_insert(row);
+            } else if row.route.offer.is_none() {
+                found.hookless.get_or_insert(row);
+            } else {
+                if row.plugin.is_base {
+                    found.applied_base.get_or_insert(row);
+                }
+                if operation.composes() || found.winners.is_empty() {
+                    found.winners.push(row);
+                }
+            }
+        }
+        // The sort is stable, so each plugin keeps its most exact route.
+        found.winners.sort_by_key(|row| &row.plugin.name);
+        found.winners.dedup_by_key(|row| &row.plugin.name);
+        found
+    }
+}
+
+/// The rows that have a say in one call.
+#[derive(Default)]
+pub(super) struct Candidates<'a> {
+    /// Those whose hooks answer: all of them by name where the operation composes, or else the best.
+    pub winners: Vec<&'a Row>,
+    /// One that has no hook, and is there for what lies beneath its plugin.
+    pub hookless: Option<&'a Row>,
+    /// `builtin:kubernetes` or one of the catalog, where it is a plugin of its own.
+    pub applied_base: Option<&'a Row>,
+    /// That of the first `builtin:auto`.
+    pub guess: Option<&'a Row>,
+}
+
+impl<'a> Candidates<'a> {
+    /// The row that the call is first of all for, other than a guess.
+    pub(super) fn first(&self) -> Option<&'a Row> {
+        self.winners.first().copied().or(self.hookless)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.first().or(self.guess).is_none()
+    }
+}

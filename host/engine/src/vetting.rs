@@ -1,0 +1,36 @@
+//! The last step of a new version: its Retain paths are checked before it takes a call.
+//!
+//! With a path that its kind lacks, a plugin would let Karmada overwrite the field that was meant.
+
+use std::time::Duration;
+
+use anyhow::anyhow;
+use tokio::time::timeout;
+
+use crate::advice;
+use crate::lifecycle::{Failure, Reason};
+use crate::plugin::{Claims, Plugin};
+use crate::schema::{self, Known, Schemas};
+
+/// How long the sources of schemas get to look. The load is tried again afterwards.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Its source must have published the plugin's claims, from which the sources of schemas learn
+/// what to look for.
+pub async fn vet(plugin: &Plugin, schemas: &Schemas) -> Result<(), Failure> {
+    let (retained, mut changes) = (Claims::of(&plugin.spec).retained, schemas.changes());
+    let mut awaited = schema::wanted_by(plugin);
+    awaited.retain(|target| retained.contains(target));
+    let is_settled = |known: &Known| awaited.iter().all(|target| known.is_settled(target));
+    let settled = async {
+        changes
+            .wait_for(is_settled)
+            .await
+            .map(|known| known.clone())
+    };
+    let Ok(Ok(known)) = timeout(PATIENCE, settled).await else {
+        let cause = anyhow!("the schemas of its kinds cannot be read, to check config.retain");
+        return Err(Reason::FetchFailed.because(cause));
+    };
+    advice::vet(plugin, &known).map_err(Failure::of_path)
+}

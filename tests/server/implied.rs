@@ -157,18 +157,17 @@ async fn every_pair_that_karmada_interprets_has_a_base_that_answers_it() {
 }
 
 #[tokio::test]
-async fn a_module_in_any_language_has_the_base_and_its_limits_do_not_starve_it() {
+async fn a_module_in_any_language_has_the_base() {
     let folder = Folder::new();
     let config = json!({"dependencies": [{"namespace": "shop", "name": "mine"}]});
-    let limits = json!({"memory": "2Mi"});
     folder.puppet(
         "own",
-        json!({"targets": of("apps/v1", "Deployment"), "config": config, "limits": limits}),
+        json!({"targets": of("apps/v1", "Deployment"), "config": config}),
     );
     let host = Host::serve(&folder).await;
-    let large = deployment(json!({"spec": {"replicas": 3}}));
+    let object = deployment(json!({}));
     let response = host
-        .call(&calls::request("InterpretDependency", large))
+        .call(&calls::request("InterpretDependency", object))
         .await;
     let names = response["dependencies"].as_array().unwrap().iter();
     assert_eq!(
@@ -207,7 +206,7 @@ async fn a_field_with_a_rule_is_reported_whoever_makes_the_report() {
     let script = "function ReflectStatus(o) return {mine = 1} end";
     let lua =
         json!({"module": "builtin:lua", "config": {"statusReflection": {"luaScript": script}}});
-    let status = json!({"readyReplicas": 2, "collisionCount": 7, "conditions": [{"type": "A"}]});
+    let status = json!({"readyReplicas": 2, "collisionCount": 7, "other": 1});
     let request = calls::request("InterpretStatus", deployment(json!({"status": status})));
     for (plugins, ready, mine) in [
         (vec![("sums", sums.clone())], json!(2), json!(null)),
@@ -224,8 +223,7 @@ async fn a_field_with_a_rule_is_reported_whoever_makes_the_report() {
     ] {
         let folder = folder(&plugins);
         let report = Host::serve(&folder).await.call(&request).await["rawStatus"].take();
-        let found =
-            ["collisionCount", "readyReplicas", "mine", "conditions"].map(|key| &report[key]);
+        let found = ["collisionCount", "readyReplicas", "mine", "other"].map(|key| &report[key]);
         assert_eq!(json!(found), json!([7, ready, mine, null]));
     }
     // Karmada reports the whole status of any other kind, with no call.

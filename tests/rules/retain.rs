@@ -255,3 +255,69 @@ retain:
                   here, self.spec.floor is missing, member.spec.size is a number";
     rules.fails(&request("", "size: 5"), wanted).await;
 }
+
+#[tokio::test]
+async fn items_with_names_are_paired_by_them_and_not_by_position() {
+    let rules = "retain: [{path: 'spec.list[*].value'}, {path: 'spec.tokens[*].name'}]";
+    let rules = Rules::new(rules).await;
+    for [ours, theirs, wanted] in [
+        [
+            "list: [{name: app, value: 1}]",
+            "list: [{name: proxy, value: 9}, {name: app, value: 2}]",
+            "list: [{name: app, value: 2}]",
+        ],
+        [
+            "list: [{name: new}]",
+            "list: [{name: old, value: 2}]",
+            "list: [{name: new}]",
+        ],
+        [
+            "list: [{}, {name: a}]",
+            "list: [{name: proxy, value: 9}, {name: a, value: 1}, {value: 2}]",
+            "list: [{value: 2}, {name: a, value: 1}]",
+        ],
+        [
+            "list: [{}]",
+            "list: [{name: defaulted, value: 2}]",
+            "list: [{value: 2}]",
+        ],
+        [
+            "list: [{groupName: a}]",
+            "list: [{groupName: b, value: 9}, {groupName: a, value: 2}]",
+            "list: [{groupName: a, value: 2}]",
+        ],
+        [
+            "list: [{metadata: {name: a}}]",
+            "list: [{metadata: {name: b}, value: 9}, {metadata: {name: a}, value: 2}]",
+            "list: [{metadata: {name: a}, value: 2}]",
+        ],
+        [
+            "list: [{className: fast}]",
+            "list: [{className: local, value: 2}]",
+            "list: [{className: fast, value: 2}]",
+        ],
+        [
+            "tokens: [{name: a}]",
+            "tokens: [{name: a-x7}]",
+            "tokens: [{name: a-x7}]",
+        ],
+    ] {
+        let retained = rules.patched(&request(ours, theirs)).await;
+        assert_eq!(
+            retained,
+            request(wanted, "")["object"],
+            "{ours} with {theirs}"
+        );
+    }
+    for (ours, theirs) in [
+        (
+            "list: [{}]",
+            "list: [{name: proxy, value: 9}, {name: app, value: 2}]",
+        ),
+        ("tokens: [{name: a}]", "tokens: [{name: b}, {name: a-x7}]"),
+    ] {
+        rules
+            .fails(&request(ours, theirs), "it has no name to go by")
+            .await;
+    }
+}

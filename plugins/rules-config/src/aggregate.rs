@@ -49,7 +49,9 @@ pub enum Combine<E> {
     Any,
     First,
     Agreed,
-    Union,
+    Union {
+        max_items: Option<usize>,
+    },
     /// The known values, worst first. `"*"` stands for all others.
     Worst(Vec<Json>),
     Phase {
@@ -136,7 +138,7 @@ impl<E: Expression> Combine<E> {
             "any" => Self::Any,
             "first" => Self::First,
             "agreed" => Self::Agreed,
-            "union" => Self::Union,
+            "union" => Self::read_union(no_options)?,
             "conditions" => Self::read_conditions(no_options)?,
             "generation" => Self::read_generation(no_options)?,
             "phase" => Self::read_phase(no_options)?,
@@ -153,6 +155,7 @@ impl<E: Expression> Combine<E> {
             "phase",
             "generation",
             "auto",
+            "union",
             "cel",
         ]
         .into_iter();
@@ -167,6 +170,7 @@ impl<E: Expression> Combine<E> {
             "phase" => Self::read_phase(options),
             "generation" => Self::read_generation(options),
             "auto" => Self::read_auto(options),
+            "union" => Self::read_union(options),
             _ => {
                 let variables = &["values", "members", "self"];
                 strict::expression(options, variables, Gives::Value).map(Self::Cel)
@@ -193,9 +197,11 @@ impl<E: Expression> Combine<E> {
     }
 
     fn read_auto(options: Field) -> Result<Self> {
-        strict::only_keys(options, &["maxItems"])?;
-        let max_items = options.key("maxItems").count()?.map(|most| most as usize);
-        Ok(Self::Auto { max_items })
+        max_items(options).map(|max_items| Self::Auto { max_items })
+    }
+
+    fn read_union(options: Field) -> Result<Self> {
+        max_items(options).map(|max_items| Self::Union { max_items })
     }
 
     fn read_worst(values: Field) -> Result<Self> {
@@ -248,6 +254,11 @@ impl<E: Expression> Combine<E> {
             unknown: options.key("unknown").str()?.map(Into::into),
         }))
     }
+}
+
+fn max_items(options: Field) -> Result<Option<usize>> {
+    strict::only_keys(options, &["maxItems"])?;
+    Ok(options.key("maxItems").count()?.map(|most| most as usize))
 }
 
 fn unknown(rule: Field) -> wasmada_values::Error {

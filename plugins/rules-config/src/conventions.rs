@@ -106,6 +106,22 @@ pub fn is_message(name: &Words) -> bool {
     name.ends(&["description", "details", "message", "msg", "reason"])
 }
 
+/// Whether a list of this name says where something can be reached. Each member has its own.
+pub fn is_addresses(name: &Words) -> bool {
+    #[rustfmt::skip]
+    let ends = [
+        "address", "addresses", "eips", "hostnames", "ingress", "ips", "uris", "urls", "vips",
+    ];
+    name.ends(&ends)
+}
+
+/// Whether a whole number of this name is of those that are in order, as against those wanted.
+pub fn counts_ready(name: &Words) -> bool {
+    name.has(&["ready", "available", "healthy", "updated"])
+        && !name.has(&["not", "non", "un", "desired", "expected"])
+        && counts(name) == Some(true)
+}
+
 /// Whether a field at the top of a status is the generation that the controller has acted on.
 pub fn is_observed_generation(name: &str) -> bool {
     let ends = name.ends_with("Generation") || name.ends_with("_generation");

@@ -49,7 +49,7 @@ impl PodPart {
     }
 }
 
-/// The kinds that `kindFrom` follows. Those of other groups may be cluster-scoped, or be what an
+/// The kinds that `kindFrom` follows unless a rule lists its own. Those of other groups may be cluster-scoped, or be what an
 /// object acts on.
 pub const CORE_KINDS: [&str; 4] = [
     "Secret",
@@ -60,18 +60,53 @@ pub const CORE_KINDS: [&str; 4] = [
 
 /// The objects that a reference stands for. Its paths begin at the reference.
 pub struct Target {
-    /// Their `apiVersion`.
-    pub api_version: String,
-    /// Their `kind`. It is empty if only the reference tells.
-    pub kind: String,
+    /// Their kind, unless only the reference tells.
+    pub kind: Option<Kind>,
     /// Where a reference names its own kind.
     pub kind_from: Option<Path>,
+    /// Those that it may name there. Of two with one name, the first needs no group.
+    pub kinds: Vec<Kind>,
     /// Which of that kind.
     pub by: By,
     /// Where they are, if not beside the owner.
     pub namespace: Option<Path>,
     /// Whether they are in no namespace.
     pub cluster_scoped: bool,
+}
+
+/// A version of a kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind {
+    /// As in `v1` or `apps/v1`.
+    pub api_version: String,
+    /// As in `Secret`.
+    pub name: String,
+}
+
+impl Kind {
+    /// Whether a reference that gives this name, and perhaps a [group](group_of), is to it.
+    pub fn answers_to(&self, name: &str, group: Option<&str>) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+            && group.is_none_or(|group| group == group_in(&self.api_version))
+    }
+}
+
+/// The API group that a reference gives, if any. Kubernetes' own is `core`.
+pub fn group_of(reference: Field<'_>) -> Result<Option<&str>> {
+    for key in ["group", "apiGroup", "apiVersion"] {
+        if let Some(said) = reference.key(key).name()? {
+            return Ok(Some(group_in(said)));
+        }
+    }
+    Ok(None)
+}
+
+fn group_in(api_version: &str) -> &str {
+    match api_version.split_once('/') {
+        Some((group, _)) => group,
+        None if api_version == "v1" => "core",
+        None => api_version,
+    }
 }
 
 /// How a reference picks objects.
@@ -102,6 +137,7 @@ fn read_rule<E: Expression>(rule: Field) -> Result<Rule<E>> {
         "podSpec",
         "containers",
         "volumes",
+        "kinds",
     ];
     strict::only_keys(rule, &keys)?;
     let test = strict::test(rule.key("if"), &["self", "ref"])?;
@@ -136,15 +172,39 @@ fn read_rule<E: Expression>(rule: Field) -> Result<Rule<E>> {
 }
 
 impl Target {
+    /// The kind of a reference, unless it names one that is not followed.
+    pub fn kind_of(&self, reference: Field) -> Result<Option<&Kind>> {
+        let Some(path) = &self.kind_from else {
+            return Ok(self.kind.as_ref());
+        };
+        let (own, group) = (reference.at(path).name()?, group_of(reference)?);
+        let default = self.kind.as_ref().filter(|_| own.is_none());
+        let name = own.or(default.map(|kind| &*kind.name)).unwrap_or_default();
+        let mut kinds = default.into_iter().chain(&self.kinds);
+        Ok(kinds.find(|kind| kind.answers_to(name, group)))
+    }
+
     fn read(rule: Field) -> Result<Self> {
         let kind_from = Path::read_single(rule, "kindFrom")?;
         let read = |key, example, default: &str| match kind_from {
             Some(_) if !rule.key(key).exists() => Ok(default.into()),
             _ => type_name(rule, key, example),
         };
-        let target = Self {
+        let kind = Kind {
             api_version: read("apiVersion", "v1 or apps/v1", "v1")?,
-            kind: read("kind", "ConfigMap", "")?,
+            name: read("kind", "ConfigMap", "")?,
+        };
+        let (is_core, listed) = (kind.api_version == "v1", rule.key("kinds"));
+        let core = |name: &str| Kind {
+            api_version: "v1".into(),
+            name: name.into(),
+        };
+        let target = Self {
+            kind: Some(kind).filter(|kind| !kind.name.is_empty()),
+            kinds: match (listed.exists(), &kind_from) {
+                (false, Some(_)) => CORE_KINDS.map(core).into(),
+                _ => listed.items()?.map(listed_kind).collect::<Result<_>>()?,
+            },
             kind_from,
             by: match Path::read_optional(rule, "labelSelector")? {
                 None => By::Name(Path::read(rule, "name")?),
@@ -153,9 +213,13 @@ impl Target {
             namespace: Path::read_single(rule, "namespace")?,
             cluster_scoped: strict::flag(rule, "clusterScoped")?,
         };
-        let is_core = target.api_version == "v1" && !target.cluster_scoped;
         let fault = match target.by {
-            _ if target.kind_from.is_some() && !is_core => {
+            _ if listed.exists() && (target.kind_from.is_none() || target.cluster_scoped) => {
+                "has kinds, which lists the namespaced kinds that kindFrom may name"
+            }
+            _ if target.kind_from.is_some()
+                && (target.cluster_scoped || !is_core && !listed.exists()) =>
+            {
                 "has kindFrom, which is for namespaced kinds of the apiVersion v1"
             }
             _ if target.cluster_scoped && target.namespace.is_some() => {
@@ -171,6 +235,14 @@ impl Target {
         };
         Err(rule.error(fault))
     }
+}
+
+fn listed_kind(item: Field) -> Result<Kind> {
+    strict::only_keys(item, &["apiVersion", "kind"])?;
+    Ok(Kind {
+        api_version: type_name(item, "apiVersion", "v1 or apps/v1")?,
+        name: type_name(item, "kind", "ConfigMap")?,
+    })
 }
 
 /// These two stand among paths and resemble a target's, but are neither paths nor patterns.

@@ -19,7 +19,7 @@ mod strict;
 
 use wasmada_values::{Json, Result, bail, object};
 
-pub use health::Health;
+pub use health::{AutoHealth, Health, NO_STATUS};
 pub use mentions::{Mention, Root, Shape};
 pub use path::{Path, Step, items, leading_keys};
 pub use selector::Selector;

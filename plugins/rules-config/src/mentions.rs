@@ -139,7 +139,7 @@ impl<E> Combine<E> {
             Self::Sum { .. } | Self::Min | Self::Max => Shape::Amount,
             Self::All | Self::Any => Shape::Boolean,
             Self::First | Self::Agreed | Self::Auto { .. } | Self::Cel(_) => Shape::Any,
-            Self::Union => Shape::List,
+            Self::Union { .. } => Shape::List,
             Self::Worst(_) => Shape::Scalar,
             Self::Phase { .. } => Shape::String,
             Self::Conditions(_) => Shape::Conditions,

@@ -1,7 +1,9 @@
 //! `dependencies`: the objects that an object names.
 
+use std::collections::HashSet;
+
 use wasmada_rules_config::Selector;
-use wasmada_rules_config::dependencies::{By, CORE_KINDS, Named, PodPart, Rule, Target};
+use wasmada_rules_config::dependencies::{By, Named, PodPart, Rule, Target};
 use wasmada_sdk::LabelSelector;
 use wasmada_sdk::prelude::*;
 
@@ -15,6 +17,8 @@ pub fn find(rules: &[Rule<Cel>], owner: &Json) -> Result<Vec<Dependency>> {
             Err(_) if rule.guess => continue,
             places => places?,
         };
+        let test = rule.test.as_ref().filter(|_| !places.is_empty());
+        let test = test.map(|test| test.given(owner));
         for place in places {
             let mut named = match &rule.named {
                 Named::Target(target) => referred(target, owner, place),
@@ -24,10 +28,10 @@ pub fn find(rules: &[Rule<Cel>], owner: &Json) -> Result<Vec<Dependency>> {
                 named = Ok(named.into_iter().flatten().filter(is_plausible).collect());
             }
             // `if` is not asked about a place that names nothing, and it can excuse a faulty one.
-            if let (Some(test), Some(reference)) = (&rule.test, place.get())
+            if let (Some(test), Some(reference)) = (&test, place.get())
                 && !named.as_ref().is_ok_and(Vec::is_empty)
             {
-                match test.holds(&[owner, reference]) {
+                match test.holds(&[reference]) {
                     Ok(true) => {}
                     Ok(false) => continue,
                     Err(why) => bail!("dependencies[{position}].if {why}"),
@@ -42,7 +46,10 @@ pub fn find(rules: &[Rule<Cel>], owner: &Json) -> Result<Vec<Dependency>> {
 fn of_pod(part: PodPart, owner: &Json, place: Field) -> Result<Vec<Dependency>> {
     let mut found = References::default();
     match part {
-        PodPart::Template => return pod::dependencies(owner, pod_template(place)?),
+        PodPart::Template => {
+            let mounted = without_replaced_volumes(owner, pod_template(place)?)?;
+            return pod::dependencies(owner, mounted.as_ref().map_or(place, Field::new));
+        }
         PodPart::Spec => found.pod(place)?,
         PodPart::Containers => found.containers(place)?,
         PodPart::Volumes => found.volumes(place)?,
@@ -52,6 +59,34 @@ fn of_pod(part: PodPart, owner: &Json, place: Field) -> Result<Vec<Dependency>> 
         true => Ok(found),
         false => Err(place.error("names objects, but the object has no namespace to find them in")),
     }
+}
+
+/// In a kind that is shaped like a StatefulSet, a claim template replaces the volume of its name.
+/// It is nothing if the template stands as it is.
+fn without_replaced_volumes(owner: &Json, template: Field) -> Result<Option<Json>> {
+    let is_main = template.get().zip(owner.at("spec.template").get());
+    if !is_main.is_some_and(|(own, main)| std::ptr::eq(own, main)) {
+        return Ok(None);
+    }
+    let claims = owner
+        .at("spec.volumeClaimTemplates")
+        .items()
+        .into_iter()
+        .flatten();
+    let names: HashSet<_> = claims
+        .filter_map(|it| it.at("metadata.name").name().ok()?)
+        .collect();
+    let is_kept = |volume: &Field| match volume.key("name").name() {
+        Ok(Some(name)) => !names.contains(name),
+        _ => true,
+    };
+    let volumes = template.at("spec.volumes").items()?;
+    if volumes.clone().all(|volume| is_kept(&volume)) {
+        return Ok(None);
+    }
+    let mut mounted = Json::from(template);
+    mounted.set("spec.volumes", volumes.filter(is_kept).collect::<Json>())?;
+    Ok(Some(mounted))
 }
 
 /// Whether a guess came upon an object's name, and not a URL, an ARN or most passwords.
@@ -72,33 +107,12 @@ fn is_plausible(dependency: &Dependency) -> bool {
     !is_local && name.is_none_or(is_name) && dependency.namespace.as_deref().is_none_or(is_name)
 }
 
-/// The kind of a reference, unless it names one that is not followed.
-fn kind_of<'a>(target: &'a Target, reference: Field) -> Result<Option<&'a str>> {
-    let default = Some(&*target.kind).filter(|kind| !kind.is_empty());
-    let Some(path) = &target.kind_from else {
-        return Ok(default);
-    };
-    for key in ["group", "apiGroup", "apiVersion"] {
-        if !matches!(
-            reference.key(key).name()?,
-            None | Some("core" | "v1" | "core/v1")
-        ) {
-            return Ok(None);
-        }
-    }
-    Ok(match reference.at(path).name()? {
-        Some(own) => CORE_KINDS
-            .into_iter()
-            .find(|kind| kind.eq_ignore_ascii_case(own)),
-        None => default,
-    })
-}
-
 fn referred(target: &Target, owner: &Json, reference: Field) -> Result<Vec<Dependency>> {
-    let (api_version, mut found) = (&target.api_version, Vec::new());
-    let Some(kind) = kind_of(target, reference)? else {
+    let mut found = Vec::new();
+    let Some(kind) = target.kind_of(reference)? else {
         return Ok(found);
     };
+    let (api_version, kind) = (&kind.api_version, &kind.name);
     let (By::Name(path) | By::Labels(path)) = &target.by;
     for field in path.matches(reference)? {
         let dependency = match target.by {

@@ -23,26 +23,25 @@ const FAILED: &[&str] = &[
     "aborted", "crash", "crashed", "err", "error", "errored", "errors", "fail", "failed",
     "failing", "failure", "fatal", "invalid", "red",
 ];
+#[rustfmt::skip]
 const TROUBLED: &[&str] = &[
-    "already",
-    "false",
-    "inconclusive",
-    "orange",
-    "partial",
-    "yellow",
+    "already", "delayed", "detached", "false", "inconclusive", "orange", "partial", "retry",
+    "rollback", "shut", "shutdown", "superseded", "yellow",
 ];
 #[rustfmt::skip]
 const BUSY: &[&str] = &[
-    "init", "new", "progress", "inprogress", "queued", "requested", "scheduled", "submitted",
-    "unknown", "wait",
+    "init", "initial", "initialization", "inprogress", "inqueue", "new", "planned", "progress",
+    "queue", "queued", "requested", "scheduled", "submitted", "unknown", "wait",
 ];
 pub const PAUSED: &[&str] = &["hibernated", "hibernation", "paused", "suspended"];
 /// Those that end in -ing are not on the way to anything.
 #[rustfmt::skip]
 const WORKING: &[&str] = &[
-    "active", "current", "enabled", "exists", "good", "green", "idle", "insync", "latest",
-    "listening", "live", "normal", "passing", "published", "replicating", "running", "serving",
-    "started", "streaming", "true", "up", "updated", "uptodate", "working",
+    "active", "alive", "current", "enabled", "executed", "exists", "exported", "generated", "good",
+    "green", "happy", "idle", "insync", "latest", "listening", "live", "loaded", "normal",
+    "passing", "processed", "promoted", "published", "replicating", "running", "sent", "serving",
+    "signed", "standby", "started", "streaming", "true", "up", "updated", "upgraded", "uptodate",
+    "working",
 ];
 #[rustfmt::skip]
 const DONE: &[&str] = &[

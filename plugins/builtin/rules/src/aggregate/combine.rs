@@ -7,14 +7,15 @@ use wasmada_rules_config::aggregate::Combine;
 use wasmada_sdk::prelude::*;
 
 use super::{amounts, clear, conditions, generation, phase};
-use crate::expression::Cel;
+use crate::expression::{Cel, Given};
 use crate::identity::Identity;
 
 /// Sets one field of the status, or clears it if the rule gives nothing.
-/// While no member has a status, most rules leave it alone.
+/// While no member has a status, most rules leave it alone. A `cel` rule comes with its
+/// expression, which has been `given` the template.
 pub fn combine(
     rule: &Combine<Cel>,
-    template: &Json,
+    given: Option<&Given>,
     status: &mut Aggregation,
     path: &[&str],
 ) -> Result<()> {
@@ -33,7 +34,7 @@ pub fn combine(
         Combine::Any => any(&values)?.into(),
         Combine::First => values.first().copied().into(),
         Combine::Agreed | Combine::Auto { .. } => agreed(&values, status.members).into(),
-        Combine::Union => union(&values)?,
+        Combine::Union { max_items } => union(&values, *max_items)?,
         Combine::Worst(order) => worst(&values, order)?,
         Combine::Generation { omit_zero } => {
             let observed = generation::observed(status, path)?;
@@ -41,7 +42,7 @@ pub fn combine(
                 .then_some(observed)
                 .into()
         }
-        Combine::Cel(expression) => computed(expression, values, status.members, template)?,
+        Combine::Cel(_) => computed(given.expect("cel is walked"), values, status.members)?,
     };
     match combined {
         Json::Null => clear(status, path),
@@ -61,12 +62,13 @@ fn agreed<'a>(values: &[Field<'a>], members: &[Member]) -> Option<Field<'a>> {
     (values.len() == members.len() && values.iter().all(|value| *value == first)).then_some(first)
 }
 
-fn union(lists: &[Field]) -> Result<Json> {
+pub fn union(lists: &[Field], most: Option<usize>) -> Result<Json> {
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
     for list in lists {
         let items = list.items()?.filter_map(Field::get);
         all.extend(items.filter(|item| seen.insert(Identity(item))));
     }
+    all.truncate(most.unwrap_or(usize::MAX));
     Ok((!lists.is_empty()).then_some(all).into())
 }
 
@@ -99,7 +101,7 @@ fn worst(values: &[Field], order: &[Json]) -> Result<Json> {
     Ok(worst.map(|(_, value)| value).into())
 }
 
-fn computed(cel: &Cel, values: Vec<Field>, members: &[Member], template: &Json) -> Result<Json> {
+fn computed(cel: &Given, values: Vec<Field>, members: &[Member]) -> Result<Json> {
     let member = |member: &Member| {
         object! {
             "name" => &*member.cluster,
@@ -108,11 +110,10 @@ fn computed(cel: &Cel, values: Vec<Field>, members: &[Member], template: &Json) 
             "status" => &member.status,
         }
     };
-    // A value that was computed from the last one would be written for ever.
-    let mut template = template.clone();
-    template.remove("status");
-    template.remove("metadata.resourceVersion");
-    let members = members.iter().map(member).collect();
-    let value = cel.value(&[&values.into(), &members, &template]);
+    let members = match cel.reads("members") {
+        true => members.iter().map(member).collect(),
+        false => Json::Null,
+    };
+    let value = cel.value(&[&values.into(), &members]);
     value.or_else(|why| bail!("the expression {why}"))
 }

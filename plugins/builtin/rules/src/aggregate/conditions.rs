@@ -1,5 +1,7 @@
 //! The `conditions` rule: the SDK's merge, within what a schema allows.
 
+use std::collections::HashMap;
+
 use wasmada_rules_config::aggregate::Conditions;
 use wasmada_sdk::prelude::*;
 use wasmada_sdk::status::Polarity;
@@ -20,23 +22,28 @@ pub fn merge(options: &Conditions, status: &mut Aggregation, path: &[&str]) -> R
     let Some(before) = &before else {
         return Ok(());
     };
-    let mut sources = Vec::new();
-    for list in status
-        .reported(path)?
-        .into_iter()
-        .chain([Field::new(before)])
-    {
-        sources.extend(list.items()?);
+    let mut sources = HashMap::<_, Vec<_>>::new();
+    for list in (status.reported(path)?.into_iter()).chain([Field::new(before)]) {
+        for source in list.items()? {
+            sources.entry(type_of(source)).or_default().push(source);
+        }
     }
     let merged = status.edit().get_mut(path).and_then(Json::as_array_mut);
-    let mut merged = merged.into_iter().flatten();
-    merged.try_for_each(|condition| restrict(options, condition, &sources))
+    merged.into_iter().flatten().try_for_each(|condition| {
+        let like = sources.get(&type_of(Field::new(condition)));
+        restrict(options, condition, like.map_or(&[], Vec::as_slice))
+    })
 }
 
-fn restrict(options: &Conditions, condition: &mut Json, sources: &[Field]) -> Result<()> {
+fn type_of(condition: Field) -> Option<String> {
+    Some(condition.key("type").get()?.as_str()?.into())
+}
+
+/// `like` are the conditions of its type from which it was merged.
+fn restrict(options: &Conditions, condition: &mut Json, like: &[Field]) -> Result<()> {
     let same = |source: &Field, key| source.key(key) == condition.at(key);
-    let like = sources.iter().filter(|source| same(source, "type"));
-    let source = like.min_by_key(|source| (!same(source, "status"), !same(source, "reason")));
+    let source =
+        (like.iter()).min_by_key(|source| (!same(source, "status"), !same(source, "reason")));
     for key in &options.verbatim {
         match source.and_then(|source| source.key(key).get()) {
             Some(value) => condition.set([key], value)?,

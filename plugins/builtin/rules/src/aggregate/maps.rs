@@ -5,14 +5,33 @@ use std::collections::BTreeMap;
 use wasmada_rules_config::Step;
 use wasmada_sdk::prelude::*;
 
-use super::{Walk, clear, narrowed, part};
+use super::roster::{Roster, Say};
+use super::{Walk, clear, part};
 
 /// What there is of one key.
 #[derive(Default)]
-struct Entry<'a> {
-    current: Json,
+pub struct Entry<'a> {
+    pub current: Option<Field<'a>>,
     /// Each member's value, with the member's position.
-    reported: Vec<(usize, Field<'a>)>,
+    pub reported: Vec<(usize, Field<'a>)>,
+}
+
+/// Each key of the template's map or of a member's.
+pub fn entries<'a>(
+    current: Field<'a>,
+    reported: impl Iterator<Item = Field<'a>>,
+) -> Result<BTreeMap<&'a str, Entry<'a>>> {
+    let mut entries = BTreeMap::<_, Entry>::new();
+    for (key, value) in current.entries()? {
+        entries.entry(key).or_default().current = Some(value);
+    }
+    for (position, map) in reported.enumerate() {
+        for (key, value) in map.entries()?.filter(|(_, value)| value.exists()) {
+            let entry = entries.entry(key).or_default();
+            entry.reported.push((position, value));
+        }
+    }
+    Ok(entries)
 }
 
 /// Makes the map at a path of the keys that members report. The walk's next step is the star.
@@ -22,28 +41,13 @@ pub fn each_key(status: &mut Aggregation, path: &[&str], walk: &Walk) -> Result<
     }
     let (so_far, members) = (status.edit().clone(), status.members);
     let current = Field::of("the template", &so_far).at(path);
-    let mut entries = BTreeMap::<_, Entry>::new();
-    for (key, value) in current.entries()? {
-        entries.entry(key).or_default().current = value.into();
-    }
-    for (position, member) in members.iter().enumerate() {
-        for (key, value) in member
-            .at(path)
-            .entries()?
-            .filter(|(_, value)| value.exists())
-        {
-            entries
-                .entry(key)
-                .or_default()
-                .reported
-                .push((position, value));
-        }
-    }
+    let entries = entries(current, members.iter().map(|member| member.at(path)))?;
+    let roster = Roster::of(members);
     let mut combined = Vec::with_capacity(entries.len());
     for (key, entry) in entries {
         let value = match walk.reserved.contains(&key) {
-            true => entry.current,
-            false => entry.aggregate(key, members, walk)?,
+            true => entry.current.into(),
+            false => entry.aggregate(key, &roster, walk)?,
         };
         combined.extend((value != Json::Null).then_some((key, value)));
     }
@@ -55,11 +59,17 @@ pub fn each_key(status: &mut Aggregation, path: &[&str], walk: &Walk) -> Result<
 }
 
 impl Entry<'_> {
-    fn aggregate(self, key: &str, members: &[Member], walk: &Walk) -> Result<Json> {
+    /// The members that have a say in this key, each with no other.
+    pub fn members(&self, key: &str, roster: &Roster, say: Say) -> Vec<Member> {
+        let only = |&(position, value): &(usize, Field)| (position, object! { key => value });
+        roster.narrow(self.reported.iter().map(only), say)
+    }
+
+    fn aggregate(self, key: &str, roster: &Roster, walk: &Walk) -> Result<Json> {
         let step = Step::Key(key.into());
         let past = walk.past(&step);
         if past.rivals.iter().any(|rival| rival.is_empty()) {
-            return Ok(self.current);
+            return Ok(self.current.into());
         }
         let is_named = walk.rivals.iter().any(|rival| rival.first() == Some(&step));
         if self.reported.is_empty() && !is_named {
@@ -72,7 +82,7 @@ impl Entry<'_> {
                 .position(|step| !matches!(step, Step::Items(_)))
             {
                 Some(lists) => [&rival[..lists], &[Step::Keys]].concat(),
-                None => return Ok(self.current),
+                None => return Ok(self.current.into()),
             },
             (steps, _) => steps.to_vec(),
         };
@@ -82,14 +92,11 @@ impl Entry<'_> {
             steps: &steps,
             ..walk.clone()
         };
-        let blank = |member: &Member| match member.status {
-            Json::Null => member.clone(),
-            _ => narrowed(member, object! {}),
+        let say = match walk.given.is_some_and(|cel| cel.reads("members")) {
+            true => Say::EachByName,
+            false => Say::Everyone,
         };
-        let mut members: Vec<_> = members.iter().map(blank).collect();
-        for (position, value) in self.reported {
-            members[position].status = object! { key => value };
-        }
+        let members = self.members(key, roster, say);
         let current = object! { key => self.current };
         let mut map = part(current, &members, &|map| walk.apply(map))?;
         Ok(map.remove([key]).into())

@@ -13,12 +13,13 @@ mod generation;
 mod lists;
 mod maps;
 mod phase;
+mod roster;
 
 use wasmada_rules_config::aggregate::{Combine, Rule};
 use wasmada_rules_config::{Step, leading_keys};
 use wasmada_sdk::prelude::*;
 
-use crate::expression::Cel;
+use crate::expression::{Cel, Given};
 
 /// A member's whole status, of which Karmada's own InterpretStatus may keep only a part.
 pub fn report(object: &Json, with_generations: bool) -> Result<Json> {
@@ -42,31 +43,50 @@ pub fn hook(rules: Vec<Rule<Cel>>) -> impl Fn(&mut Aggregation) -> Result<()> {
 
 fn aggregate(rules: &[Rule<Cel>], status: &mut Aggregation) -> Result<()> {
     for (position, rule) in rules.iter().enumerate() {
-        let steps = rule.path.steps();
-        let mut walk = Walk {
-            combine: &rule.combine,
-            template: status.template,
-            steps,
-            rivals: Vec::new(),
-            reserved: Vec::new(),
-        };
-        if steps.contains(&Step::Keys) {
-            let later = rules[position + 1..].iter();
-            walk.rivals.extend(later.map(|rule| rule.path.steps()));
-            walk.reserved = generation::added(rules, status.members);
+        let (mut rivals, mut reserved) = (Vec::new(), Vec::new());
+        if rule.path.steps().contains(&Step::Keys) {
+            rivals.extend(rules[position + 1..].iter().map(|rule| rule.path.steps()));
+            reserved = generation::added(rules, status.members);
         }
-        if let Err(why) = walk.apply(status) {
-            bail!("aggregating status.{}: {why}", rule.path);
-        }
+        follow(rule, rivals, reserved, status.template, status)?;
     }
     Ok(())
+}
+
+/// Applies a rule at each place that its path leads to.
+fn follow(
+    rule: &Rule<Cel>,
+    rivals: Vec<&[Step]>,
+    reserved: Vec<&str>,
+    template: &Json,
+    status: &mut Aggregation,
+) -> Result<()> {
+    let mut bare;
+    let given = match &rule.combine {
+        Combine::Cel(expression) => {
+            // A value that was computed from the last one would be written for ever.
+            bare = template.clone();
+            bare.remove("status");
+            bare.remove("metadata.resourceVersion");
+            Some(expression.given(&bare))
+        }
+        _ => None,
+    };
+    let walk = Walk {
+        combine: &rule.combine,
+        given: given.as_ref(),
+        steps: rule.path.steps(),
+        rivals,
+        reserved,
+    };
+    (walk.apply(status)).or_else(|why| bail!("aggregating status.{}: {why}", rule.path))
 }
 
 /// A rule, part of the way along its path.
 #[derive(Clone)]
 struct Walk<'a> {
     combine: &'a Combine<Cel>,
-    template: &'a Json,
+    given: Option<&'a Given<'a>>,
     /// The rest of the path.
     steps: &'a [Step],
     /// The same for the rules that have come this way too, and to which a star gives way.
@@ -90,7 +110,7 @@ impl<'a> Walk<'a> {
             }
             Some(_) => maps::each_key(status, &keys, &here),
             None if here.rivals.iter().any(|rival| rival.is_empty()) => Ok(()),
-            None => combine::combine(self.combine, self.template, status, &keys),
+            None => combine::combine(self.combine, self.given, status, &keys),
         }
     }
 

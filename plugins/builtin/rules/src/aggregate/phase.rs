@@ -10,8 +10,10 @@ pub fn worst(status: &mut Aggregation, path: &[&str], unknown: Option<&str>) -> 
     for member in status.members {
         let phase = member.at(path).name()?;
         vouched &= phase.is_some() && !member.failed_to_apply();
-        phases.extend(phase.filter(|phase| !phases.contains(phase)));
+        phases.extend(phase);
     }
+    phases.sort_unstable();
+    phases.dedup();
     let kept = Json::from(status.edit().at(path));
     if !status.has_reports() {
         phases.extend(kept.as_str());

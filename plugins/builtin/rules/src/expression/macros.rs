@@ -41,7 +41,7 @@ pub fn expand(tree: &mut IdedExpr, depth: usize) -> Result<()> {
     Ok(())
 }
 
-fn children(expr: &mut Expr) -> Vec<&mut IdedExpr> {
+pub fn children(expr: &mut Expr) -> Vec<&mut IdedExpr> {
     match expr {
         Expr::Call(call) => call
             .target
@@ -212,7 +212,7 @@ fn list(items: impl Into<Vec<IdedExpr>>) -> IdedExpr {
     node(Expr::List(ListExpr::new(items.into())))
 }
 
-fn ident(name: &str) -> IdedExpr {
+pub fn ident(name: &str) -> IdedExpr {
     node(Expr::Ident(name.into()))
 }
 

@@ -6,6 +6,7 @@
 mod check;
 mod convert;
 mod failure;
+mod given;
 mod library;
 mod macros;
 mod quantity;
@@ -22,6 +23,8 @@ use cel::{Context, Env, IdedExpr, Value};
 use wasmada_rules_config::{Expression, Gives};
 use wasmada_sdk::prelude::*;
 
+pub use given::Given;
+use given::Split;
 use reach::Reach;
 
 /// A chain of operators is a tree as deep as it is long, and even dropping one recurses.
@@ -37,7 +40,10 @@ pub struct Cel {
     variables: &'static [&'static str],
     /// Its fields are the variables.
     reach: Reach,
+    split: Split,
 }
+
+type Read<T> = fn(&dyn Val) -> Result<T>;
 
 impl Expression for Cel {
     fn compile(source: &str, variables: &'static [&'static str], gives: Gives) -> Result<Self> {
@@ -45,6 +51,7 @@ impl Expression for Cel {
         macros::expand(&mut expression, 0)?;
         let reach = check::check(&expression, variables, &Context::with_env(LIBRARY.clone()))?;
         let cel = Self {
+            split: Split::of(&expression, variables),
             expression,
             variables,
             reach,
@@ -64,10 +71,7 @@ impl Expression for Cel {
 impl Cel {
     /// Evaluates a test. The inputs are the variables' values, in their order.
     pub fn holds(&self, inputs: &[&Json]) -> Result<bool> {
-        self.evaluate(inputs, |value| match value.downcast_ref::<CelBool>() {
-            Some(verdict) => Ok(*verdict.inner()),
-            None => bail!("gives {}, not a boolean", value.get_type().name()),
-        })
+        self.evaluate(inputs, verdict)
     }
 
     /// Evaluates to JSON, in which an empty optional is null.
@@ -75,7 +79,7 @@ impl Cel {
         self.evaluate(inputs, convert::to_json)
     }
 
-    fn evaluate<T>(&self, inputs: &[&Json], read: fn(&dyn Val) -> Result<T>) -> Result<T> {
+    fn evaluate<T>(&self, inputs: &[&Json], read: Read<T>) -> Result<T> {
         let inputs = || self.variables.iter().copied().zip(inputs.iter().copied());
         let mut context = Context::with_env(LIBRARY.clone());
         for (name, value) in inputs() {
@@ -91,6 +95,13 @@ impl Cel {
             let inputs = Vec::from_iter(inputs());
             bail!("{cause}{}", failure::inputs(&self.reach, &inputs))
         })
+    }
+}
+
+fn verdict(value: &dyn Val) -> Result<bool> {
+    match value.downcast_ref::<CelBool>() {
+        Some(verdict) => Ok(*verdict.inner()),
+        None => bail!("gives {}, not a boolean", value.get_type().name()),
     }
 }
 

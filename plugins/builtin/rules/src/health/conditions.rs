@@ -26,17 +26,60 @@ const ESSENTIAL: &[&str] = &[
 /// Words of trouble that is advice, or that a user asked for.
 const HARMLESS: &[&str] = &["deprecated", "disabled", "limited", "warning", "warnings"];
 
-/// For a list of conditions, a map of them by type, or a single one.
-pub fn sign(conditions: Field, current: Option<i64>) -> Sign {
-    let all: Vec<_> = match conditions.get() {
+/// Work that an object may do while it serves.
+#[rustfmt::skip]
+pub const WORK: &[&str] = &[
+    "creating", "deploying", "expanding", "expiring", "initializing", "inprogress", "installing",
+    "issuing", "migrating", "modifying", "needed", "pending", "processing", "progress",
+    "provisioning", "rebalancing", "reconciling", "required", "resizing", "restarting", "scaling",
+    "starting", "unpacking", "updating", "upgrading",
+];
+
+/// What the other conditions of a list say.
+#[derive(Clone, Copy)]
+struct Beside {
+    /// `Ready` or `Healthy` holds.
+    is_ready: bool,
+    /// One of those holds, or `Available`.
+    serves: bool,
+}
+
+/// A list of conditions, a map of them by type, or a single one.
+fn each(conditions: Field<'_>) -> Vec<(&str, Field<'_>)> {
+    match conditions.get() {
         Some(Json::Array(items)) => items.iter().map(|item| ("", Field::new(item))).collect(),
         _ if conditions.key("status").exists() => vec![("", conditions)],
         _ => entries(conditions).collect(),
-    };
-    let observes = |(_, one): &&(&str, Field)| one.key("observedGeneration").exists();
-    let mut dated = all.iter().filter(observes).peekable();
-    if dated.peek().is_some() && dated.all(|(_, one)| is_stale(*one, current)) {
+    }
+}
+
+pub fn has(conditions: Field, type_: &str) -> bool {
+    let mut all = each(conditions).into_iter();
+    all.any(|(key, one)| text(one, "type").unwrap_or(key) == type_)
+}
+
+/// Whether some name a generation, and none the current one.
+pub fn are_stale(conditions: Field, current: Option<i64>) -> bool {
+    let all = each(conditions).into_iter().map(|(_, one)| one);
+    let mut dated = all
+        .filter(|one| one.key("observedGeneration").exists())
+        .peekable();
+    dated.peek().is_some() && dated.all(|one| is_stale(one, current))
+}
+
+pub fn sign(conditions: Field, current: Option<i64>) -> Sign {
+    if are_stale(conditions, current) {
         return Sign::Bad;
+    }
+    let all = each(conditions);
+    // Without any status, the list is a history of phases.
+    if all.iter().all(|(_, one)| !one.key("status").exists()) {
+        let last = all.last().and_then(|(_, one)| text(*one, "type"));
+        return match State::of(last.unwrap_or_default()) {
+            State::Unfamiliar => Sign::Awaited,
+            state if state.is_bad() => Sign::Unmet,
+            _ => Sign::Plausible,
+        };
     }
     // Some controllers append to the list, so the last of a type is the one that holds.
     let mut latest = std::collections::BTreeMap::new();
@@ -44,18 +87,30 @@ pub fn sign(conditions: Field, current: Option<i64>) -> Sign {
         all.iter()
             .map(|&(key, one)| (text(one, "type").unwrap_or(key), one)),
     );
-    let is_ready = latest
+    let vouches = |type_| {
+        let one = latest.get(type_);
+        one.is_some_and(|one| holds(*one) == Some(true) && !is_stale(*one, current))
+    };
+    let is_ready = vouches("Ready") || vouches("Healthy");
+    let beside = Beside {
+        is_ready,
+        serves: is_ready || vouches("Available"),
+    };
+    // What a controller said of an earlier spec is left over once it has vouched for this one.
+    let is_renewed = latest
         .get("Ready")
-        .is_some_and(|one| holds(*one) == Some(true));
+        .is_some_and(|one| one.key("observedGeneration").exists())
+        && vouches("Ready");
     let signs = latest
         .into_iter()
-        .map(|(type_, one)| of_one(type_, one, current, is_ready));
+        .filter(|(_, one)| !is_renewed || !is_stale(*one, current))
+        .map(|(type_, one)| of_one(type_, one, current, beside));
     signs.fold(Sign::Awaited, Sign::max)
 }
 
-fn of_one(type_: &str, condition: Field, current: Option<i64>, is_ready: bool) -> Sign {
+fn of_one(type_: &str, condition: Field, current: Option<i64>, beside: Beside) -> Sign {
     let (name, holds) = (Words::of(type_), holds(condition));
-    let reason = || State::of(text(condition, "reason").unwrap_or_default());
+    let reason = text(condition, "reason").unwrap_or_default();
     if !condition.key("status").exists() {
         return Sign::Nothing;
     }
@@ -69,9 +124,9 @@ fn of_one(type_: &str, condition: Field, current: Option<i64>, is_ready: bool) -
     }
     if ESSENTIAL.contains(&name.text()) {
         return match holds {
-            Some(true) => Sign::Good,
+            Some(true) if !is_stale(condition, current) => Sign::Good,
             Some(false) => Sign::Bad,
-            None => Sign::Doubtful,
+            _ => Sign::Doubtful,
         };
     }
     if name.has(PAUSED) || name.has(HARMLESS) {
@@ -79,24 +134,71 @@ fn of_one(type_: &str, condition: Field, current: Option<i64>, is_ready: bool) -
     }
     // A Deployment's stays true after the rollout, and turns false when that fails.
     if name.ends(&["progressing"]) {
-        return match (holds, reason()) {
-            (Some(false), State::Failed | State::Troubled) => Sign::Bad,
-            (Some(true), _) if text(condition, "reason").is_some_and(is_arrival) => Sign::Good,
-            (Some(true), _) if !is_ready => Sign::Bad,
+        return match holds {
+            Some(false) if is_fault(reason) => Sign::Bad,
+            Some(true) if is_arrival(reason) => Sign::Good,
+            Some(true) if !beside.is_ready => Sign::Bad,
             _ => Sign::Nothing,
         };
     }
     match (Polarity::known(type_), holds) {
-        (Some(Polarity::Trouble), Some(true)) => Sign::Bad,
+        (Some(Polarity::Trouble), Some(true)) => {
+            match beside.serves && is_work(&name) && State::of(reason) != State::Failed {
+                true => Sign::Nothing,
+                false => Sign::Bad,
+            }
+        }
         (Some(Polarity::Trouble), Some(false)) if name.has(&["error", "errors", "degraded"]) => {
             Sign::Good
         }
         (Some(Polarity::Trouble), _) => Sign::Nothing,
         (Some(Polarity::Good), Some(true)) => Sign::Good,
         (Some(Polarity::Good), _) => Sign::Doubtful,
-        (None, Some(true)) if State::of(type_).max(reason()) >= State::Working => Sign::Good,
-        (None, Some(false) | None) if reason().is_bad() => Sign::Doubtful,
+        (None, Some(true)) => match [type_, reason].map(State::of) {
+            [own, why] if own.max(why) >= State::Working => Sign::Good,
+            [own, why] if own.min(why).is_bad() => Sign::Unmet,
+            _ if is_attainment(&name) => Sign::Plausible,
+            _ => Sign::Nothing,
+        },
+        (None, _) if State::of(reason).is_bad() => Sign::Doubtful,
+        (None, _) if holds.is_none() || is_attainment(&name) => Sign::Unmet,
         (None, _) => Sign::Nothing,
+    }
+}
+
+/// Whether a type is a step that was taken or a quality, as `AdviceProvided` and `Reusable` are. A
+/// bare noun, such as `ClockSkew`, is as often trouble.
+fn is_attainment(name: &Words) -> bool {
+    #[rustfmt::skip]
+    let irregular = [
+        "built", "chosen", "current", "effect", "found", "given", "held", "kept", "known", "made",
+        "present", "seen", "sent", "set", "taken", "use", "written",
+    ];
+    let is_regular = |word: &str| {
+        ["ed", "able", "ible", "ive"]
+            .iter()
+            .any(|end| word.ends_with(end))
+    };
+    name.has(&irregular) || name.iter().any(is_regular)
+}
+
+/// Whether a type that is trouble is only work under way: `Issuing`, but not `IssuingBlocked`.
+fn is_work(name: &Words) -> bool {
+    let is_other =
+        |word: &str| !WORK.contains(&word) && Polarity::known(word) == Some(Polarity::Trouble);
+    (name.has(WORK) || name.has(&["rolling"]) && !name.has(&["back"])) && !name.iter().any(is_other)
+}
+
+/// Whether a reason is trouble, and no mere wait or pause: `ProgressDeadlineExceeded`.
+fn is_fault(reason: &str) -> bool {
+    match State::of(reason) {
+        State::Failed | State::Troubled => true,
+        State::Busy => {
+            let is_fault =
+                |word: &str| State::of(word) == State::Troubled && !matches!(word, "no" | "not");
+            Words::of(reason).iter().any(is_fault)
+        }
+        _ => false,
     }
 }
 

@@ -2,9 +2,10 @@
 
 mod conditions;
 mod counts;
+mod parts;
 
-use wasmada_rules_config::Health;
 use wasmada_rules_config::conventions::{self, Words};
+use wasmada_rules_config::{AutoHealth, Health, NO_STATUS, Step};
 use wasmada_sdk::prelude::*;
 
 use crate::expression::Cel;
@@ -16,6 +17,10 @@ enum Sign {
     Nothing,
     /// Here is where good news would be, and there is none.
     Awaited,
+    /// Something holds whose words are not known.
+    Plausible,
+    /// Something that sounds good does not hold, or a note sounds bad.
+    Unmet,
     Good,
     /// Bad news about a detail.
     Doubtful,
@@ -36,33 +41,80 @@ const ELSEWHERE: &[&str] = &[
 
 pub fn judge(rule: &Health<Cel>, object: &Json) -> Result<bool> {
     match rule {
-        Health::Auto { status_optional } => Ok(auto(object, *status_optional)),
+        Health::Auto(options) => auto(object, options),
         Health::Cel(test) => test
             .holds(&[object])
             .or_else(|why| bail!("the health expression {why}")),
     }
 }
 
-fn auto(object: &Json, status_optional: bool) -> bool {
-    let (status, current) = (
-        object.at("status"),
-        generation(object.at("metadata.generation")),
-    );
-    if object.at("metadata.deletionTimestamp").exists() || is_stale(status, current) {
-        return false;
+fn auto(object: &Json, options: &AutoHealth) -> Result<bool> {
+    let status_optional = options.status_optional;
+    let current = generation(object.at("metadata.generation"));
+    let is_behind = |(key, observed): (&str, Field)| {
+        conventions::is_observed_generation(key)
+            && !key.starts_with("generation")
+            && generation(observed).is_some_and(|observed| Some(observed) < current)
+    };
+    let status = object.at("status");
+    if object.at("metadata.deletionTimestamp").exists() || entries(status).any(is_behind) {
+        return Ok(false);
     }
-    match sign(status, object.at("spec"), current, DEPTH) {
-        Sign::Good | Sign::Vouched => true,
-        Sign::Doubtful | Sign::Bad => false,
-        Sign::Awaited => status_optional,
-        Sign::Nothing => status_optional || entries(status).any(|(_, value)| is_filled(value)),
+    let mut status = match status.get() {
+        Some(Json::String(phase)) if !phase.is_empty() => object! { "phase" => &**phase },
+        _ if entries(status).any(|(_, value)| value.exists()) => status.into(),
+        _ if status_optional => return Ok(true),
+        // Unhealthy would have Karmada evict an object whose controller is merely slow, or mute.
+        _ => bail!("{NO_STATUS}"),
+    };
+    if (options.awaits.as_deref())
+        .is_some_and(|type_| !conditions::has(status.at("conditions"), type_))
+    {
+        return Ok(false);
     }
+    for path in &options.zero_if_omitted {
+        fill_with_zero(&mut status, path.steps());
+    }
+    Ok(
+        match sign(Field::new(&status), object.at("spec"), current, DEPTH) {
+            Sign::Plausible | Sign::Good | Sign::Vouched => true,
+            Sign::Unmet | Sign::Doubtful | Sign::Bad => false,
+            Sign::Awaited => status_optional,
+            Sign::Nothing => status_optional || entries(Field::new(&status)).any(is_news),
+        },
+    )
+}
+
+/// Puts back a zero that Go has left out, in each map that is there.
+fn fill_with_zero(value: &mut Json, steps: &[Step]) {
+    match (value, steps) {
+        (Json::Object(map), [Step::Key(key)]) if map.get(key).is_none() => map.insert(key, 0),
+        (Json::Object(map), [Step::Key(key), rest @ ..]) => {
+            (map.get_mut(key).into_iter()).for_each(|part| fill_with_zero(part, rest));
+        }
+        (Json::Object(map), [Step::Keys, rest @ ..]) => {
+            (map.iter_mut()).for_each(|(_, part)| fill_with_zero(part, rest));
+        }
+        (Json::Array(items), [Step::Items(_), rest @ ..]) => {
+            (items.items_mut().iter_mut()).for_each(|part| fill_with_zero(part, rest));
+        }
+        _ => {}
+    }
+}
+
+/// Whether a field says more than that a controller has seen the object.
+fn is_news((key, value): (&str, Field)) -> bool {
+    is_filled(value) && !conventions::is_observed_generation(key)
 }
 
 /// Whether a status alone has no bad news.
 pub fn looks_well(status: &Json) -> bool {
     let sign = sign(Field::new(status), Field::new(&Json::Null), None, 0);
-    *status != Json::Null && matches!(sign, Sign::Nothing | Sign::Good | Sign::Vouched)
+    *status != Json::Null
+        && matches!(
+            sign,
+            Sign::Nothing | Sign::Plausible | Sign::Good | Sign::Vouched
+        )
 }
 
 /// A generation, which some controllers write as text.
@@ -93,23 +145,33 @@ fn sign(status: Field, spec: Field, current: Option<i64>, depth: usize) -> Sign 
             Json::Bool(flag) => of_flag(&name, *flag),
             _ if is_fault && is_filled(field) => Sign::Doubtful,
             Json::String(text) if conventions::is_phase(&name) => of_phase(&name, text),
+            Json::String(text) if matches!(key, "message" | "reason") => match State::of(text) {
+                State::Failed => Sign::Unmet,
+                _ => continue,
+            },
             Json::String(_) => continue,
             _ if name.ends(&["conditions", "condition"]) => conditions::sign(field, current),
+            Json::Array(items) if !items.is_empty() && counts::is_lacking(&name) => Sign::Doubtful,
             _ => {
-                parts.extend((depth > 0 && !name.has(ELSEWHERE)).then_some(field));
+                parts.extend((depth > 0 && !name.has(ELSEWHERE)).then_some((key, field)));
                 continue;
             }
         });
     }
-    own = own.max(counts::sign(&numbers, spec));
+    own = own
+        .max(counts::sign(&numbers, spec))
+        .max(counts::of_revisions(status, spec));
     if own == Sign::Bad {
         return own;
     }
     // Beside a summary, a part's generations may well be those of another object.
-    let current = current.filter(|_| own != Sign::Vouched);
+    let (now, current) = (current, current.filter(|_| own != Sign::Vouched));
     let of_part = |part: Field| sign(part, Field::new(&Json::Null), current, depth - 1);
-    let of_parts = |part: Field| match part.get() {
-        Some(Json::Array(items)) => items.iter().map(|item| of_part(Field::new(item))).max(),
+    let of_parts = |(key, part): (&str, Field)| match part.get() {
+        Some(Json::Array(items)) => {
+            let items = parts::current(key, items, spec, now).into_iter();
+            items.map(|item| of_part(Field::new(item))).max()
+        }
         _ => Some(of_part(part)),
     };
     let weighed = parts
@@ -118,7 +180,7 @@ fn sign(status: Field, spec: Field, current: Option<i64>, depth: usize) -> Sign 
         .map(|sign| match sign {
             Sign::Bad if depth < DEPTH => Sign::Doubtful,
             // One part does not speak for the whole.
-            Sign::Good | Sign::Vouched if own == Sign::Awaited => Sign::Nothing,
+            Sign::Plausible | Sign::Good | Sign::Vouched if own == Sign::Awaited => Sign::Nothing,
             Sign::Vouched => Sign::Good,
             sign => sign,
         });
@@ -130,6 +192,13 @@ fn of_phase(name: &Words, phase: &str) -> Sign {
         "current", "overall", "cluster", "phase", "state", "status", "health", "ready",
     ];
     let is_summary = name.iter().all(|word| qualifiers.contains(&word));
+    if let Some((ready, wanted)) = fraction(phase) {
+        return if ready < wanted {
+            Sign::Bad
+        } else {
+            Sign::Good
+        };
+    }
     match (State::of(phase), is_summary) {
         (State::Unfamiliar, true) => Sign::Awaited,
         (State::Unfamiliar, false) => Sign::Nothing,
@@ -140,17 +209,32 @@ fn of_phase(name: &Words, phase: &str) -> Sign {
     }
 }
 
+/// The numbers of `2/3`.
+fn fraction(text: &str) -> Option<(u32, u32)> {
+    let (part, whole) = text.split_once('/')?;
+    part.trim().parse().ok().zip(whole.trim().parse().ok())
+}
+
 fn of_flag(name: &Words, flag: bool) -> Sign {
-    let name = name.text().trim_start_matches("is ");
-    let is_good = matches!(
-        name,
-        "ready" | "ready to use" | "healthy" | "available" | "synced" | "valid"
+    #[rustfmt::skip]
+    let (summaries, details, troubles) = (
+        ["ready", "ready to use", "healthy", "available", "synced", "valid"],
+        [
+            "applied", "configured", "connected", "created", "initialized", "ok", "online",
+            "provisioned", "up to date",
+        ],
+        ["failed", "degraded", "error"],
     );
-    match (is_good, flag) {
-        (true, true) => Sign::Good,
-        (true, false) => Sign::Bad,
-        (false, true) if matches!(name, "failed" | "degraded" | "error") => Sign::Bad,
-        (false, _) => Sign::Nothing,
+    let own = name.text().trim_start_matches("is ");
+    let is_detail = details.contains(&own)
+        || name.ends(&["ready", "healthy", "valid"]) && !name.has(&["not", "when", "until", "if"]);
+    match flag {
+        true if summaries.contains(&own) => Sign::Good,
+        false if summaries.contains(&own) => Sign::Bad,
+        true if troubles.contains(&own) => Sign::Bad,
+        false if is_detail => Sign::Unmet,
+        true if own.starts_with("failed ") || conditions::WORK.contains(&own) => Sign::Unmet,
+        _ => Sign::Nothing,
     }
 }
 

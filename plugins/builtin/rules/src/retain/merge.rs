@@ -19,7 +19,7 @@ pub fn values(ours: Field, theirs: Field) -> Result<Option<Json>> {
 /// Merges a list whose items have a key. One without it cannot be told from an old version of
 /// ours, and is not kept.
 pub fn items(key: &[String], ours: Field, theirs: Field) -> Result<Option<Json>> {
-    let pairs = pairing::pairs(key, ours, theirs)?.into_iter();
+    let pairs = pairing::pairs(key, None, ours, theirs)?.into_iter();
     let partners: HashMap<_, _> = pairs
         .map(|pair| (pair.their_position, pair.our_position))
         .collect();

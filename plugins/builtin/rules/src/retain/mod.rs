@@ -73,7 +73,11 @@ fn retained(take: Take, steps: &[Step], ours: Field, theirs: Field) -> Result<Op
         }
         [Step::Items(key), rest @ ..] => {
             let mut items: Option<Vec<Json>> = None;
-            for pair in pairing::pairs(key, ours, theirs)? {
+            let taken = match rest {
+                [Step::Key(field)] => Some(field.as_str()),
+                _ => None,
+            };
+            for pair in pairing::pairs(key, taken, ours, theirs)? {
                 if let Some(item) = retained(take, rest, pair.ours, pair.theirs)? {
                     let copy = || own.and_then(Json::as_array).unwrap_or_default().to_vec();
                     items.get_or_insert_with(copy)[pair.our_position] = item;

@@ -1,11 +1,13 @@
 //! Which item of a member's list stands for which of the template's.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use wasmada_rules_config::items;
 use wasmada_sdk::prelude::*;
 
 use crate::identity::{Key, key_of};
+
+const NAME: &str = "name";
 
 pub struct Pair<'a> {
     pub our_position: usize,
@@ -14,13 +16,18 @@ pub struct Pair<'a> {
     pub theirs: Field<'a>,
 }
 
-/// Pairs items by their values for a key's fields, or by position if it has none.
-/// One without a partner is left out.
-pub fn pairs<'a>(key: &[String], ours: Field<'a>, theirs: Field<'a>) -> Result<Vec<Pair<'a>>> {
+/// Pairs items by their values for a key's fields. Without a key they go by their names, unless
+/// the name is what is `taken` from the member, or else by position. One without a partner is left out.
+pub fn pairs<'a>(
+    key: &[String],
+    taken: Option<&str>,
+    ours: Field<'a>,
+    theirs: Field<'a>,
+) -> Result<Vec<Pair<'a>>> {
     let ours: Vec<_> = items(ours)?.collect();
     let theirs: Vec<_> = items(theirs)?.collect();
     let positions = match key {
-        [] => (0..ours.len()).zip(0..theirs.len()).collect(),
+        [] => unkeyed(taken, &ours, &theirs)?,
         _ => by_key(key, &ours, &theirs)?,
     };
     let pair = |(our_position, their_position): (usize, usize)| Pair {
@@ -32,6 +39,66 @@ pub fn pairs<'a>(key: &[String], ours: Field<'a>, theirs: Field<'a>) -> Result<V
     Ok(positions.into_iter().map(pair).collect())
 }
 
+/// A member may have put an item of its own ahead of ours, so a position is the last resort.
+fn unkeyed(taken: Option<&str>, ours: &[Field], theirs: &[Field]) -> Result<Vec<(usize, usize)>> {
+    let is_named = |item: &Field| item.key(NAME).exists();
+    if !ours.iter().chain(theirs).any(is_named) {
+        let by_position = || (0..ours.len()).zip(0..theirs.len()).collect();
+        return Ok(by_other_name(taken, ours, theirs).unwrap_or_else(by_position));
+    }
+    let mut pairs = by_key(&[NAME.into()], ours, theirs)?;
+    let (paired, taken_up): (HashSet<_>, HashSet<_>) = pairs.iter().copied().unzip();
+    // An item has no name to go by if it has none, or if the member may have changed it.
+    let is_open = |item: &Field| taken == Some(NAME) || !is_named(item);
+    let open =
+        Vec::from_iter((0..ours.len()).filter(|n| !paired.contains(n) && is_open(&ours[*n])));
+    let mut left = Vec::from_iter((0..theirs.len()).filter(|n| !taken_up.contains(n)));
+    if left.iter().any(|n| is_open(&theirs[*n])) {
+        left.retain(|n| is_open(&theirs[*n]));
+    }
+    if let Some(first) = open
+        .first()
+        .filter(|_| ![0, open.len()].contains(&left.len()))
+    {
+        return Err(ours[*first].error(
+            "cannot be paired: it has no name to go by, and the member has another number of \
+             such items; pair them by a key, as in [id]",
+        ));
+    }
+    pairs.extend(open.into_iter().zip(left));
+    Ok(pairs)
+}
+
+/// Pairs by a field such as `groupName` or `metadata.name`, if one tells the items apart and shows
+/// that the member has them in other places.
+fn by_other_name(
+    taken: Option<&str>,
+    ours: &[Field],
+    theirs: &[Field],
+) -> Option<Vec<(usize, usize)>> {
+    let keys = ours.first()?.entries().ok()?.map(|(key, _)| key);
+    let mut paths = keys.filter_map(|key| match key {
+        "metadata" => Some(vec![key, NAME]),
+        _ => (Some(key) != taken && (key == "id" || key.ends_with("Name"))).then(|| vec![key]),
+    });
+    paths.find_map(|path| {
+        let places = |items: &[Field]| {
+            let names = items
+                .iter()
+                .map(|item| Some(item.at(&path[..]).get()?.text().into_owned()));
+            let places =
+                BTreeMap::from_iter(names.collect::<Option<Vec<_>>>()?.into_iter().zip(0..));
+            (places.len() == items.len()).then_some(places)
+        };
+        let (ours, theirs) = (places(ours)?, places(theirs)?);
+        let pairs = ours
+            .iter()
+            .filter_map(|(name, own)| Some((*own, *theirs.get(name)?)));
+        Some(Vec::from_iter(pairs)).filter(|pairs| pairs.iter().any(|(own, other)| own != other))
+    })
+}
+
+#[expect(clippy::mutable_key_type, reason = "parsing lazily changes no value")]
 fn by_key(key: &[String], ours: &[Field], theirs: &[Field]) -> Result<Vec<(usize, usize)>> {
     let (our_groups, mut their_groups) = (groups(key, ours)?, groups(key, theirs)?);
     // Kubernetes lets the only item of a list go unnamed, as with a Service's one port.
@@ -43,15 +110,26 @@ fn by_key(key: &[String], ours: &[Field], theirs: &[Field]) -> Result<Vec<(usize
     our_groups.sort_by_key(|(key, group)| (key.iter().filter(|v| v.is_none()).count(), group[0]));
 
     let mut pairs = Vec::with_capacity(ours.len());
+    // For each set of fields that one of our keys has, the member's keys by those fields alone.
+    let mut partial = HashMap::<Vec<bool>, HashMap<Key, Vec<Key>>>::new();
     for (own, group) in our_groups {
         let mut others = their_groups.remove(&own).unwrap_or_default();
         // The member has defaults, such as a port's protocol, that the template leaves out.
         if others.is_empty() && own.contains(&None) {
-            let fits = |other: &Key| own.iter().zip(other).all(|(a, b)| a.is_none() || a == b);
+            let fields = own.iter().map(Option::is_some).collect();
+            let index = partial.entry(fields).or_insert_with(|| {
+                let mut index = HashMap::<_, Vec<_>>::new();
+                for other in their_groups.keys() {
+                    let part = Key::from_iter(own.iter().zip(other).map(|(a, b)| a.and(*b)));
+                    index.entry(part).or_default().push(other.clone());
+                }
+                index
+            });
+            let fitting = index.remove(&own).into_iter().flatten();
             others.extend(
-                their_groups
-                    .extract_if(|other, _| fits(other))
-                    .flat_map(|(_, all)| all),
+                fitting
+                    .filter_map(|other| their_groups.remove(&other))
+                    .flatten(),
             );
             others.sort_unstable();
         }

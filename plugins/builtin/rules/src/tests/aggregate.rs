@@ -158,3 +158,87 @@ fn auto_for_one_field_needs_auto_for_all() {
     let wanted = r#"config.aggregate.a is auto, which needs "*": auto beside it"#;
     assert_eq!(refused.err().unwrap().to_string(), wanted);
 }
+
+#[test]
+fn addresses_are_a_union_even_if_they_have_names() {
+    let address = |host: &str| json!({"name": "https", "url": host});
+    let status = |host| json!({"addresses": [address(host)], "ips": [host]});
+    let members = [member("a", &status("east")), member("b", &status("west"))];
+    let wanted = json!({"addresses": [address("east"), address("west")], "ips": ["east", "west"]});
+    assert_eq!(auto(&Value::Null, &members), wanted);
+    let bounded = json!({"ips": {"union": {"maxItems": 1}}});
+    assert_eq!(
+        with(bounded, &Value::Null, &members),
+        json!({"ips": ["east"]})
+    );
+}
+
+/// Sixty members, each of which reports something under its own name.
+fn each_with_its_own(status: impl Fn(&str) -> Value) -> Vec<Member> {
+    let names = (10..70).map(|number| format!("m{number}"));
+    names.map(|name| member(&name, &status(&name))).collect()
+}
+
+#[test]
+fn a_key_that_one_member_has_is_still_lacked_by_all_the_others() {
+    let members = each_with_its_own(
+        |name| json!({"by": {name: {"pods": 2, "ready": true, "id": name}}, "own": {name: true}}),
+    );
+    let status = auto(&Value::Null, &members);
+    assert_eq!(status["by"].as_object().unwrap().len(), 60);
+    assert_eq!(status["by"]["m42"], json!({"pods": 2, "ready": false}));
+    let rules = json!({
+        "by.*.pods": "sum", "by.*.id": "agreed", "own.*": "all", "by.*.of": {"cel": "size(members)"},
+    });
+    let status = with(rules, &Value::Null, &members);
+    assert_eq!(status["by"]["m42"], json!({"pods": 2, "of": 60}));
+    assert_eq!(status["own"]["m42"], false);
+}
+
+#[test]
+fn an_item_names_a_few_silent_members_and_counts_the_rest() {
+    let mut members = each_with_its_own(
+        |name| json!({"pools": [{"name": name, "conditions": [{"type": "Ready", "status": "True"}]}]}),
+    );
+    members.extend((100..300).map(|number| Member::new(&format!("s{number}"), Json::Null)));
+    let status = auto(&Value::Null, &members);
+    let ready = &status["pools"][59]["conditions"][0];
+    assert_eq!(ready["status"], "Unknown");
+    assert_eq!(
+        ready["message"],
+        "198 more=no status yet, s100=no status yet, s101=no status yet"
+    );
+    members.reverse();
+    assert_eq!(auto(&status, &members), status);
+}
+
+#[test]
+fn a_computed_value_for_each_item_reads_the_template_as_one_for_all_does() {
+    let members = [member(
+        "a",
+        &json!({"pools": [{"name": "x", "n": 1}, {"name": "y", "n": 2}]}),
+    )];
+    let computed = |cel: &str| {
+        let status = aggregator(&json!({"aggregate": {"pools[name].n": {"cel": cel}}}))(
+            &Value::Null,
+            &members,
+        )?;
+        Result::<_>::Ok([0, 1].map(|item| status["pools"][item]["n"].clone()))
+    };
+    for (cel, wanted) in [
+        ("values[0] * self.metadata.generation", [7, 14]),
+        ("has(self.spec) ? self.spec.size : values[0]", [1, 2]),
+        ("self.?spec.size.orValue(3) + values[0]", [4, 5]),
+        ("values.map(self, self + 1)[0]", [2, 3]),
+        (
+            "cel.bind(v, values[0], [self.metadata.generation].map(g, g + v)[0])",
+            [8, 9],
+        ),
+    ] {
+        assert_eq!(computed(cel).unwrap(), wanted, "{cel}");
+    }
+    let failure = computed("self.spec.size + values[0]")
+        .unwrap_err()
+        .to_string();
+    assert!(failure.contains("needs the key spec"), "{failure}");
+}

@@ -7,27 +7,27 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use serde_json::{Map, Value};
-use wasmada_derive::{Options, served_versions};
+use wasmada_derive::{Installed, Options, served_versions};
 use wasmada_sdk::prelude::*;
 
 use super::samples::{fault, sample};
 use super::{aggregator, config, member, outside, unapplied};
 
-fn folder() -> Option<PathBuf> {
+pub fn folder() -> Option<PathBuf> {
     outside(
         std::env::var_os("CRD_CATALOG").map(Into::into),
         "CRD_CATALOG is not set",
     )
 }
 
-fn read(file: &Path) -> Value {
+pub fn read(file: &Path) -> Value {
     let text = std::fs::read_to_string(file).unwrap();
     let unbounded = serde_saphyr::options! { budget: None };
     serde_json::from_str(&text)
         .unwrap_or_else(|_| serde_saphyr::from_str_with_options(&text, unbounded).unwrap())
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
+pub fn files(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for path in folder
         .read_dir()
@@ -55,12 +55,17 @@ fn the_collection_derives_rules_that_load_and_aggregate() {
         let crd = read(&file);
         for version in served_versions(&crd).unwrap() {
             let start = Instant::now();
-            let derived = version.derive(Options { replicas: true }).unwrap();
+            let derived = version
+                .derive(Options {
+                    replicas: true,
+                    health: true,
+                })
+                .unwrap();
             deriving += start.elapsed();
             versions += 1;
             let (rules, manifest) = (
                 derived.config(),
-                derived.manifest(&derived.name(), &Map::new()),
+                derived.manifest(&derived.name(), &Map::new(), &Installed::default()),
             );
             config(&rules);
             assert_eq!(
@@ -72,10 +77,10 @@ fn the_collection_derives_rules_that_load_and_aggregate() {
             let own =
                 listed.find(|own| own["name"].as_str() == version.api_version.rsplit('/').next());
             let schema = &own.unwrap()["schema"]["openAPIV3Schema"]["properties"]["status"];
-            if schema["properties"]
+            let is_typed = schema["properties"]
                 .as_object()
-                .is_some_and(|fields| !fields.is_empty())
-            {
+                .is_some_and(|fields| !fields.is_empty());
+            if is_typed && !rules["aggregate"].is_null() {
                 typed += 1;
                 match (0..3).try_for_each(|seed| check(&rules, schema, &mut Rng::with_seed(seed))) {
                     Ok(()) => good += 1,

@@ -68,3 +68,47 @@ fn each_part_of_a_pod_has_a_rule() {
     );
     assert_eq!(find(json!({"volumes": "spec.volumes"})), ["Secret own/tls"]);
 }
+
+#[test]
+fn a_rule_that_lists_kinds_follows_those_and_tells_namesakes_apart_by_group() {
+    let kinds = json!([
+        {"apiVersion": "a.io/v1", "kind": "Issuer"}, {"apiVersion": "b.io/v2", "kind": "Issuer"},
+    ]);
+    let rule = json!({
+        "apiVersion": "a.io/v1", "kind": "Issuer", "each": "spec.refs[*]", "name": "name",
+        "kindFrom": "kind", "kinds": kinds,
+    });
+    let rules = config(&json!({"dependencies": [rule]}))
+        .dependencies
+        .unwrap();
+    let owner = json!({"metadata": {"namespace": "own"}, "spec": {"refs": [
+        {"name": "bare"},
+        {"name": "near", "kind": "Issuer", "group": ""},
+        {"name": "far", "kind": "Issuer", "apiVersion": "b.io/v1"},
+        {"name": "grouped", "group": "b.io"},
+        {"name": "unlisted", "kind": "Issuer", "group": "c.io"},
+        {"name": "core", "kind": "Secret"},
+    ]}});
+    let found = crate::dependencies::find(&rules, &ours(&owner))
+        .unwrap()
+        .into_iter();
+    assert_eq!(
+        Vec::from_iter(found.map(|one| format!("{} {}", one.api_version, one.name.unwrap()))),
+        [
+            "a.io/v1 bare",
+            "a.io/v1 near",
+            "b.io/v2 far",
+            "b.io/v2 grouped"
+        ]
+    );
+}
+
+#[test]
+fn a_claim_template_replaces_the_volume_of_its_name() {
+    let volume = |name, claim| json!({"name": name, "persistentVolumeClaim": {"claimName": claim}});
+    let pod = json!({"spec": {"volumes": [volume("data", "unused"), volume("seed", "data")]}});
+    let spec = json!({"template": pod, "job": pod, "volumeClaimTemplates": [{"metadata": {"name": "data"}}]});
+    let find = |path| find(&json!({"podTemplate": path}), spec.clone());
+    assert_eq!(find("spec.template"), ["PersistentVolumeClaim own/data"]);
+    assert_eq!(find("spec.job").len(), 2);
+}

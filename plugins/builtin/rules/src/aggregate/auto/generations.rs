@@ -97,9 +97,10 @@ impl<'a> Generations<'a> {
             return Ok(());
         }
         if let Some(map) = value.as_object_mut() {
-            let mut entries = map.iter_mut();
-            return entries.try_for_each(|(key, value)| {
-                self.translate_all_conditions(cluster, value, last.key(key))
+            let last = BTreeMap::from_iter(last.entries().into_iter().flatten());
+            return map.iter_mut().try_for_each(|(key, value)| {
+                let last = last.get(key).copied().unwrap_or(Field::new(&Json::Null));
+                self.translate_all_conditions(cluster, value, last)
             });
         }
         let reported = value.clone();

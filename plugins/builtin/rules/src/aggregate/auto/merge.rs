@@ -1,22 +1,25 @@
 //! The descent through several members' statuses.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use wasmada_rules_config::aggregate::{Combine, Rule};
-use wasmada_rules_config::conventions::list_key;
+use wasmada_rules_config::conventions::{Words, is_addresses, list_key};
 use wasmada_sdk::prelude::*;
 
 use super::generations::Generations;
 use super::guess::{self, Guess};
 use super::{Exceptions, UNHEALTHY};
-use crate::aggregate::combine::combine;
-use crate::aggregate::narrowed;
+use crate::aggregate::combine::{combine, union};
+use crate::aggregate::roster::{Roster, Say, is_in_doubt};
+use crate::aggregate::{maps, narrowed};
 use crate::expression::Cel;
 use crate::identity::key_of;
 
+/// Up to this many keys, each member may be asked for each.
+const FEW_FIELDS: usize = 32;
+
 pub struct Merge<'a> {
     pub rules: &'a [Rule<Cel>],
-    pub template: &'a Json,
     pub generations: &'a Generations<'a>,
 }
 
@@ -31,27 +34,26 @@ impl Merge<'_> {
         members: &[Member],
         same: &[String],
     ) -> Result<Json> {
-        let mut merged = Aggregation::new(&Json::Null, members);
-        let maps = match merged.has_reports() {
-            true => members.iter().map(|member| member.at("")).collect(),
-            false => {
-                *merged.edit() = current.get().cloned().unwrap_or(object! {});
-                vec![current]
-            }
+        let has_reports = Aggregation::new(&Json::Null, members).has_reports();
+        // What is not a map has no fields to merge.
+        let as_map = |map| match Field::get(map) {
+            Some(Json::Object(_)) => map,
+            _ => Field::new(&Json::Null),
         };
-        let entries = maps
-            .iter()
-            .flat_map(|map| map.entries().into_iter().flatten());
-        let keys = entries
-            .filter(|(_, value)| value.exists())
-            .map(|(key, _)| key);
+        let reported = members.iter().map(|member| as_map(member.at("")));
+        let entries = maps::entries(as_map(current), reported)?;
+        let (roster, is_wide) = (Roster::of(members), entries.len() > FEW_FIELDS);
         let is_settled = !members.is_empty() && !members.iter().any(is_in_doubt);
-        for key in BTreeSet::from_iter(keys) {
-            let values = Vec::from_iter(
-                maps.iter()
-                    .map(|map| map.key(key))
-                    .filter(|value| value.exists()),
-            );
+        let mut fields = Vec::with_capacity(entries.len());
+        for (key, entry) in &entries {
+            let current = entry.current.unwrap_or(Field::new(&Json::Null));
+            let values = match has_reports {
+                true => Vec::from_iter(entry.reported.iter().map(|(_, value)| *value)),
+                false => Vec::from_iter(current.exists().then_some(current)),
+            };
+            let Some(&first) = values.first() else {
+                continue;
+            };
             let named = exceptions.and_then(|here| here.key(key));
             let other = exceptions.and_then(|here| here.others.as_deref());
             let is_plain = || {
@@ -59,25 +61,26 @@ impl Merge<'_> {
                 is_unruled && is_settled && values.len() == members.len() && is_same_text(&values)
             };
             if same.iter().any(|field| field == key) || is_plain() {
-                merged.set([key], values[0])?;
-            } else if named.is_none() && other.is_some() && merged.has_reports() {
-                // As with a list's item, the members that lack an entry have no say in it.
-                let has_say = |member: &&Member| member.at([key]).exists() || is_in_doubt(member);
-                let entry = |member: &Member| match member.status {
-                    Json::Null => member.clone(),
-                    _ => narrowed(member, object! { key => member.at([key]) }),
-                };
-                let members = Vec::from_iter(members.iter().filter(has_say).map(entry));
-                let mut entry = Aggregation::new(&Json::Null, &members);
-                self.field(other, current.key(key), &mut entry, key, &values)?;
-                if let Some(value) = entry.edit().remove([key]) {
-                    merged.set([key], value)?;
-                }
-            } else {
-                self.field(named.or(other), current.key(key), &mut merged, key, &values)?;
+                fields.push((*key, first.into()));
+                continue;
             }
+            let is_map = matches!(first.get(), Some(Json::Object(_)));
+            let say = match () {
+                // As with a list's item, the members that lack an entry have no say in it.
+                () if named.is_none() && other.is_some() && has_reports => Some(Say::InDoubt),
+                () if is_wide || is_map && roster.is_sparse(values.len()) => Some(Say::Everyone),
+                () => None,
+            };
+            let narrow = say.map(|say| entry.members(key, &roster, say));
+            let mut merged = Aggregation::new(&Json::Null, narrow.as_deref().unwrap_or(members));
+            if !has_reports {
+                merged.set([key], current)?;
+            }
+            self.field(named.or(other), current, &mut merged, key, &values)?;
+            let value = merged.edit().remove([key]).filter(|it| *it != Json::Null);
+            fields.extend(value.map(|value| (*key, value)));
         }
-        Ok(std::mem::take(merged.edit()))
+        Ok(Json::Object(fields.into_iter().collect()))
     }
 
     fn field(
@@ -179,7 +182,7 @@ impl Merge<'_> {
             self.apply(rule, current, &mut typed, key)?;
             return merged.set([key], typed.edit().remove([key]));
         }
-        combine(rule, self.template, merged, &[key])?;
+        combine(rule, None, merged, &[key])?;
         match rule {
             Combine::All if !members.is_empty() && !merged.has_reports() => {
                 merged.set([key], false)
@@ -215,21 +218,24 @@ impl Merge<'_> {
             Some((key, within)) => (key, Some(&**within)),
             None => {
                 let has = |name: &str| guess::items(lists).any(|item| item.key(name).exists());
-                guessed = list_key(has).into_iter().map(String::from).collect();
+                // Merged by its name, an address would keep only what all members agree on.
+                let key = list_key(has).into_iter();
+                let key = key.filter(|_| !is_addresses(&Words::of(field)));
+                guessed = key.map(String::from).collect();
                 (&guessed, None)
             }
         };
-        let mut distinct = Aggregation::new(&Json::Null, members);
-        if !distinct.has_reports() {
+        let roster = Roster::of(members);
+        if !Aggregation::new(&Json::Null, members).has_reports() {
+            let silent = roster.narrow(std::iter::empty(), Say::Everyone);
             let item = |item: Field| match item.get() {
-                Some(Json::Object(_)) if !key.is_empty() => self.map(within, item, members, key),
+                Some(Json::Object(_)) if !key.is_empty() => self.map(within, item, &silent, key),
                 _ => Ok(item.into()),
             };
             return guess::items(lists).map(item).collect();
         }
         let Some(groups) = grouped(members, field, key) else {
-            combine(&Combine::Union, self.template, &mut distinct, &[field])?;
-            return Ok(distinct.edit().remove([field]).into());
+            return union(lists, None);
         };
         let key_of = |item| key_of(item, key).ok().flatten();
         #[expect(
@@ -241,12 +247,8 @@ impl Merge<'_> {
             .collect();
         let merged = groups.iter().map(|group| {
             let current = known.get(&key_of(group[0].1)).copied();
-            let mut items = group.iter().peekable();
-            let part = |(position, member)| match items.next_if(|(owner, _)| *owner == position) {
-                Some((_, item)) => Some(narrowed(member, Json::from(*item))),
-                None => is_in_doubt(member).then(|| narrowed(member, Json::Null)),
-            };
-            let members = Vec::from_iter(members.iter().enumerate().filter_map(part));
+            let items = group.iter().map(|&(owner, item)| (owner, item.into()));
+            let members = roster.narrow(items, Say::InDoubt);
             self.map(
                 within,
                 current.unwrap_or(Field::new(&Json::Null)),
@@ -274,11 +276,6 @@ fn is_same_text(values: &[Field]) -> bool {
         .all(|value| value.get().and_then(Json::source) == Some(source))
         && !source.contains("\"status\"")
         && !source.split("\":").skip(1).any(is_number)
-}
-
-/// Whether a member may have something that it does not report.
-fn is_in_doubt(member: &Member) -> bool {
-    member.status == Json::Null || member.failed_to_apply()
 }
 
 /// The items of each key with their members' positions, in first-seen order.

@@ -53,7 +53,6 @@ pub fn aggregate(
             put_worst_first(&mut members);
             let merge = Merge {
                 rules,
-                template,
                 generations: &generations,
             };
             merge.map(Some(exceptions), current, &members, &[])?
@@ -86,15 +85,9 @@ pub fn aggregate(
     // A computed value needs no member to report it, and is the same however many there are.
     let computed = |rule: &&Rule<Cel>| matches!(rule.combine, Combine::Cel(_));
     for rule in rules.iter().filter(computed) {
-        let walk = super::Walk {
-            combine: &rule.combine,
-            template,
-            steps: rule.path.steps(),
-            rivals: Vec::new(),
-            reserved: Vec::new(),
-        };
-        merged = super::part(merged, &members, &|status| walk.apply(status))
-            .or_else(|why| bail!("aggregating status.{}: {why}", rule.path))?;
+        let follow =
+            |status: &mut Aggregation| super::follow(rule, vec![], vec![], template, status);
+        merged = super::part(merged, &members, &follow)?;
     }
     *status.edit() = merged;
     Ok(())

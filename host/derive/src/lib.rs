@@ -7,7 +7,7 @@
 //! # use serde_json::json;
 //! let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "spec": {
 //!     "group": "example.io", "names": {"kind": "Widget"}, "scope": "Namespaced",
-//!     "versions": [{"name": "v1", "served": true, "schema": {"openAPIV3Schema": {"properties": {
+//!     "versions": [{"name": "v1", "subresources": {"status": {}}, "schema": {"openAPIV3Schema": {"properties": {
 //!         "status": {"properties": {"readyReplicas": {"type": "integer"}}},
 //!     }}}}],
 //! }});
@@ -20,10 +20,12 @@
 
 #![warn(missing_docs)]
 
+mod difference;
 mod guesses;
 mod health;
 mod references;
 mod replicas;
+mod retain;
 mod schema;
 mod status;
 mod yaml;
@@ -32,7 +34,9 @@ use serde_json::{Map, Value};
 pub use wasmada_values::Error;
 use wasmada_values::{Result, bail};
 
-use guesses::Section;
+pub use difference::difference;
+use guesses::{Guess, Section};
+pub use references::{Installed, InstalledKind, References, Skip, Skipped};
 use schema::Schema;
 
 /// One version of a CRD that the API server serves.
@@ -46,12 +50,14 @@ pub struct Version<'a> {
     definition: &'a Value,
 }
 
-/// What to derive beside status, health and dependencies.
+/// What to derive beside status and dependencies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Whether to derive `replicas`, which changes what runs in members. A kind without the scale
     /// subresource has none even so.
     pub replicas: bool,
+    /// Whether to derive `health`, which can start application failover.
+    pub health: bool,
 }
 
 /// The rules for one version of a kind.
@@ -62,6 +68,9 @@ pub struct Derived {
     /// The kind.
     pub kind: String,
     sections: Vec<(&'static str, Section)>,
+    /// The health rule, where it was not asked for.
+    unasked_health: Option<Guess>,
+    references: References,
 }
 
 /// The versions of a CRD that are served, in its order.
@@ -103,6 +112,17 @@ fn name<'a>(value: &'a Value, place: &str) -> Result<&'a str> {
 }
 
 impl Version<'_> {
+    /// This version, as one that other kinds may refer to.
+    pub fn installed(&self) -> InstalledKind {
+        let (group, version) = self.api_version.split_once('/').unwrap_or_default();
+        InstalledKind {
+            group: group.into(),
+            version: version.into(),
+            kind: self.kind.into(),
+            namespaced: self.namespaced,
+        }
+    }
+
     /// Guesses the rules. It fails only on a schema that is past the limits, since some of its
     /// rules would pass for all of them.
     pub fn derive(&self, options: Options) -> Result<Derived> {
@@ -117,19 +137,27 @@ impl Version<'_> {
         let replicas = options
             .replicas
             .then(|| replicas::derive(root, &subresources["scale"]));
-        let sections = [
-            (
-                "aggregate",
+        let has_status_subresource = subresources["status"].is_object();
+        let (aggregate, retain) = match has_status_subresource {
+            true => (
                 status::derive(root.property("status")).map_err(blame)?,
+                None,
             ),
+            // Karmada writes a template's status through the subresource, and would fail for ever.
+            false => (None, retain::derive(root)),
+        };
+        let columns = &self.definition["additionalPrinterColumns"];
+        let health = health::derive(root, has_status_subresource, columns).map_err(blame)?;
+        let (dependencies, references) =
+            references::derive(root, self.installed()).map_err(blame)?;
+        let sections = [
+            ("aggregate", aggregate),
+            ("retain", retain),
             (
                 "health",
-                Some(health::derive(root, subresources["status"].is_object())),
+                options.health.then(|| Section::One(health.clone())),
             ),
-            (
-                "dependencies",
-                Some(references::derive(root, self.namespaced).map_err(blame)?),
-            ),
+            ("dependencies", Some(dependencies)),
             ("replicas", replicas.flatten()),
         ];
         let sections = sections
@@ -139,6 +167,8 @@ impl Version<'_> {
             api_version: self.api_version.clone(),
             kind: self.kind.into(),
             sections: sections.collect(),
+            unasked_health: (!options.health).then_some(health),
+            references,
         })
     }
 }
@@ -154,8 +184,14 @@ impl Derived {
 
     /// A whole manifest as YAML, with a comment on each guess. Its config reads back as
     /// [`config`](Self::config), and its `spec` has the fields of `more` too.
-    pub fn manifest(&self, name: &str, more: &Map<String, Value>) -> String {
-        yaml::manifest(self, name, more)
+    /// Health that was not asked for, and references to `installed` kinds, are commented out.
+    pub fn manifest(&self, name: &str, more: &Map<String, Value>, installed: &Installed) -> String {
+        yaml::manifest(self, name, more, installed)
+    }
+
+    /// The fields that may name objects of other custom kinds. No rule of the config follows them.
+    pub fn references(&self) -> References {
+        self.references.clone()
     }
 
     /// A name for the manifest, such as `widget.v1.example.io`.

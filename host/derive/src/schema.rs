@@ -60,10 +60,15 @@ impl<'a> Schema<'a> {
         self.is_open() && !self.has("properties") && matches!(self.type_(), "" | "object")
     }
 
+    /// As much of the description as is read.
+    pub fn description(self) -> &'a str {
+        let text = self.0["description"].as_str().unwrap_or_default();
+        &text[..text.floor_char_boundary(400)]
+    }
+
     /// The words of the description's first few sentences.
     pub fn prose(self, sentences: usize) -> Prose {
-        let text = self.0["description"].as_str().unwrap_or_default();
-        let text = &text[..text.floor_char_boundary(400)];
+        let text = self.description();
         let ends = text.match_indices('.').map(|(place, _)| place);
         let mut ends =
             ends.filter(|place| text[place + 1..].starts_with(char::is_whitespace) && *place > 12);

@@ -114,10 +114,16 @@ impl Walk {
         let most = list.0["maxItems"]
             .as_u64()
             .and_then(|most| i32::try_from(most).ok());
-        if is_indivisible(item) || !key.iter().all(is_name) {
-            return self.add(match declared.is_empty() && most.is_none() {
-                true => needed("union", "each distinct item"),
-                false => Choice::Needed(particular(required)),
+        let is_of_addresses = conventions::is_addresses(name) && declared.is_empty();
+        if is_of_addresses || is_indivisible(item) || !key.iter().all(is_name) {
+            return self.add(match most {
+                // Whole items could repeat a key.
+                _ if !declared.is_empty() => Choice::Needed(particular(required)),
+                None => needed("union", "each distinct item"),
+                Some(most) => needed(
+                    json!({"union": {"maxItems": most}}),
+                    "each distinct item, and as many as the schema allows",
+                ),
             });
         }
         match most {

@@ -2,13 +2,19 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::Derived;
 use crate::guesses::{Guess, Section};
+use crate::{Derived, Installed};
 
 /// YAML allows no longer key without a `?` before it.
 const MAX_KEY: usize = 1000;
 
-pub fn manifest(derived: &Derived, name: &str, more: &Map<String, Value>) -> String {
+pub fn manifest(
+    derived: &Derived,
+    name: &str,
+    more: &Map<String, Value>,
+    installed: &Installed,
+) -> String {
+    let further = derived.references.rules(installed);
     let target = json!({"apiVersion": derived.api_version, "kind": derived.kind});
     let mut lines = vec![
         "# Guessed from the kind's schema. Check each rule before you apply it.".into(),
@@ -23,6 +29,17 @@ pub fn manifest(derived: &Derived, name: &str, more: &Map<String, Value>) -> Str
         more.iter()
             .map(|(key, value)| format!("  {}: {}", text(key), flow(value))),
     );
+    lines
+        .push("  # extends: none  # to replace builtin:auto's guesses, and not add to them".into());
+    let config = derived.config();
+    let mut references = (config["dependencies"].as_array().into_iter().flatten()).chain(&further);
+    if references.any(|rule| rule["namespace"].is_string()) {
+        lines.push(
+            "  # A reference into another namespace is left out. Grant delivers those that a \
+             DependencyGrant allows.\n  crossNamespaceDependencies: Drop"
+                .into(),
+        );
+    }
     lines.push("  config:".into());
     let commented = |guess: &Guess| format!("{}  # {}", flow(&guess.rule), guess.why);
     for (key, section) in &derived.sections {
@@ -49,6 +66,26 @@ pub fn manifest(derived: &Derived, name: &str, more: &Map<String, Value>) -> Str
                 }));
             }
         }
+        if *key == "dependencies" && !further.is_empty() {
+            let and = match config[key] == json!([]) {
+                true => " and delete the [] above",
+                false => "",
+            };
+            lines.push(format!(
+                "      # To ship other custom kinds too, uncomment these{and}."
+            ));
+            lines.extend(
+                further
+                    .iter()
+                    .map(|rule| format!("      # - {}", flow(rule))),
+            );
+        }
+    }
+    if let Some(health) = &derived.unasked_health {
+        lines.push(
+            "    # Health can start application failover. Check it before you uncomment it.".into(),
+        );
+        lines.push(format!("    # health: {}", commented(health)));
     }
     lines.join("\n") + "\n"
 }

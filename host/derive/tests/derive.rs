@@ -1,14 +1,16 @@
 //! Small CRDs, and the rules that they should give.
 
 use serde_json::{Map, Value, json};
-use wasmada_derive::{Derived, Error, Options, served_versions};
+use wasmada_derive::{
+    Derived, Error, Installed, InstalledKind, Options, Skip, difference, served_versions,
+};
 use wasmada_rules_config::Config;
 use wasmada_values::Json;
 
 fn crd(fields: Value) -> Value {
     json!({"spec": {
         "group": "example.io", "names": {"kind": "Widget"}, "scope": "Namespaced",
-        "versions": [{"name": "v1", "served": true, "schema": {"openAPIV3Schema": map(fields)}}],
+        "versions": [{"name": "v1", "subresources": {"status": {}}, "schema": {"openAPIV3Schema": map(fields)}}],
     }})
 }
 
@@ -33,13 +35,19 @@ fn texts(names: &[&str]) -> Value {
 }
 
 fn derive(crd: &Value) -> Result<Derived, Error> {
-    served_versions(crd)?[0].derive(Options { replicas: true })
+    served_versions(crd)?[0].derive(Options {
+        replicas: true,
+        health: true,
+    })
 }
 
 /// The config, which the plugin's reader accepts and the manifest holds exactly.
 fn config(crd: &Value) -> Value {
     let derived = derive(crd).unwrap();
-    let (config, yaml) = (derived.config(), derived.manifest("no", &Map::new()));
+    let (config, yaml) = (
+        derived.config(),
+        derived.manifest("no", &Map::new(), &Installed::default()),
+    );
     let read = Config::<String>::read(&Json::parse(config.to_string()).unwrap());
     assert_eq!(read.err(), None, "{yaml}");
     let manifest: Value = serde_saphyr::from_str(&yaml).unwrap();
@@ -98,6 +106,266 @@ fn health_waits_for_a_status_only_if_the_schema_promises_one() {
     );
     assert_eq!(health(json!({"status": texts(&["url"])})), optional);
     assert_eq!(health(json!({"spec": texts(&["url"])})), optional);
+}
+
+#[test]
+fn a_schema_tells_health_what_an_object_cannot() {
+    let count = json!({"type": "integer"});
+    let mut status = map(json!({
+        "replicas": count, "readyReplicas": count, "availableReplicas": count,
+        "unavailableReplicas": count, "pools": list(map(json!({"ready": count}))),
+    }));
+    status["required"] = json!(["availableReplicas"]);
+    let mut counted = crd(json!({"status": status}));
+    counted["spec"]["versions"][0]["additionalPrinterColumns"] =
+        json!([{"jsonPath": ".status.conditions[?(@.type == 'Ready')].status"}]);
+    let wanted = json!({"zeroIfOmitted": ["readyReplicas", "pools[*].ready"], "awaits": "Ready"});
+    assert_eq!(config(&counted)["health"]["auto"], wanted);
+
+    let mut gated = texts(&["phase"]);
+    gated["description"] = "What was seen. It is set only when the Report gate is on.".into();
+    let health = &config(&crd(json!({"status": gated})))["health"];
+    assert_eq!(*health, json!({"auto": {"statusOptional": true}}));
+}
+
+#[test]
+fn health_is_commented_out_unless_it_is_asked_for() {
+    let crd = crd(json!({"status": texts(&["phase"])}));
+    let derived = served_versions(&crd).unwrap()[0]
+        .derive(Options::default())
+        .unwrap();
+    let printed = derived.manifest("a", &Map::new(), &Installed::default());
+    let health = |yaml: &str| {
+        serde_saphyr::from_str::<Value>(yaml).unwrap()["spec"]["config"]["health"].clone()
+    };
+    assert!(derived.config()["health"].is_null() && health(&printed).is_null());
+    assert_eq!(health(&printed.replace("# health:", "health:")), "auto");
+}
+
+#[test]
+fn without_a_status_subresource_the_status_is_retained_and_not_aggregated() {
+    let plain = |fields| {
+        let mut crd = crd(fields);
+        crd["spec"]["versions"][0]["subresources"] = Value::Null;
+        config(&crd)
+    };
+    let rules = plain(json!({"status": texts(&["phase"])}));
+    assert!(rules["aggregate"].is_null());
+    assert_eq!(rules["retain"], json!([{"path": "status"}]));
+    let rules = plain(json!({"spec": texts(&["url"])}));
+    assert!(rules["aggregate"].is_null() && rules["retain"].is_null());
+    assert!(config(&crd(json!({"status": texts(&["phase"])})))["retain"].is_null());
+}
+
+#[test]
+fn addresses_are_a_union_within_the_schemas_bound() {
+    let mut either = texts(&["type", "value"]);
+    either["oneOf"] = json!([{"required": ["type"]}, {"required": ["value"]}]);
+    let status = map(json!({
+        "addresses": {"type": "array", "items": either, "maxItems": 16},
+        "vips": list(texts(&["name", "ip"])),
+    }));
+    let wanted = json!({"addresses": {"union": {"maxItems": 16}}, "vips": "union", "*": "auto"});
+    assert_eq!(config(&crd(json!({"status": status})))["aggregate"], wanted);
+}
+
+#[test]
+fn text_that_may_be_a_secrets_value_is_not_taken_for_a_name() {
+    let spec = map(json!({
+        "signing": texts(&["key", "secret"]),
+        "radiusSecret": text(),
+        "tokenSecret": text(),
+        "webhookSecrets": list(text()),
+        "clientSecret": described("The secret with which the app signs in to Kubernetes."),
+        "totpSecret": described("The secret that seeds the codes. The secret must be 20 bytes long."),
+        "tlsSecret": described("The key, in base64."),
+        "authSecret": described("Either a plain text value, or the name of a Secret."),
+        "caSecret": text(),
+        "oauthSecret": described("The name of the Secret that has the client secret."),
+    }));
+    let wanted = ["Secret spec.caSecret", "Secret spec.oauthSecret"];
+    assert_eq!(references(&crd(json!({"spec": spec}))), wanted);
+}
+
+#[test]
+fn a_secret_that_is_made_to_order_is_an_output_without_any_description() {
+    let found = |fields| references(&crd(json!({"spec": texts(fields)})));
+    assert_eq!(found(&["secretName", "secretTemplate"]), [""; 0]);
+    assert_eq!(found(&["secretName", "dnsNames", "commonName"]), [""; 0]);
+    assert_eq!(
+        found(&["secretName", "dnsNames"]),
+        ["Secret spec.secretName"]
+    );
+}
+
+#[test]
+fn claims_of_devices_outside_a_pod_are_dependencies() {
+    let claims = list(texts(&[
+        "name",
+        "resourceClaimName",
+        "resourceClaimTemplateName",
+    ]));
+    let wanted = [
+        "resource.k8s.io/v1 ResourceClaim spec.resourceClaims[*].resourceClaimName",
+        "resource.k8s.io/v1 ResourceClaimTemplate spec.resourceClaims[*].resourceClaimTemplateName",
+    ];
+    assert_eq!(
+        references(&crd(
+            json!({"spec": map(json!({"resourceClaims": claims}))})
+        )),
+        wanted
+    );
+}
+
+#[test]
+fn a_printed_manifest_drops_references_into_other_namespaces() {
+    let setting = |fields| {
+        let derived = derive(&crd(
+            json!({"spec": map(json!({"secretRef": texts(fields)}))}),
+        ))
+        .unwrap();
+        let yaml = derived.manifest("a", &Map::new(), &Installed::default());
+        serde_saphyr::from_str::<Value>(&yaml).unwrap()["spec"]["crossNamespaceDependencies"].take()
+    };
+    assert_eq!(setting(&["name", "namespace"]), "Drop");
+    assert!(setting(&["name"]).is_null());
+}
+
+#[test]
+fn a_change_is_told_in_a_short_sentence() {
+    let of =
+        |spec: &[&str], status| config(&crd(json!({"spec": texts(spec), "status": texts(status)})));
+    let before = of(&["caSecretName"], &["phase"][..]);
+    assert_eq!(difference(&before, &before), None);
+    assert_eq!(
+        difference(&before, &of(&["secretName"], &["phase"])).unwrap(),
+        "dependencies gained the Secret at spec.secretName and lost the Secret at spec.caSecretName"
+    );
+    assert_eq!(
+        difference(&before, &of(&["caSecretName"], &["a", "b", "c", "d"])).unwrap(),
+        "aggregate gained a, b, 2 more and lost phase; health changed"
+    );
+}
+
+fn installed() -> Installed {
+    let kinds = [
+        "example.io/v1beta1/Issuer",
+        "example.io/v1/Issuer",
+        "example.io/v1/ClusterIssuer",
+        "example.io/v1/SecretStore",
+        "example.io/v1/TriggerAuthentication",
+        "example.io/v1/ClusterTriggerAuthentication",
+        "example.io/v1/Gateway",
+        "example.io/v1/User",
+        "example.io/v1/Widget",
+        "other.dev/v1/VaultIssuer",
+        "other.dev/v1/Database",
+    ];
+    let kind = |text: &str| {
+        let [group, version, kind] = Vec::from_iter(text.split('/').map(String::from))
+            .try_into()
+            .unwrap();
+        InstalledKind {
+            namespaced: !kind.starts_with("Cluster"),
+            group,
+            version,
+            kind,
+        }
+    };
+    kinds.into_iter().map(kind).collect()
+}
+
+fn referring() -> Derived {
+    let typed = texts(&["name", "kind", "group"]);
+    let spec = map(json!({
+        "issuerRef": typed,
+        "storeRef": texts(&["name", "namespace"]),
+        "triggers": list(map(json!({"authenticationRef": texts(&["name", "kind"])}))),
+        "targetRef": typed,
+        "scaleTargetRef": typed,
+        "parentRefs": list(typed.clone()),
+        "gatewayName": text(),
+        "userName": described("UserName is the login."),
+        "databaseName": text(),
+    }));
+    derive(&crd(json!({"spec": spec}))).unwrap()
+}
+
+#[test]
+fn references_to_installed_kinds_give_further_rules_but_never_to_what_is_acted_on() {
+    let derived = referring();
+    assert!(derived.references().rules(&Installed::default()).is_empty());
+    let rules = derived.references().rules(&installed());
+    let line = |rule: &Value| {
+        ["each", "apiVersion", "kind"]
+            .map(|key| rule[key].as_str().unwrap())
+            .join(" ")
+    };
+    let wanted = [
+        "spec.issuerRef example.io/v1 Issuer",
+        "spec.storeRef example.io/v1 SecretStore",
+        "spec.triggers[*].authenticationRef example.io/v1 TriggerAuthentication",
+    ];
+    assert_eq!(Vec::from_iter(rules.iter().map(line)), wanted);
+    let kinds = rules[0]["kinds"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(kinds.map(|it| it["kind"].as_str().unwrap())),
+        [
+            "Issuer",
+            "SecretStore",
+            "TriggerAuthentication",
+            "User",
+            "VaultIssuer"
+        ]
+    );
+
+    let printed = derived.manifest("a", &Map::new(), &installed());
+    let read = |yaml: &str| serde_saphyr::from_str::<Value>(yaml).unwrap()["spec"]["config"].take();
+    assert_eq!(read(&printed), derived.config());
+    let uncommented = read(&printed.replace("# - ", "- "));
+    let all = [
+        derived.config()["dependencies"].as_array().unwrap().clone(),
+        rules,
+    ]
+    .concat();
+    assert_eq!(uncommented["dependencies"], json!(all));
+    assert!(Config::<String>::read(&Json::parse(uncommented.to_string()).unwrap()).is_ok());
+}
+
+#[test]
+fn the_references_of_an_object_that_do_not_travel_are_listed_with_their_causes() {
+    let skipped = |spec: Value, all| {
+        referring()
+            .references()
+            .skipped(&json!({"spec": spec}), &installed(), all)
+    };
+    let why = |reference: Value, all| {
+        let found = skipped(json!({"issuerRef": reference}), all);
+        found.first().map(|it| it.why)
+    };
+    assert_eq!(why(json!({"name": "a"}), false), Some(Skip::NotAsked));
+    assert_eq!(why(json!({"name": "a"}), true), None);
+    for (kind, group, wanted) in [
+        ("VaultIssuer", "other.dev", None),
+        ("Secret", "", None),
+        ("ClusterIssuer", "", Some(Skip::ClusterScoped)),
+        ("Issuer", "absent.io", Some(Skip::NotInstalled)),
+        ("Database", "other.dev", Some(Skip::Unrelated)),
+    ] {
+        assert_eq!(
+            why(json!({"name": "a", "kind": kind, "group": group}), true),
+            wanted,
+            "{kind}"
+        );
+    }
+    assert_eq!(
+        skipped(
+            json!({"parentRefs": [{"name": "edge", "kind": "Gateway"}]}),
+            true
+        )[0]
+        .to_string(),
+        "spec.parentRefs[*] names the Gateway edge, which the object acts on or attaches to"
+    );
 }
 
 #[test]
@@ -210,7 +478,7 @@ fn strange(rng: &mut fastrand::Rng, depth: u8) -> Value {
     let names = [
         "", "*", "a.b", "no", "1e3", "é\n# \"\\", "\u{85}\u{2028}\u{feff}", "a: b", &long, "status",
         "generation", "observedGeneration", "name", "type", "kind", "namespace", "secretRef", "spec",
-        "secretName", "containers", "volumes", "conditions", "phase", "Ready", "pending: #",
+        "issuerRef", "secretName", "containers", "volumes", "conditions", "phase", "Ready", "pending: #",
     ];
     let name = |rng: &mut fastrand::Rng| rng.choice(names).unwrap();
     let types = [
@@ -244,10 +512,12 @@ fn strange(rng: &mut fastrand::Rng, depth: u8) -> Value {
 
 #[test]
 fn any_schema_gives_a_config_that_loads_and_a_manifest_that_reads_back() {
-    let mut rng = fastrand::Rng::with_seed(1);
+    let (mut rng, installed) = (fastrand::Rng::with_seed(1), installed());
     for _ in 0..3000 {
-        config(&crd(
-            json!({"spec": strange(&mut rng, 4), "status": strange(&mut rng, 4)}),
-        ));
+        let crd = crd(json!({"spec": strange(&mut rng, 4), "status": strange(&mut rng, 4)}));
+        config(&crd);
+        let further = json!({"dependencies": derive(&crd).unwrap().references().rules(&installed)});
+        let read = Config::<String>::read(&Json::parse(further.to_string()).unwrap());
+        assert_eq!(read.err(), None, "{further}");
     }
 }

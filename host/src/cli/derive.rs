@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
-use wasmada_derive::{Options, Version, served_versions};
+use wasmada_derive::{Installed, Options, Version, served_versions};
 use wasmada_engine::auto::{self, Rules};
 use wasmada_engine::schema::crd;
 
 use super::{control_plane, input, screen, verdict};
-use crate::live::{definitions, server::ControlPlane};
+use crate::live::definitions;
 use crate::target::Target;
 
 /// Print the rules that builtin:auto guesses from a CRD, ready to edit and apply
@@ -30,17 +30,29 @@ pub(super) struct Args {
     #[arg(long)]
     replicas: bool,
 
+    /// Print the health rule uncommented. Guessed health can start application failover
+    #[arg(long)]
+    health: bool,
+
     #[command(flatten)]
     control_plane: control_plane::Args,
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
-    let definitions = match args.control_plane.connect().await? {
-        Some(plane) => in_control_plane(&plane, &args.places).await?,
-        None => in_files(&args.places).await?,
+    let (installed, definitions) = match args.control_plane.connect().await? {
+        Some(plane) => {
+            let all = plane.list(&definitions::kind(), None).await?;
+            let all = all.unwrap_or_default();
+            (installed(&all), chosen(&all, &args.places)?)
+        }
+        None => {
+            let all = in_files(&args.places).await?;
+            (installed(&all), all)
+        }
     };
     let options = Options {
         replicas: args.replicas,
+        health: args.health,
     };
     let (mut manifests, mut seen, mut failed) = (Vec::new(), BTreeSet::new(), false);
     let mut fail = |error: wasmada_derive::Error| {
@@ -52,7 +64,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
             let kind = Target::new(&version.api_version, version.kind);
             // As in a folder, the first CRD for a kind counts.
             if seen.insert(kind.clone()) {
-                match manifest(&version, &kind, options) {
+                match manifest(&version, &kind, options, &installed) {
                     Ok(Some(manifest)) => manifests.push(manifest),
                     Ok(None) => screen::note(format!("{kind} is left to Karmada")),
                     Err(error) => fail(error),
@@ -69,6 +81,7 @@ fn manifest(
     version: &Version,
     kind: &Target,
     options: Options,
+    installed: &Installed,
 ) -> Result<Option<String>, wasmada_derive::Error> {
     let derived = version.derive(options)?;
     let rules = Rules::new(&derived.config());
@@ -78,7 +91,7 @@ fn manifest(
     if operations != rules.operations() {
         more.insert("operations".into(), json!(operations));
     }
-    Ok((!operations.is_empty()).then(|| derived.manifest(&derived.name(), &more)))
+    Ok((!operations.is_empty()).then(|| derived.manifest(&derived.name(), &more, installed)))
 }
 
 async fn in_files(places: &[String]) -> Result<Vec<Value>> {
@@ -97,9 +110,13 @@ async fn in_files(places: &[String]) -> Result<Vec<Value>> {
     Ok(all)
 }
 
-async fn in_control_plane(plane: &ControlPlane, kinds: &[String]) -> Result<Vec<Value>> {
-    let all = plane.list(&definitions::kind(), None).await?;
-    let all = all.unwrap_or_default();
+/// The kinds that a reference may be to. A CRD that cannot be read is reported if it is derived.
+fn installed(definitions: &[Value]) -> Installed {
+    let versions = definitions.iter().flat_map(served_versions).flatten();
+    versions.map(|version| version.installed()).collect()
+}
+
+fn chosen(all: &[Value], kinds: &[String]) -> Result<Vec<Value>> {
     let one = |kind: &String| {
         let mut found = Vec::from_iter(all.iter().filter_map(|it| named(it, kind)));
         let names = found.iter().flat_map(|it| it["metadata"]["name"].as_str());

@@ -1,8 +1,13 @@
 //! `dependencies`: a walk through all of a schema but its status. It takes the parts of
-//! [pods](pods) whole, and asks of each other field what it [refers to](reading).
+//! [pods](pods) whole, and asks of each other field what it [refers to](reading). One that may
+//! name a [custom] kind is kept as a candidate, until the [installed] kinds are known.
 
+mod candidate;
+mod custom;
+mod installed;
 mod pods;
 mod reading;
+mod values;
 
 use serde_json::{Map, Value, json};
 use wasmada_rules_config::Step;
@@ -12,21 +17,32 @@ use wasmada_values::Result;
 
 use crate::guesses::{Guess, Section, Trail, path};
 use crate::schema::Schema;
+use candidate::Candidate;
+pub use custom::{References, Skip, Skipped};
+pub use installed::{Installed, InstalledKind};
 use reading::{Place, Reference};
 
-pub fn derive(root: Schema, namespaced: bool) -> Result<Section> {
+/// They are only followed on request, so too many of them must not cost a kind its rules.
+const MAX_CANDIDATES: usize = 512;
+
+pub fn derive(root: Schema, owner: InstalledKind) -> Result<(Section, References)> {
     let mut walk = Walk {
         trail: Trail::default(),
         rules: Vec::new(),
-        namespaced,
+        candidates: Vec::new(),
+        namespaced: owner.namespaced,
     };
     walk.fields(root, &Words::of(""), &[])?;
-    Ok(Section::List(walk.rules))
+    Ok((
+        Section::List(walk.rules),
+        References::new(owner, walk.candidates),
+    ))
 }
 
 struct Walk {
     trail: Trail,
     rules: Vec<Guess>,
+    candidates: Vec<Candidate>,
     namespaced: bool,
 }
 
@@ -71,6 +87,9 @@ impl Walk {
                     self.fields(field.items(), &name, covered)?;
                     self.trail.leave();
                 }
+                (None, None) if key == "resourceClaims" && pods::are_claims(field) => {
+                    self.claims()?
+                }
                 (None, None) => self.value(place)?,
             }
             self.trail.leave();
@@ -93,8 +112,15 @@ impl Walk {
             self.trail.leave();
             return Ok(());
         }
-        if let Some(reference) = reading::of_map(place) {
-            self.add(&reference, Some("name"))?;
+        let core = reading::of_map(place);
+        if let Some(reference) = &core {
+            self.add(reference, Some("name"))?;
+        }
+        if let Some(candidate) = Candidate::at(place, &self.trail.steps, core.as_ref())
+            && (self.namespaced || candidate.has_namespace)
+            && self.candidates.len() < MAX_CANDIDATES
+        {
+            self.candidates.push(candidate);
         }
         if schema.is_opaque() {
             return self.opaque(place);
@@ -153,6 +179,19 @@ impl Walk {
             self.rules
                 .push(Guess::new(json!({part.key(): path, "guess": true}), why));
         }
+        Ok(())
+    }
+
+    /// For the devices that pods claim, outside a pod's spec.
+    fn claims(&mut self) -> Result<()> {
+        self.trail.enter(Step::Items(Vec::new()))?;
+        for (kind, key) in pods::CLAIMS {
+            if let Some(name) = self.trail.path(&[key])?.filter(|_| self.namespaced) {
+                let rule = json!({"apiVersion": "resource.k8s.io/v1", "kind": kind, "name": name, "guess": true});
+                self.rules.push(Guess::new(rule, "as in a pod's spec"));
+            }
+        }
+        self.trail.leave();
         Ok(())
     }
 

@@ -14,7 +14,13 @@ pub const LISTS: [&str; 4] = [
 ];
 
 /// The other fields that it reads.
-pub const NAMES: [&str; 2] = ["imagePullSecrets", "serviceAccountName"];
+pub const NAMES: [&str; 3] = ["imagePullSecrets", "serviceAccountName", "resourceClaims"];
+
+/// The kinds that an item of `resourceClaims` can name, each with its field.
+pub const CLAIMS: [(&str, &str); 2] = [
+    ("ResourceClaim", "resourceClaimName"),
+    ("ResourceClaimTemplate", "resourceClaimTemplateName"),
+];
 
 /// The sources of a volume that a rule reads, each with the field that it expects there.
 const SOURCES: [(&str, &str); 4] = [
@@ -71,6 +77,10 @@ pub fn list(name: &Words, list: Schema) -> Option<(PodPart, &'static [&'static s
     } else {
         None
     }
+}
+
+pub fn are_claims(list: Schema) -> bool {
+    CLAIMS.iter().all(|(_, key)| list.items().has_text(key))
 }
 
 fn has_usual_env(container: Schema) -> bool {

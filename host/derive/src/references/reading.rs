@@ -4,6 +4,7 @@
 use wasmada_rules_config::conventions::Words;
 use wasmada_rules_config::dependencies::CORE_KINDS;
 
+use super::values;
 use crate::schema::{Prose, Schema};
 
 const SECRET: &str = "Secret";
@@ -24,18 +25,18 @@ const SPELLINGS: [(&str, &str); 9] = [
 ];
 
 /// What may follow a kind in the name of a reference to it.
-const SUFFIXES: &[&str] = &["name", "names", "ref", "refs", "reference", "references"];
+pub const SUFFIXES: &[&str] = &["name", "names", "ref", "refs", "reference", "references"];
 
 /// The fields of a map that is only a reference.
 #[rustfmt::skip]
-const OF_REFERENCE: &[&str] = &[
+pub const OF_REFERENCE: &[&str] = &[
     "apiGroup", "apiVersion", "audiences", "fieldPath", "group", "key", "keys", "kind", "name",
     "namespace", "optional", "resourceVersion", "type", "uid",
 ];
 
 /// The fields of a map that describes an object to make, or that holds a value.
 #[rustfmt::skip]
-const OF_DEFINITION: &[&str] = &[
+pub const OF_DEFINITION: &[&str] = &[
     "accessModes", "annotations", "create", "creationPolicy", "data", "labels", "metadata", "size",
     "spec", "storageClass", "storageClassName", "template", "value", "valueFrom",
 ];
@@ -86,7 +87,7 @@ pub fn of_text(place: Place) -> Option<Reference> {
     let prose = schema.prose(1);
     let (kind, why) = match named_kind(name) {
         Some((kind, _)) if is_something_else(kind, place, &prose) => return None,
-        Some((SECRET, false)) if !names_a_secret(place) => return None,
+        Some((SECRET, false)) if !values::names_a_secret(place) => return None,
         Some((kind, _)) => (kind, "named like a reference"),
         None if name.ends(&["key", "namespace", "path", "prefix", "suffix", "file"])
             && ![" name of ", " secret where "]
@@ -97,7 +98,10 @@ pub fn of_text(place: Place) -> Option<Reference> {
         }
         None => (kind_named_in(&prose)?, "described as the name of one"),
     };
-    if is_written(place) || is_foreign(kind, &prose) {
+    if is_written(place)
+        || is_foreign(kind, &prose)
+        || kind == SECRET && values::may_be_either(place)
+    {
         return None;
     }
     // `secretNamespace` goes with `secretName`, and `namespace` with the only name of a small map.
@@ -366,7 +370,7 @@ fn kind_mentioned_in(prose: &Prose) -> Option<&'static str> {
 }
 
 /// The kind in "the name of a Secret", "a reference to a ConfigMap" or "the Secret's name".
-fn kind_named_in(prose: &Prose) -> Option<&'static str> {
+pub fn kind_named_in(prose: &Prose) -> Option<&'static str> {
     #[rustfmt::skip]
     let fillers = [
         "a", "an", "the", "existing", "kubernetes", "k8s", "k8", "s", "opaque", "tls", "persistent",
@@ -399,26 +403,6 @@ fn kind_named_in(prose: &Prose) -> Option<&'static str> {
         };
         (is_early && (introduces || continues)).then_some(kind)
     })
-}
-
-/// Whether text like `tlsSecret` is a Secret's name, where `clientSecret` is the secret itself.
-fn names_a_secret(place: Place) -> bool {
-    #[rustfmt::skip]
-    let (as_object, as_value) = ([
-        "name of", "names of", "secret name", "reference", "references", "kubernetes", "k8s",
-        "namespace", "secret containing", "secret that", "secret which", "secret where",
-        "secret with", "secret holding", "secret object", "secret resource", "secrets containing",
-        "in the secret", "secret must", "must contain",
-    ], [
-        "access", "api", "app", "application", "client", "consumer", "cookie", "hmac", "jwt", "key",
-        "oauth", "session", "shared", "signing", "webhook",
-    ]);
-    let prose = place.schema.prose(2);
-    let is_value = match place.name.iter().rev().nth(1) {
-        Some(qualifier) => as_value.contains(&qualifier),
-        None => place.schema.type_() == "string" && !place.parent.has_text("key"),
-    };
-    prose.says(&as_object) || !is_value && !prose.says(&["plain text", "plaintext", "base64"])
 }
 
 /// Whether a name only sounds like a reference.
@@ -529,8 +513,22 @@ fn is_written(place: Place) -> bool {
         prose.says(&made)
     };
     place.name.has(&outputs)
+        || is_made_to_order(place)
         || is_target(place.name)
         || is_plain && matches!(place.parent_name.text(), "target" | "output")
         || says_so(place.parent.property(place.key))
         || says_so(place.schema.property("name"))
+}
+
+/// Whether the fields beside a Secret's name say how to make it. That needs no description.
+fn is_made_to_order(place: Place) -> bool {
+    let Some(stem) = place.key.strip_suffix("Name") else {
+        return false;
+    };
+    let has = |key: &str| place.parent.property(key).exists();
+    let shapes = ["Template", "Labels", "Annotations"];
+    let is_requested = has("dnsNames") && (has("commonName") || has("issuerRef"));
+    matches!(named_kind(place.name), Some((SECRET, _)))
+        && (shapes.iter().any(|shape| has(&format!("{stem}{shape}")))
+            || stem == "secret" && is_requested && !place.schema.has("description"))
 }

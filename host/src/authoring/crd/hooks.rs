@@ -70,6 +70,9 @@ impl Hooks {
             true => Some(Health::Counts),
             false => hooks.conditions.then_some(Health::Conditions),
         };
+        for rule in config["retain"].as_array().into_iter().flatten() {
+            hooks.leave("retain".into(), rule);
+        }
         for rule in config["dependencies"].as_array().into_iter().flatten() {
             hooks.add_dependency(rule);
         }
@@ -81,7 +84,8 @@ impl Hooks {
         let parts = ["podTemplate", "podSpec", "containers", "volumes"];
         let is_simple = ["each", "namespace", "kindFrom"]
             .iter()
-            .all(|key| rule[key].is_null());
+            .all(|key| rule[key].is_null())
+            && rule["apiVersion"] == "v1";
         let place = match parts.into_iter().find(|part| rule[part].is_string()) {
             Some(part) => Some(part).zip(rule[part].as_str()),
             None => rule["kind"]

@@ -6,6 +6,7 @@ mod support;
 
 mod aggregate;
 mod dependencies;
+mod derived;
 mod examples;
 mod fixtures;
 mod mistakes;

@@ -117,7 +117,8 @@ pub fn is_addresses(name: &Words) -> bool {
 
 /// Whether a whole number of this name is of those that are in order, as against those wanted.
 pub fn counts_ready(name: &Words) -> bool {
-    name.has(&["ready", "available", "healthy", "updated"])
+    // `hostsUpdated` is of the last change, and `updatedReplicas` of those that are current.
+    (name.has(&["ready", "available", "healthy"]) || name.text().starts_with("updated "))
         && !name.has(&["not", "non", "un", "desired", "expected"])
         && counts(name) == Some(true)
 }

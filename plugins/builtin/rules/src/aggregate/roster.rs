@@ -24,8 +24,8 @@ pub enum Say {
 
 pub struct Roster<'a> {
     members: &'a [Member],
-    /// The positions of those without a status, of those with an outdated one, and of the others.
-    alike: [Vec<usize>; 3],
+    /// Their positions, by [`class`].
+    alike: [Vec<usize>; 4],
 }
 
 /// Whether a member may have something that it does not report.
@@ -33,17 +33,14 @@ pub fn is_in_doubt(member: &Member) -> bool {
     member.status == Json::Null || member.failed_to_apply()
 }
 
+/// Members of one class both have a status or not, and both failed to apply or not.
 fn class(member: &Member) -> usize {
-    match member.status {
-        Json::Null => 0,
-        _ if member.failed_to_apply() => 1,
-        _ => 2,
-    }
+    2 * usize::from(member.status == Json::Null) + usize::from(member.failed_to_apply())
 }
 
 impl<'a> Roster<'a> {
     pub fn of(members: &'a [Member]) -> Self {
-        let mut alike: [Vec<usize>; 3] = Default::default();
+        let mut alike: [Vec<usize>; 4] = Default::default();
         for (position, member) in members.iter().enumerate() {
             alike[class(member)].push(position);
         }
@@ -62,14 +59,17 @@ impl<'a> Roster<'a> {
         let owners: Vec<(usize, Member)> = owners.map(owner).collect();
         let is_summed_up = say != Say::EachByName && self.is_sparse(owners.len());
         let (mut lacking, mut stand_ins) = (Vec::new(), Vec::new());
-        let classes = if say == Say::InDoubt { 2 } else { 3 };
-        for (own_class, alike) in self.alike[..classes].iter().enumerate() {
-            let status = || match own_class == 0 || say == Say::InDoubt {
+        for alike in &self.alike {
+            let sample = alike.first().map(|position| &self.members[*position]);
+            let Some(sample) = sample.filter(|it| say != Say::InDoubt || is_in_doubt(it)) else {
+                continue;
+            };
+            let status = || match sample.status == Json::Null || say == Say::InDoubt {
                 true => Json::Null,
                 false => object! {},
             };
             let is_alike =
-                |(owner, _): &&(usize, Member)| class(&self.members[*owner]) == own_class;
+                |(owner, _): &&(usize, Member)| class(&self.members[*owner]) == class(sample);
             let count = alike.len() - owners.iter().filter(is_alike).count();
             let named = match is_summed_up && count > NAMED + 1 {
                 true => NAMED,
@@ -83,7 +83,7 @@ impl<'a> Roster<'a> {
             lacking.extend(alike.iter().filter(lacks).take(named).map(blank));
             if count > named {
                 let mut rest = Member::new(&format!("{} more", count - named), status());
-                if own_class == 1 {
+                if sample.failed_to_apply() {
                     (rest.applied, rest.applied_message) = (false, "see the binding".into());
                 }
                 stand_ins.push(rest);

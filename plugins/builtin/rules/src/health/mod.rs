@@ -80,7 +80,8 @@ fn auto(object: &Json, options: &AutoHealth) -> Result<bool> {
             Sign::Plausible | Sign::Good | Sign::Vouched => true,
             Sign::Unmet | Sign::Doubtful | Sign::Bad => false,
             Sign::Awaited => status_optional,
-            Sign::Nothing => status_optional || entries(Field::new(&status)).any(is_news),
+            Sign::Nothing if status_optional || entries(Field::new(&status)).any(is_news) => true,
+            Sign::Nothing => bail!("{NO_STATUS}"),
         },
     )
 }

@@ -48,7 +48,6 @@ fn a_status_is_judged_by_conventions() {
     ];
     let unhealthy = [
         json!("Failed"),
-        json!({"observedGeneration": 3}),
         conditions(&[]),
         conditions(&[("Ready", "Unknown")]),
         conditions(&[("Ready", "True"), ("Synced", "False")]),
@@ -84,8 +83,13 @@ fn an_optional_status_excuses_silence_but_not_trouble_or_deletion() {
 
 #[test]
 fn an_object_without_a_status_gets_no_verdict() {
-    for status in [Value::Null, json!({}), json!({"phase": null})] {
-        let object = json!({"spec": {"replicas": 3}, "status": status});
+    for status in [
+        Value::Null,
+        json!({}),
+        json!({"phase": null}),
+        json!({"observedGeneration": 3}),
+    ] {
+        let object = json!({"spec": {}, "status": status});
         for rule in [
             json!("auto"),
             json!({"auto": {"zeroIfOmitted": ["readyReplicas"]}}),

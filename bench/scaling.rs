@@ -1,5 +1,7 @@
 //! What ten times the object, or ten times the members, costs.
 
+mod rules;
+
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -69,6 +71,7 @@ pub async fn run() {
             println!("| {name} | {size} KB | {time:.0} | {slower} | {memory:.1} | {larger} |");
         }
     }
+    rules::run().await;
 }
 
 /// How far a host's resident memory rises for its first call.

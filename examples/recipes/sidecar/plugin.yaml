@@ -5,7 +5,6 @@ metadata:
   name: sidecar
 spec:
   module: builtin:rules
-  extends: builtin:kubernetes
   targets:
     - {apiVersion: apps/v1, kind: Deployment}
   config:

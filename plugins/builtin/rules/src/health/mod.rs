@@ -62,7 +62,7 @@ fn auto(object: &Json, options: &AutoHealth) -> Result<bool> {
     }
     let mut status = match status.get() {
         Some(Json::String(phase)) if !phase.is_empty() => object! { "phase" => &**phase },
-        _ if entries(status).any(|(_, value)| value.exists()) => status.into(),
+        _ if entries(status).any(is_news) => status.into(),
         _ if status_optional => return Ok(true),
         // Unhealthy would have Karmada evict an object whose controller is merely slow, or mute.
         _ => bail!("{NO_STATUS}"),
@@ -80,8 +80,10 @@ fn auto(object: &Json, options: &AutoHealth) -> Result<bool> {
             Sign::Plausible | Sign::Good | Sign::Vouched => true,
             Sign::Unmet | Sign::Doubtful | Sign::Bad => false,
             Sign::Awaited => status_optional,
-            Sign::Nothing if status_optional || entries(Field::new(&status)).any(is_news) => true,
-            Sign::Nothing => bail!("{NO_STATUS}"),
+            Sign::Nothing => {
+                status_optional
+                    || entries(Field::new(&status)).any(|it| is_news(it) && is_filled(it.1))
+            }
         },
     )
 }
@@ -105,7 +107,7 @@ fn fill_with_zero(value: &mut Json, steps: &[Step]) {
 
 /// Whether a field says more than that a controller has seen the object.
 fn is_news((key, value): (&str, Field)) -> bool {
-    is_filled(value) && !conventions::is_observed_generation(key)
+    value.exists() && !conventions::is_observed_generation(key)
 }
 
 /// Whether a status alone has no bad news.

@@ -26,7 +26,11 @@ fn karmadas_customizations_pass_their_cases_once_migrated() {
         return;
     };
     let (desk, bundled) = (Desk::new(), source.join(BUNDLED));
-    run(desk.command("migrate --output-dir out").arg(&bundled), "").exits(0);
+    // Some have findings. Their cases show that those change no answer.
+    let refused = run(desk.command("migrate").arg(&bundled), "").exits(1).err;
+    let accepted = refused[refused.find("--accept").unwrap()..].trim_end();
+    let line = format!("migrate --output-dir out {accepted}");
+    run(desk.command(&line).arg(&bundled), "").exits(0);
     // This case tells an empty list from an absent one, which no webhook can.
     let skip = ["--skip", "AdvancedCronJob with empty statusItems list"];
     run(desk.command("test -f out").arg(&bundled).args(skip), "")

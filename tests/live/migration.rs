@@ -55,7 +55,8 @@ fn lua_is_migrated_and_restored_without_a_gap() {
         .run(&["get", "resourceinterpretercustomizations", "--output=yaml"]);
     let mut migrate = support::wasmada();
     migrate
-        .args(["migrate", "--kubeconfig"])
+        // Its `pcall` is a finding: the script is meant to answer otherwise.
+        .args(["migrate", "--accept=dial", "--kubeconfig"])
         .arg(&live.karmada.kubeconfig);
     live.install(
         "its Lua, migrated",

@@ -11,7 +11,7 @@ use futures::future::join_all;
 
 use super::{control_plane, input, logging, sandbox, screen, verdict};
 use crate::cases::live::{self, ControlPlane};
-use crate::customization::{self, API_VERSION, Customization, KIND, differences, variables};
+use crate::customization::{self, API_VERSION, Customization, KIND, findings};
 use crate::plugin::{Loader, Manifest, manifest};
 use crate::target::Target;
 use crate::yaml;
@@ -23,8 +23,8 @@ use crate::yaml;
   wasmada migrate --kubeconfig karmada.config --output-dir plugins/
   kubectl get resourceinterpretercustomizations -o yaml | wasmada migrate -
 
-Exits with 0 if every manifest loads, even with warnings, 1 if one does not, and 2 for bad input.
-Unless it exits with 0, it writes no manifest.")]
+Exits with 1 if a script does not load, or may fail or answer otherwise than in Karmada, and
+with 2 for bad input. Unless it exits with 0, it writes no manifest.")]
 pub(super) struct Args {
     /// Customizations: files, folders to search for them, URLs, or -
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
@@ -37,6 +37,10 @@ pub(super) struct Args {
     /// Migrate only the customization of this name; may be repeated
     #[arg(long)]
     name: Vec<String>,
+
+    /// Migrate this customization despite its findings, once you have checked them; may be repeated
+    #[arg(long, value_name = "NAME")]
+    accept: Vec<String>,
 
     /// Write NAME.yaml for each into this folder, and not to standard output
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -52,27 +56,51 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     logging::start_briefly();
     let mut all = args.read().await?;
-    let notes = customization::merge(&mut all);
-    for name in &args.name {
+    for name in args.name.iter().chain(&args.accept) {
         let exists = all.iter().any(|one| one.name == *name);
         ensure!(exists, "there is no customization named {name:?}");
     }
-    all.retain(|one| args.name.is_empty() || args.name.contains(&one.name));
+    let is_chosen = |name: &String| args.name.is_empty() || args.name.contains(name);
+    let staying = Vec::from_iter(all.iter().filter(|one| !is_chosen(&one.name)).cloned());
+    let mut notes = customization::merge(&mut all);
+    notes.retain(|(name, _)| is_chosen(name));
+    all.retain(|one| is_chosen(&one.name));
     all.sort_by(|a, b| a.name.cmp(&b.name));
+    for (name, note) in &notes {
+        screen::warning(format!("customization {name}: {note}"));
+    }
 
     let loader = args.sandbox.loader()?;
-    let manifests: Vec<_> = all.iter().filter_map(Customization::manifest).collect();
-    let loads = join_all(manifests.iter().map(|one| load(one, &loader))).await;
-    // The signs mean nothing in a script that does not parse.
-    let is_refused = |name: &str| {
-        let mut results = manifests.iter().zip(&loads);
-        results.any(|(manifest, load)| manifest.name == name && load.is_err())
-    };
-    let loaded = all.iter().filter(|one| !is_refused(&one.name));
-    let warnings: usize = loaded.map(|one| warn(one, &notes)).sum();
+    let (scripted, manifests): (Vec<_>, Vec<_>) =
+        (all.iter().filter_map(|one| Some((one, one.manifest()?)))).unzip();
     ensure!(!manifests.is_empty(), "there is no script to migrate");
-    let refusals = loads.into_iter().filter_map(Result::err);
-    if refusals.map(screen::error).count() > 0 {
+    let loads = join_all(manifests.iter().map(|one| load(one, &loader))).await;
+    let (mut warnings, mut is_refused, mut doubted) = (notes.len(), false, Vec::new());
+    for (one, load) in scripted.into_iter().zip(loads) {
+        // The findings mean nothing in a script that does not parse.
+        if let Err(refusal) = load {
+            screen::error(refusal);
+            is_refused = true;
+            continue;
+        }
+        let (name, found) = (&one.name, findings::of(one, &staying));
+        let lines = found.iter().map(|it| format!("customization {name}: {it}"));
+        if args.accept.contains(name) {
+            warnings += found.len();
+            lines.for_each(screen::warning);
+        } else if !found.is_empty() {
+            lines.for_each(screen::error);
+            doubted.push(format!("--accept {name}"));
+        }
+    }
+    if !doubted.is_empty() {
+        screen::note(format!(
+            "no manifest is written, so keep the Lua. Change what is named above, or check that \
+             it does not affect your objects and then pass {}",
+            doubted.join(" ")
+        ));
+    }
+    if is_refused || !doubted.is_empty() {
         return Ok(verdict(false));
     }
 
@@ -139,31 +167,6 @@ fn read_text(file: &Path, text: &str, all: &mut Vec<Customization>) -> Result<()
         }
     }
     Ok(())
-}
-
-/// Returns how many warnings it gave.
-fn warn(customization: &Customization, notes: &[(String, String)]) -> usize {
-    let name = &customization.name;
-    let own = notes.iter().filter(|(owner, _)| owner == name);
-    let mut warnings: Vec<_> = own.map(|(_, note)| note.clone()).collect();
-    for (&operation, script) in &customization.scripts {
-        let (key, signs) = (
-            customization::key(operation),
-            differences::find(operation, script),
-        );
-        warnings.extend(
-            (signs.iter()).map(|sign| format!("{key}, line {}: {}", sign.line, sign.message)),
-        );
-        if let Some(function) = variables::missing_function(operation, script) {
-            warnings.push(format!(
-                "{key} defines no global function {function}, so each call will fail"
-            ));
-        }
-    }
-    for warning in &warnings {
-        screen::warning(format!("customization {name}: {warning}"));
-    }
-    warnings.len()
 }
 
 async fn load(manifest: &Manifest, loader: &Loader) -> Result<()> {

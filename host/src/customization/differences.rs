@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::references;
 use super::tokens::Script;
-use super::variables::{assignment, is_local, unset_globals};
+use super::variables::{Stretches, assignment, unset_globals};
 use crate::operation::Operation;
 
 const ROUNDED: &str = "pow exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh";
@@ -28,12 +29,13 @@ pub fn find(operation: Operation, text: &str) -> Vec<Sign> {
         (at, message)
     };
     let mut found = Vec::from_iter(unset_globals(&script).into_iter().map(unset));
+    let locals = Stretches::of_locals(&script);
     for at in 0..script.tokens.len() {
-        let foreign = (operation == Operation::InterpretDependency)
-            .then(|| foreign_namespace(&script, at).or_else(|| unbounded_selector(&script, at)))
-            .flatten();
-        let messages = [library(&script, at), syntax(&script, at), foreign];
+        let messages = [library(&script, at), syntax(&script, &locals, at)];
         found.extend(messages.into_iter().flatten().map(|text| (at, text.into())));
+    }
+    if operation == Operation::InterpretDependency {
+        found.extend(references::refused(&script).map(|(at, text)| (at, text.into())));
     }
     found.sort();
     let mut seen = HashSet::new();
@@ -60,10 +62,12 @@ fn library(script: &Script, at: usize) -> Option<&'static str> {
         ("table", "sort") if arguments().len() > 1 => {
             "table.sort is stable here; Karmada may order equal items otherwise"
         }
+        ("os", "date") if script.text(at + 1) == "(" && is_utc(script, at + 2) => return None,
         ("os", name) if name == "date" || name == "time" && !arguments().is_empty() => {
             "dates are in UTC here; Karmada uses its container's time zone"
         }
         ("math", "randomseed") => "math.random gives other numbers here for the same seed",
+        (_, "^") if is_exact_power(script, at) => return None,
         (owner, name)
             if name == "^" || owner == "math" && ROUNDED.split(' ').any(|f| f == name) =>
         {
@@ -75,10 +79,6 @@ fn library(script: &Script, at: usize) -> Option<&'static str> {
         }
         ("package", "loaders") | (_, "_GOPHER_LUA_VERSION" | "_printregs") => {
             "gopher-lua's package.loaders, _GOPHER_LUA_VERSION and _printregs do not exist here"
-        }
-        (_, "accuratePodRequirements") => {
-            "accuratePodRequirements gives no priorityClassName here; if Karmada's \
-             ResourceQuotaEstimate gate is on, set it in the script"
         }
         (_, "find" | "match" | "gmatch" | "gfind" | "gsub") if is_of_strings => {
             let (arguments, index) = (arguments(), usize::from(!is_method));
@@ -102,6 +102,17 @@ fn library(script: &Script, at: usize) -> Option<&'static str> {
         }
         _ => return None,
     })
+}
+
+fn is_utc(script: &Script, format: usize) -> bool {
+    script.string(format).is_some_and(|it| it.starts_with('!'))
+}
+
+/// Whether it is of two whole numerals, as in `1024^3`, and needs no rounding.
+fn is_exact_power(script: &Script, at: usize) -> bool {
+    let power =
+        || (script.before(at).parse::<u64>().ok()?).checked_pow(script.text(at + 1).parse().ok()?);
+    script.text(at + 2) != "^" && power().is_some_and(|it| it <= 1 << f64::MANTISSA_DIGITS)
 }
 
 fn pattern(text: &str) -> Option<&'static str> {
@@ -148,7 +159,7 @@ fn pattern(text: &str) -> Option<&'static str> {
 const HYPHEN: &str = "in a set, a `-` after a class or a range is a hyphen here; Karmada takes it \
     for a range that matches nothing";
 
-fn syntax(script: &Script, at: usize) -> Option<&'static str> {
+fn syntax(script: &Script, locals: &Stretches, at: usize) -> Option<&'static str> {
     let text = script.text(at);
     if text.starts_with("00") && text.trim_start_matches('0').len() > 1 {
         return Some("a leading zero does not make a number octal here");
@@ -165,8 +176,9 @@ fn syntax(script: &Script, at: usize) -> Option<&'static str> {
     let (names, values) = assignment(script, at)?;
     let mut pairs = names.iter().zip(&values);
     if script.before(at) != "local"
-        && pairs
-            .any(|(name, value)| may_end_early(script, value.clone()) && is_local(script, *name))
+        && pairs.any(|(name, value)| {
+            may_end_early(script, value.clone()) && locals.cover(script, *name)
+        })
     {
         return Some(
             "a local is always set by `a and b` here; Karmada may leave it as it was, or set it too early",
@@ -204,46 +216,14 @@ fn gives_many(script: &Script, value: Range<usize>) -> bool {
         || script.is_name(value.start) && script.before(value.end) == ")" && steps.all(is_path)
 }
 
-fn foreign_namespace(script: &Script, at: usize) -> Option<&'static str> {
-    let is_own = |value: &Range<usize>| {
-        value.len() == 5 && script.reads(value.start + 1, ". metadata . namespace")
-    };
-    let holds_own = |name: &str| {
-        let sets = (0..script.tokens.len())
-            .filter(|at| script.text(*at) == name && script.is_variable(*at));
-        let values: Vec<_> = (sets.filter(|at| script.text(at + 1) == "="))
-            .map(|at| script.expression(at + 2))
-            .collect();
-        !values.is_empty() && values.iter().all(is_own)
-    };
-    if !script.reads(at, "namespace =") || script.is_variable(at) {
-        return None;
-    }
-    let value = script.expression(at + 2);
-    (!(is_own(&value) || value.len() == 1 && holds_own(script.text(value.start)))).then_some(
-        "a reference into another namespace fails the call here, unless the manifest has \
-         crossNamespaceDependencies: Drop",
-    )
-}
-
-fn unbounded_selector(script: &Script, at: usize) -> Option<&'static str> {
-    let sets = |at, field| script.reads(at, field) && !script.is_variable(at);
-    let bounds = |other: usize| {
-        script.tokens[other].parent == script.tokens[at].parent
-            && (sets(other, "namespace =") || sets(other, "name ="))
-    };
-    (sets(at, "labelSelector =") && !(0..script.tokens.len()).any(bounds)).then_some(
-        "a selector without a namespace fails the call here, unless Kubernetes or Karmada defines \
-         the kind as cluster-scoped; give it the object's",
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn signs(body: &str) -> Vec<Sign> {
-        let script = format!("function GetDependencies(o, s)\nlocal a, b\n{body}\nend");
+        let script = format!(
+            "function GetDependencies(o, s)\nlocal a, b = {{kind = 'Secret'}}\n{body}\nend"
+        );
         find(Operation::InterpretDependency, &script)
     }
 
@@ -267,6 +247,8 @@ mod tests {
             ("return os.time(o)", "UTC"),
             ("math.randomseed(1)", "seed"),
             ("return 2 ^ a", "last digit"),
+            ("return 3 ^ 40", "last digit"),
+            ("return 2 ^ 0.5", "last digit"),
             ("return math.log(a)", "last digit"),
             ("return pcall(o)", "worded"),
             ("return 0010", "octal"),
@@ -277,9 +259,15 @@ mod tests {
             ("return ('%*d'):format(3, 4)", "`*`"),
             ("return string.format('%[1]d', 3)", "`*`"),
             ("return _GOPHER_LUA_VERSION", "do not exist"),
+            ("a['namespace'] = o.spec.from", "another namespace"),
+            ("return {{[\"namespace\"] = 'shared'}}", "another namespace"),
             (
-                "return kube.accuratePodRequirements(o)",
-                "priorityClassName",
+                "return kube.getPodDependencies(o.spec.template, 'shared')",
+                "another namespace",
+            ),
+            (
+                "a['labelSelector'] = o.spec.selector",
+                "without a namespace",
             ),
             (
                 "return {{namespace = o.spec.ref.namespace}}",
@@ -299,10 +287,30 @@ mod tests {
     }
 
     #[test]
+    fn references_that_are_handed_on_unread_may_name_any_namespace() {
+        let found = |body| {
+            find(
+                Operation::InterpretDependency,
+                &format!("function GetDependencies(o) {body} end"),
+            )
+        };
+        assert!(
+            found("return {o.spec.ref}")[0]
+                .message
+                .contains("as the object has them")
+        );
+        assert_eq!(found("return {}"), []);
+        assert_eq!(found("return {{kind = 'Node', name = o.spec.node}}"), []);
+    }
+
+    #[test]
     fn what_only_looks_like_a_difference_is_passed_over() {
         for body in [
             "-- pcall(seen)\n--[==[ os.date() ]] ^ ]==] return 'os.date() \\' ^'",
             "total = 0 for i, v in ipairs(o) do total = total + i + v end return total",
+            "return kube.accuratePodRequirements(o), kube.getPodDependencies(o, o.metadata.namespace)",
+            "return {{['labelSelector'] = a, ['namespace'] = o.metadata.namespace}}",
+            "return os.date('!%Y'), 1024^3",
             "a, b = 1, 2 local a, c = b, a",
             "do local g end g = o.x and o.y",
             "a = a and o.x b = o.x == 1 and o.y a = o.x and 1 or 2 local c = o.x and o.y g = o.x and 1",

@@ -13,7 +13,7 @@ const LIBRARY: &str = "_G _VERSION assert collectgarbage dofile error getfenv ge
     unpack xpcall arg _GOPHER_LUA_VERSION _printregs";
 
 /// The global function that Karmada calls, unless a script's text sets it.
-pub(crate) fn missing_function(operation: Operation, text: &str) -> Option<&'static str> {
+pub(super) fn missing_function(operation: Operation, text: &str) -> Option<&'static str> {
     let function = match operation {
         Operation::InterpretDependency => "GetDependencies",
         Operation::InterpretStatus => "ReflectStatus",
@@ -43,9 +43,39 @@ pub(super) fn assignment(script: &Script, at: usize) -> Option<(Vec<usize>, Vec<
     (script.text(sign) == "=").then(|| (names, script.list(sign + 1)))
 }
 
-/// Whether the variable here is a local or a parameter.
-pub(super) fn is_local(script: &Script, at: usize) -> bool {
-    locals(script).any(|scope| scope.contains(&at) && script.text(scope.start) == script.text(at))
+/// For each name, the stretches of a script in which it has some property.
+pub(super) struct Stretches<'a>(HashMap<&'a str, Vec<Range<usize>>>);
+
+impl<'a> Stretches<'a> {
+    fn new(mut all: Vec<(&'a str, Range<usize>)>) -> Self {
+        all.sort_by_key(|(_, range)| range.start);
+        let mut joined = HashMap::<_, Vec<Range<usize>>>::new();
+        for (name, range) in all {
+            let own = joined.entry(name).or_default();
+            match own.last_mut() {
+                Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+                _ => own.push(range),
+            }
+        }
+        Self(joined)
+    }
+
+    /// Where each is a local or a parameter.
+    pub(super) fn of_locals(script: &Script<'a>) -> Self {
+        Self::new(
+            locals(script)
+                .map(|it| (script.text(it.start), it))
+                .collect(),
+        )
+    }
+
+    /// Whether the name here has it.
+    pub(super) fn cover(&self, script: &Script, at: usize) -> bool {
+        self.0.get(script.text(at)).is_some_and(|own| {
+            let next = own.get(own.partition_point(|range| range.end <= at));
+            next.is_some_and(|range| range.contains(&at))
+        })
+    }
 }
 
 /// The scope of each local and parameter, which starts at its name.
@@ -68,8 +98,8 @@ fn locals(script: &Script) -> impl Iterator<Item = Range<usize>> {
 /// Each read of a global that the text has not set by then.
 pub(super) fn unset_globals(script: &Script) -> Vec<usize> {
     let everywhere = 0..usize::MAX;
-    let mut known = HashMap::<&str, Vec<Range<usize>>>::new();
-    let mut know = |name, range| known.entry(name).or_default().push(range);
+    let mut known = Vec::new();
+    let mut know = |name, range| known.push((name, range));
     for name in LIBRARY.split(' ') {
         know(name, everywhere.clone());
     }
@@ -91,11 +121,9 @@ pub(super) fn unset_globals(script: &Script) -> Vec<usize> {
             }
         }
     }
-    let is_known = |at: &usize| {
-        let ranges = known.get(script.text(*at));
-        ranges.is_some_and(|ranges| ranges.iter().any(|range| range.contains(at)))
-    };
-    let unset = (0..script.tokens.len()).filter(|at| script.is_variable(*at) && !is_known(at));
+    let known = Stretches::new(known);
+    let unset =
+        (0..script.tokens.len()).filter(|at| script.is_variable(*at) && !known.cover(script, *at));
     unset.collect()
 }
 

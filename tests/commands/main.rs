@@ -8,6 +8,7 @@ mod compare;
 mod customizations;
 mod desk;
 mod doubts;
+mod files;
 mod grants;
 mod inspect;
 mod interpret;

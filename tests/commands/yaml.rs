@@ -145,6 +145,14 @@ fn a_merge_overwrites_the_keys_above_it_as_in_kubectl() {
 }
 
 #[test]
+fn forms_that_yaml_1_2_forbids_or_reads_otherwise_read_as_in_kubectl() {
+    assert_eq!(
+        agreed("  a: [-, {b: -}, 'c']# d\n  e: &e [&e 1, *e]\n  f: *e\n  g: |\n    unended"),
+        json!({"a": ["-", {"b": "-"}, "c"], "e": [1, 1], "f": 1, "g": "unended\n"})
+    );
+}
+
+#[test]
 fn many_comments_aliases_and_merges_are_ordinary() {
     let comments = "    # why\n".repeat(2000);
     let spec = agreed(&format!(

@@ -15,6 +15,10 @@ use crate::support::{self, assert_fails};
 
 /// It would be refused as no component, if it got as far as being compiled.
 const JUNK: &[u8] = b"not a module";
+const SECP256K1: &str = "-----BEGIN PUBLIC KEY-----
+MFYwEAYHKoZIzj0CAQYFK4EEAAoDQgAE61r9Q+sGnW55eSWr/4DwLY50xVyA4nCT
+He+K3/rB5SKKdBKQmT/DGet1MQWv+gKx/fdGTJTrclnvw6oXkErzyg==
+-----END PUBLIC KEY-----";
 
 fn module() -> Vec<u8> {
     fs::read(support::path("host/builtin/noop.wasm")).unwrap()
@@ -113,6 +117,53 @@ async fn only_a_signature_by_the_key_and_of_these_bytes_counts_even_from_the_cac
 }
 
 #[tokio::test]
+async fn a_key_on_p_521_verifies_its_own_signatures_and_no_others() {
+    let registry = Registry::private().await;
+    let ca = registry.ca_file();
+    let reader = Reader::new(&ca, registry.docker_folder());
+    for version in [2, 3] {
+        let name = format!("plugin{version}");
+        let (digest, reference) = (
+            registry.push(&format!("{name}:1"), &module()),
+            registry.reference(&format!("{name}:1")),
+        );
+        let [author, stranger] = [(); 2].map(|()| Signer::on_curve(version, "P-521"));
+        author.sign(&registry, &format!("{name}@{digest}"));
+        reader.verify(&reference, &author).unwrap();
+        assert_fails(
+            reader.verify(&reference, &stranger),
+            "has no signature by a key",
+        );
+    }
+}
+
+#[tokio::test]
+async fn another_referrers_damaged_or_missing_blob_hides_no_signature() {
+    let (registry, author) = (Registry::private().await, Signer::new(3));
+    let (ca, docker) = (registry.ca_file(), registry.docker_folder());
+    let (digest, reference) = (
+        registry.push("plugin:1", &module()),
+        registry.reference("plugin:1"),
+    );
+    let bundle = "application/vnd.dev.sigstore.bundle.v0.3+json";
+    fs::write(docker.join("scan.json"), "{ }").unwrap();
+    let attached = ["--artifact-type", bundle, &format!("scan.json:{bundle}")];
+    registry.oras(docker, "attach", "plugin:1", &attached);
+    let blob = registry.blob_file(&sha256(b"{ }"));
+    let damage = || fs::write(&blob, vec![0; 2 << 20]).unwrap();
+    let verify = || Reader::new(&ca, docker).verify(&reference, &author);
+
+    damage();
+    assert_fails(verify(), "cannot get its signatures");
+    fs::remove_file(&blob).unwrap();
+    assert_fails(verify(), "is not signed");
+    author.sign(&registry, &format!("plugin@{digest}"));
+    verify().unwrap();
+    damage();
+    verify().unwrap();
+}
+
+#[tokio::test]
 async fn a_signed_index_vouches_for_its_module() {
     let (registry, author) = (Registry::private().await, Signer::new(3));
     let (ca, docker) = (registry.ca_file(), registry.docker_folder());
@@ -161,9 +212,21 @@ async fn the_hosts_keys_are_demanded_of_every_remote_module_besides_the_manifest
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_download_is_verified_by_the_file_beside_it() {
-    for version in [2, 3] {
-        let author = Signer::new(version);
-        let (extension, signature) = author.sign_blob(&module());
+    let by = |author: Signer, flag, extension| {
+        let signature = author.sign_blob(&module(), flag);
+        (author, signature, extension)
+    };
+    let old = Signer::on_curve(2, "P-521");
+    let with_sha256 = old.sign_blob_with_sha256(&module());
+    for (author, signature, extension) in [
+        by(Signer::new(2), "--output-signature", ".sig"),
+        by(Signer::new(2), "--bundle", ".sigstore.json"),
+        by(Signer::new(2), "--bundle", ".bundle"),
+        by(Signer::new(3), "--bundle", ".sigstore.json"),
+        by(Signer::on_curve(3, "P-384"), "--bundle", ".sigstore.json"),
+        by(Signer::on_curve(3, "P-521"), "--bundle", ".sigstore.json"),
+        (old, with_sha256, ".sig"),
+    ] {
         let web = Web::start(move |asked| match &*asked.target {
             "/good.wasm" | "/bare.wasm" => Answer::ok(module()),
             "/bad.wasm" => Answer::ok(JUNK),
@@ -206,6 +269,11 @@ fn a_demand_that_could_not_be_met_is_refused_by_its_field() {
             json!("builtin:noop"),
             json!({"publicKeys": [certificates.key]}),
             "publicKeys[0]: it has no PUBLIC KEY",
+        ),
+        (
+            json!("builtin:noop"),
+            json!({"publicKeys": [SECP256K1]}),
+            "a key is not ECDSA on P-256",
         ),
         (
             json!(file),

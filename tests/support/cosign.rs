@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -20,6 +22,25 @@ impl Signer {
         let folder = TempDir::new().unwrap();
         let signer = Self { version, folder };
         signer.run(&["generate-key-pair"], None);
+        signer
+    }
+
+    /// With an ECDSA key on a curve such as `P-521`.
+    pub fn on_curve(version: u8, curve: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let signer = Self { version, folder };
+        let mut openssl = Command::new("openssl");
+        openssl.args("genpkey -algorithm EC -out own.pem -pkeyopt".split(' '));
+        openssl.arg(format!("ec_paramgen_curve:{curve}"));
+        run(openssl.current_dir(&signer.folder)).unwrap();
+        signer.run(
+            &[
+                "import-key-pair",
+                "--key=own.pem",
+                "--output-key-prefix=cosign",
+            ],
+            None,
+        );
         signer
     }
 
@@ -59,18 +80,22 @@ impl Signer {
         );
     }
 
-    /// The extension and the contents of the file that goes beside a module.
-    pub fn sign_blob(&self, module: &[u8]) -> (&'static str, Vec<u8>) {
+    /// The file that goes beside a module. The flag is `--bundle` or `--output-signature`.
+    pub fn sign_blob(&self, module: &[u8], flag: &str) -> Vec<u8> {
         fs::write(self.folder.path().join("module"), module).unwrap();
-        let (flag, extension) = match self.version {
-            2 => ("--output-signature=signed", ".sig"),
-            _ => ("--bundle=signed", ".sigstore.json"),
-        };
-        self.with_key(&["sign-blob", flag, "module"], None);
-        (
-            extension,
-            fs::read(self.folder.path().join("signed")).unwrap(),
-        )
+        self.with_key(&["sign-blob", flag, "signed", "module"], None);
+        fs::read(self.folder.path().join("signed")).unwrap()
+    }
+
+    /// What cosign 2 used to write for `--output-signature`, when it hashed with SHA-256 on any
+    /// curve. It needs a signer from [`on_curve`](Self::on_curve).
+    pub fn sign_blob_with_sha256(&self, module: &[u8]) -> Vec<u8> {
+        fs::write(self.folder.path().join("module"), module).unwrap();
+        let mut openssl = Command::new("openssl");
+        openssl.args("dgst -sha256 -sign own.pem -out signed module".split(' '));
+        run(openssl.current_dir(&self.folder)).unwrap();
+        let signature = fs::read(self.folder.path().join("signed")).unwrap();
+        BASE64_STANDARD.encode(signature).into()
     }
 
     fn with_key(&self, args: &[&str], registry: Option<&Registry>) {

@@ -13,6 +13,7 @@ mod cache;
 mod credentials;
 mod error;
 mod http;
+mod key;
 mod module;
 mod options;
 mod proxy;

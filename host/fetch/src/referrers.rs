@@ -45,15 +45,19 @@ pub(crate) async fn in_repository(repository: &mut Repository<'_>) -> Result<Vec
     let mut versions = Vec::from_iter(listed.map(|it| it.digest).take(MOST));
     versions.push(format!("{tag}.sig"));
 
-    let mut proofs = Vec::new();
+    // Anyone's referrer may be damaged or half collected, and must not hide a good signature.
+    let (mut proofs, mut faults) = (Vec::new(), Vec::new());
     for version in versions {
-        let manifest = if_there(artifact::read(repository, &version).await)?;
+        let manifest = if_readable(artifact::read(repository, &version).await, &mut faults)?;
         let layers = manifest.and_then(|bytes| Manifest::parse(&bytes).ok()?.layers);
         let layers = layers.into_iter().flatten();
         let signatures =
             layers.filter(|it| it.media_type == CLAIM || it.media_type.starts_with(BUNDLE));
         for layer in signatures.filter(|it| it.size <= MAX_SIZE).take(MOST) {
-            let blob = repository.blob(&layer.digest, MAX_SIZE).await?;
+            let blob = repository.blob(&layer.digest, MAX_SIZE).await;
+            let Some(blob) = if_readable(blob, &mut faults)? else {
+                continue;
+            };
             match (layer.annotation(SIGNATURE), str::from_utf8(&blob)) {
                 (Some(signature), Ok(claim)) => {
                     proofs.push(Proof::new(
@@ -66,7 +70,11 @@ pub(crate) async fn in_repository(repository: &mut Repository<'_>) -> Result<Vec
             }
         }
     }
-    Ok(proofs)
+    // With nothing else found, what could not be read may well have been the signature.
+    match faults.into_iter().next() {
+        Some(fault) if proofs.is_empty() => Err(fault),
+        _ => Ok(proofs),
+    }
 }
 
 /// What `cosign sign-blob` wrote, as the same path with a further extension.
@@ -81,13 +89,27 @@ pub(crate) async fn beside(client: &Client, url: &Url) -> Result<Vec<Proof>> {
             body => if_there(body),
         }
     };
-    let bundle = get(".sigstore.json").await?.unwrap_or_default();
-    let mut proofs = Proof::in_bundle(&bundle, &[]);
+    let mut proofs = Vec::new();
+    for extension in [".sigstore.json", ".bundle"] {
+        let bundle = get(extension).await?.unwrap_or_default();
+        proofs.extend(Proof::in_bundle(&bundle, &[]));
+    }
     let signature = get(".sig")
         .await?
         .and_then(|it| String::from_utf8(it.into()).ok());
     proofs.extend(signature.map(|it| Proof::new(&it, Signed::Module, &[])));
     Ok(proofs)
+}
+
+/// Sets aside any fault but an outage, for which the lookup is repeated or the cache answers.
+fn if_readable<T>(result: Result<T>, faults: &mut Vec<anyhow::Error>) -> Result<Option<T>> {
+    match if_there(result) {
+        Err(error) if !Failure::is_outage(&error) => {
+            faults.push(error);
+            Ok(None)
+        }
+        result => result,
+    }
 }
 
 fn if_there<T>(result: Result<T>) -> Result<Option<T>> {

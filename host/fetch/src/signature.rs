@@ -6,9 +6,9 @@ use rustls::pki_types::SubjectPublicKeyInfoDer;
 use rustls::pki_types::pem::PemObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use webpki::{ALL_VERIFICATION_ALGS, RawPublicKeyEntity};
 
 use crate::artifact::Artifact;
+use crate::key::Key;
 use crate::module::Module;
 
 const STATEMENT: &str = "application/vnd.in-toto+json";
@@ -18,7 +18,7 @@ const SIMPLY_SIGNED: &str = "cosign container image signature";
 
 /// Public keys, of which any will do.
 #[derive(Clone, Debug, Default)]
-pub struct Keys(Vec<SubjectPublicKeyInfoDer<'static>>);
+pub struct Keys(Vec<Key>);
 
 /// A signature, with all that leads from it to a module. Caches and statuses store this form, and
 /// nothing is believed of one but what [`Keys::accept`] works out again.
@@ -59,9 +59,10 @@ impl Keys {
             !keys.is_empty(),
             "it has no PUBLIC KEY in PEM, as cosign.pub does"
         );
-        let is_key = |key| RawPublicKeyEntity::try_from(key).is_ok();
-        ensure!(keys.iter().all(is_key), "a key is damaged");
-        Ok(Self(keys))
+        keys.into_iter()
+            .map(Key::new)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     /// Whether a proof is by one of these, and for this very module.
@@ -69,16 +70,7 @@ impl Keys {
         let Ok(signature) = BASE64_STANDARD.decode(proof.signature.trim()) else {
             return false;
         };
-        let is_over = |message: &[u8]| {
-            let mut keys = self.0.iter().flat_map(RawPublicKeyEntity::try_from);
-            keys.any(|key| {
-                let mut all = ALL_VERIFICATION_ALGS.iter();
-                all.any(|algorithm| {
-                    key.verify_signature(*algorithm, message, &signature)
-                        .is_ok()
-                })
-            })
-        };
+        let is_over = |message: &[u8]| self.0.iter().any(|key| key.signed(message, &signature));
         match &proof.signed {
             Signed::Module => is_over(&module.bytes),
             Signed::Claim(payload) => {
@@ -124,10 +116,11 @@ impl Proof {
         }
     }
 
-    /// What a Sigstore bundle has. Its certificate and its log entries are not used.
+    /// What a bundle has, Sigstore's or cosign 2's own. Its certificate and its log entries are not used.
     pub(crate) fn in_bundle(bundle: &[u8], manifests: &[String]) -> Vec<Self> {
         let bundle: Value = serde_json::from_slice(bundle).unwrap_or_default();
-        if let Some(signature) = bundle["messageSignature"]["signature"].as_str() {
+        let signature = bundle["messageSignature"]["signature"].as_str();
+        if let Some(signature) = signature.or(bundle["base64Signature"].as_str()) {
             return vec![Self::new(signature, Signed::Module, &[])];
         }
         let envelope = &bundle["dsseEnvelope"];

@@ -54,7 +54,7 @@ pub fn files(path: &Path, extensions: &[&str], recursive: bool) -> Result<Vec<Pa
         let entry = entry.with_context(reading)?;
         let path = entry.path();
         let extension = path.extension().unwrap_or_default();
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+        if entry.file_name().as_encoded_bytes().starts_with(b".") || yaml::is_kustomization(&path) {
             continue;
         }
         // A link to a folder is not followed, since it may lead back up.

@@ -27,7 +27,7 @@ spec:
               properties:
                 replicas: {type: integer, default: 1, description: "Ends */ a comment\nbroken(\"\"\" `{{ x }}` \\"}
                 type: {type: string, description: "go:embed x\u2028broken("}
-                self: {type: boolean}
+                self: {type: boolean, description: "Größe 副本 🚀 \ufeff\u202e\x85broken( \\N \\u12"}
                 class: {type: number}
                 3d: {type: array, items: {type: array, items: {type: string}}}
                 max-size: {x-kubernetes-int-or-string: true}

@@ -1,5 +1,9 @@
 //! Reads YAML and JSON files as kubectl reads them, and writes YAML that it reads back exactly.
 
+mod events;
+mod json;
+mod kustomize;
+mod mistake;
 mod scalar;
 mod tree;
 mod write;
@@ -10,9 +14,12 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
+pub use kustomize::is_kustomization;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 pub use write::write;
+
+use self::mistake::Mistake;
 
 /// The largest file of text.
 pub const MAX_FILE: u64 = 16 << 20;
@@ -52,18 +59,48 @@ pub fn documents(text: &str) -> Vec<Result<Value>> {
 
 /// The same, each with the line at which it starts.
 pub fn placed_documents(text: &str) -> Vec<(usize, Result<Value>)> {
-    let (mut documents, mut spent) = (Vec::new(), tree::Spent::default());
+    let (mut documents, mut reader) = (Vec::new(), Reader::default());
     for (lines_before, part) in parts(text) {
-        let line = lines_before + 1;
-        match tree::documents(&unmarked(part), lines_before, &mut spent) {
-            Ok(values) => {
-                let values = values.into_iter().flat_map(unlisted);
-                documents.extend(values.map(|value| (line, Ok(value))));
-            }
-            Err(error) => documents.push((line, Err(error))),
-        }
+        let own = reader.documents(lines_before, part).into_iter();
+        documents.extend(own.map(|document| (lines_before + 1, document)));
     }
     documents
+}
+
+/// Reads some of a file's [`parts`], which share the limits of one file.
+#[derive(Default)]
+pub struct Reader(tree::Spent);
+
+impl Reader {
+    /// The documents in one part. A message gives the line as it is in the file.
+    pub fn documents(&mut self, lines_before: usize, part: &str) -> Vec<Result<Value>> {
+        let part = unmarked(part);
+        match self.values(&part) {
+            Ok(values) => values.into_iter().flat_map(unlisted).map(Ok).collect(),
+            Err(mistake) => vec![Err(mistake.explain(&part, lines_before))],
+        }
+    }
+
+    /// As in kubectl, what starts like JSON and is none may still be YAML.
+    fn values(&mut self, part: &str) -> Result<Vec<Value>, Mistake> {
+        let body = part
+            .strip_prefix("---")
+            .filter(|rest| rest.starts_with(['\r', '\n']));
+        let (body, before) = (body.unwrap_or(part), self.0);
+        if !json::may_be(body) {
+            return tree::documents(part, &mut self.0);
+        }
+        json::documents(body, &mut self.0).or_else(|as_json| {
+            self.0 = before;
+            // The language in which more of it makes sense is the one that was meant.
+            tree::documents(part, &mut self.0).map_err(|as_yaml| {
+                match as_yaml.place > as_json.place {
+                    true => as_yaml,
+                    false => as_json,
+                }
+            })
+        })
+    }
 }
 
 /// Converts a document to a type, with errors that say where in it they are.
@@ -73,6 +110,22 @@ pub fn convert<T: DeserializeOwned>(document: &Value) -> Result<T> {
 
 /// Cuts before each line that starts a document. Each part comes with the number of lines before it.
 pub fn parts(text: &str) -> Vec<(usize, &str)> {
+    let mut parts = Vec::new();
+    for (mut lines_before, part) in marked_parts(text) {
+        let (stream, mut start) = (part.trim_start_matches('\u{feff}'), 0);
+        for end in json::starts(stream) {
+            let end = end + part.len() - stream.len();
+            parts.push((lines_before, &part[start..end]));
+            lines_before += part[start..end].matches('\n').count();
+            start = end;
+        }
+        parts.push((lines_before, &part[start..]));
+    }
+    parts
+}
+
+/// Cuts before each `---`.
+fn marked_parts(text: &str) -> Vec<(usize, &str)> {
     let (mut parts, mut start, mut end) = (Vec::new(), (0, 0), 0);
     let mut only_directives = true;
     for (number, line) in text.split_inclusive('\n').enumerate() {
@@ -153,6 +206,88 @@ mod tests {
             all("a: [3.0, 1e3, -0.0, 0.5]"),
             [json!({"a": [3, 1000, 0, 0.5]})]
         );
+    }
+
+    #[test]
+    fn json_is_a_stream_of_values_each_with_its_line() {
+        let text = "\u{feff}{\r\n\t\"a\": 3.0\r\n}\r\n\r\n{\"b\": \"\\ud83d\\ude00\u{7f}\"}{\"c\": 1} {\"d\": 1}\n{\"e\": 1}\n---\n{\"f\": \"\u{80}\"}";
+        let placed = placed_documents(text).into_iter();
+        assert_eq!(
+            Vec::from_iter(placed.map(|(line, it)| (line, it.unwrap()))),
+            [
+                (1, json!({"a": 3})),
+                (5, json!({"b": "\u{1f600}\u{7f}"})),
+                (5, json!({"c": 1})),
+                (5, json!({"d": 1})),
+                (6, json!({"e": 1})),
+                (7, json!({"f": "\u{80}"})),
+            ]
+        );
+        assert_eq!(
+            String::from_iter(parts(text).into_iter().map(|it| it.1)),
+            text
+        );
+    }
+
+    #[test]
+    fn what_only_starts_like_json_is_yaml() {
+        for text in ["{a: 1}", "{\"a\": 1,}", "{\"a\": 1} # why\n# and\n"] {
+            assert_eq!(all(text), [json!({"a": 1})], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_told_in_the_language_that_was_meant() {
+        for (text, message) in [
+            (
+                "{}\n{\"a\": 1,\n\"a\": 2}",
+                "line 3, column 3: duplicate key `a`",
+            ),
+            (
+                "{\"a\": \"\u{80}\",\n\"b\" 1}",
+                "line 2, column 5: expected `:`",
+            ),
+            (
+                "{a: 1,\n b: [}",
+                "line 2, column 6: did not find expected node content",
+            ),
+            (
+                "---\na: 1\n---\nb: 'open\nc: 1\n",
+                "quoted scalar from line 4",
+            ),
+            ("a: 1\nb: é\u{80}", "line 2, column 5: control characters"),
+            ("a:\n\tb: 1", "indent with spaces, not tabs"),
+            ("```yaml\na: 1\n```", "remove Markdown's"),
+            ("// mine\n{\n  \"a\": 1\n}", "a comment starts with `#`"),
+            ("a: *b", "an alias has no anchor"),
+        ] {
+            let found = documents(text).into_iter().find_map(Result::err);
+            let found = found.expect(text).to_string();
+            assert!(found.contains(message), "{text}: {found}");
+        }
+    }
+
+    #[test]
+    fn any_text_gives_documents_or_a_mistake() {
+        let pieces = "{~}~[~]~,~: ~- ~? ~\n~\r~ ~\t~\"~'~\\~|~>~#~&a ~*a~!~!!str~%~<<~---\n~...\n~a~1~é~\0~\u{feff}~\u{2028}";
+        let (pieces, mut random) = (
+            Vec::from_iter(pieces.split('~')),
+            fastrand::Rng::with_seed(7),
+        );
+        let mut read = 0;
+        for _ in 0..20_000 {
+            let text = String::from_iter(
+                (0..random.usize(..10)).map(|_| *random.choice(&pieces).unwrap()),
+            );
+            for document in documents(&text) {
+                match document {
+                    Ok(value) => assert_eq!(all(&write(&value)), [value], "{text:?}"),
+                    Err(error) => assert!(error.to_string().starts_with("line "), "{text:?}"),
+                }
+                read += 1;
+            }
+        }
+        assert!(read > 10_000);
     }
 
     #[test]

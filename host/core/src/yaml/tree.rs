@@ -1,14 +1,14 @@
 //! Builds documents from the parser's events, with kubectl's scalars and merges, within a budget.
-//!
-//! A message gives a place and at most a key. A value could be a Secret's data.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Map, Value};
-use serde_saphyr::granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag, options};
 use wasmada_values::MAX_DEPTH;
 
+use super::events::{Event, Kind, Parser};
+use super::mistake::{Mistake, Place};
 use super::scalar::Scalar;
 
 const MAX_VALUES: usize = 4_000_000;
@@ -16,14 +16,25 @@ const MAX_COPIED_VALUES: usize = 1_000_000;
 const MAX_COPIED_BYTES: usize = 64 << 20;
 
 /// What a file has used. Its documents share this, or many small ones could expand without bound.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Spent {
     values: usize,
     anchored: Copied,
     aliased: Copied,
 }
 
-#[derive(Default)]
+impl Spent {
+    pub(super) fn count_value(&mut self) -> Result<()> {
+        self.values += 1;
+        ensure!(
+            self.values <= MAX_VALUES,
+            "the file has more than 4 million values"
+        );
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 struct Copied {
     values: usize,
     bytes: usize,
@@ -60,87 +71,83 @@ fn below(depth: usize) -> Result<usize> {
 }
 
 /// The documents in a part of a file.
-pub(super) fn documents(text: &str, lines_before: usize, spent: &mut Spent) -> Result<Vec<Value>> {
-    let options = options! {
-        emit_comments: false,
-        flow_nesting_limit: MAX_DEPTH + 1,
-        block_nesting_limit: MAX_DEPTH + 1,
+pub(super) fn documents(text: &str, spent: &mut Spent) -> Result<Vec<Value>, Mistake> {
+    // kubectl ends the last line, which shows in a block of text.
+    let text = match text.ends_with('\n') {
+        true => Cow::from(text),
+        false => format!("{text}\n").into(),
     };
     let mut builder = Builder {
-        parser: Parser::new_from_str_with_options(text, options),
-        place: Marker::default(),
+        parser: Parser::new(&text),
+        place: Place::default(),
         anchors: HashMap::new(),
         spent,
     };
-    builder.documents().map_err(|error| {
-        let (line, column) = (lines_before + builder.place.line(), builder.place.col() + 1);
-        // Text that was copied from a web page looks right, and is not.
-        let mut above = text.lines().take(builder.place.line());
-        let hint = match above.any(|line| line.starts_with('\u{a0}') || line.contains(":\u{a0}")) {
-            true => "; there is a no-break space (U+00A0) here or above",
-            false => "",
-        };
-        anyhow!("line {line}, column {column}: {error}{hint}")
+    let documents = builder.documents();
+    documents.map_err(|error| {
+        error
+            .downcast()
+            .unwrap_or_else(|own| builder.place.has(own))
     })
 }
 
 struct Builder<'a> {
-    parser: Parser<'a, StrInput<'a>>,
-    /// Where the last event, or the parser's error, is.
-    place: Marker,
-    anchors: HashMap<usize, Value>,
+    parser: Parser<'a>,
+    /// Where the last event is.
+    place: Place,
+    /// One has no value while that is being read.
+    anchors: HashMap<String, Option<Value>>,
     spent: &'a mut Spent,
 }
 
-impl<'a> Builder<'a> {
-    fn next(&mut self) -> Result<Event<'a>> {
-        match self.parser.next().context("the text ends too soon")? {
-            Ok((event, span)) => {
-                self.place = span.start;
-                Ok(event)
-            }
-            Err(error) => {
-                self.place = *error.marker();
-                bail!(error.info())
-            }
-        }
+impl Builder<'_> {
+    fn next(&mut self) -> Result<Event> {
+        let event = self.parser.next().map_err(|mistake| anyhow!(mistake))?;
+        self.place = event.place;
+        Ok(event)
     }
 
     fn documents(&mut self) -> Result<Vec<Value>> {
         let mut documents = Vec::new();
         loop {
-            match self.next()? {
-                Event::StreamEnd { .. } => return Ok(documents),
-                event if event.is_node() => documents.push(self.value(event, 0)?),
-                _ => {}
+            let event = self.next()?;
+            match event.kind {
+                Kind::TextEnd => return Ok(documents),
+                Kind::Boundary => self.anchors.clear(),
+                _ => documents.push(self.value(event, 0)?),
             }
         }
     }
 
     /// The value that starts with an event.
     fn value(&mut self, event: Event, depth: usize) -> Result<Value> {
-        self.spent.values += 1;
-        ensure!(
-            self.spent.values <= MAX_VALUES,
-            "the file has more than 4 million values"
-        );
-        let value = match &event {
-            Event::Scalar {
-                value, style, tag, ..
-            } => scalar(value, *style, tag.as_deref())?.into_value()?,
-            Event::SequenceStart { .. } => self.list(below(depth)?)?,
-            Event::MappingStart { .. } => self.map(below(depth)?)?,
-            Event::Alias { anchor_id, .. } => {
-                let value = self.anchors.get(anchor_id);
-                let value = value.context("an alias is inside its own anchor")?;
+        self.spent.count_value()?;
+        if let Some(anchor) = &event.anchor {
+            self.anchors.insert(anchor.clone(), None);
+        }
+        let value = match &event.kind {
+            Kind::Scalar {
+                text,
+                tag,
+                is_plain,
+            } => scalar(text, tag.as_deref(), *is_plain)?.into_value()?,
+            Kind::List => self.list(below(depth)?)?,
+            Kind::Map => self.map(below(depth)?)?,
+            Kind::Alias(anchor) => {
+                let value = self.anchors.get(anchor);
+                let value = value
+                    .context("an alias has no anchor; put text that starts with `*` in quotes")?;
+                let value = (value.as_ref()).context("an alias is inside its own anchor")?;
                 self.spent.aliased.charge(value, depth)?;
                 value.clone()
             }
             _ => bail!("a value is missing"),
         };
-        if let Some(anchor) = event.anchor_id() {
+        if let Some(anchor) = event.anchor {
             self.spent.anchored.charge(&value, depth)?;
-            self.anchors.insert(anchor, value.clone());
+            // If the name was given again inside the value, that is the later use.
+            let named = self.anchors.entry(anchor).or_default();
+            named.get_or_insert_with(|| value.clone());
         }
         Ok(value)
     }
@@ -148,9 +155,10 @@ impl<'a> Builder<'a> {
     fn list(&mut self, depth: usize) -> Result<Value> {
         let mut items = Vec::new();
         loop {
-            match self.next()? {
-                Event::SequenceEnd { .. } => return Ok(items.into()),
-                event => items.push(self.value(event, depth)?),
+            let event = self.next()?;
+            match event.kind {
+                Kind::End => return Ok(items.into()),
+                _ => items.push(self.value(event, depth)?),
             }
         }
     }
@@ -158,10 +166,11 @@ impl<'a> Builder<'a> {
     fn map(&mut self, depth: usize) -> Result<Value> {
         let (mut map, mut written) = (Map::new(), HashSet::new());
         loop {
-            let key = match self.next()? {
-                Event::MappingEnd { .. } => return Ok(map.into()),
-                event if is_merge(&event) => None,
-                event => Some(self.key(event, depth, &mut written)?),
+            let event = self.next()?;
+            let key = match &event.kind {
+                Kind::End => return Ok(map.into()),
+                key if is_merge(key) => None,
+                _ => Some(self.key(event, depth, &mut written)?),
             };
             let event = self.next()?;
             match (key, self.value(event, depth)?) {
@@ -173,13 +182,15 @@ impl<'a> Builder<'a> {
 
     /// Of two spellings of a key, such as `on` and `yes`, the later wins. The same one is a mistake.
     fn key(&mut self, event: Event, depth: usize, written: &mut HashSet<String>) -> Result<String> {
-        let (spelling, key) = match &event {
-            Event::Scalar {
-                value, style, tag, ..
+        let (spelling, key) = match &event.kind {
+            Kind::Scalar {
+                text,
+                tag,
+                is_plain,
             } => {
-                let key = scalar(value, *style, tag.as_deref())?.into_key()?;
-                let spelling = value.to_string();
-                if event.anchor_id().is_some() {
+                let key = scalar(text, tag.as_deref(), *is_plain)?.into_key()?;
+                let spelling = text.clone();
+                if event.anchor.is_some() {
                     self.value(event, depth)?;
                 }
                 (spelling, key)
@@ -201,26 +212,29 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Scalar> {
+fn scalar(text: &str, tag: Option<&str>, is_plain: bool) -> Result<Scalar> {
     match tag {
-        Some(tag) => Scalar::tagged(&standard_name(tag), text),
-        None if matches!(style, ScalarStyle::Plain { .. }) => Ok(Scalar::plain(text)),
+        Some(tag) => Scalar::tagged(standard_name(tag), text),
+        None if is_plain => Ok(Scalar::plain(text)),
         None => Ok(Scalar::Text(text.into())),
     }
 }
 
 /// `int` of `!!int`, and nothing of a tag that is not YAML's own.
-fn standard_name(tag: &Tag) -> String {
-    let name = tag.suffix_in_namespace("tag:yaml.org,2002:");
-    name.unwrap_or_default().into_owned()
+fn standard_name(tag: &str) -> &str {
+    tag.strip_prefix("tag:yaml.org,2002:").unwrap_or_default()
 }
 
-fn is_merge(key: &Event) -> bool {
-    match (key.scalar(), key.tag()) {
-        (Some(("<<", _)), Some(tag)) => standard_name(tag) == "merge",
-        (Some(("<<", style)), None) => matches!(style, ScalarStyle::Plain { .. }),
-        _ => false,
-    }
+fn is_merge(key: &Kind) -> bool {
+    let Kind::Scalar {
+        text,
+        tag,
+        is_plain,
+    } = key
+    else {
+        return false;
+    };
+    text == "<<" && (tag.as_deref()).map_or(*is_plain, |tag| standard_name(tag) == "merge")
 }
 
 /// For kubectl `<<` overwrites the keys above it, though not for YAML. Of a list, the first wins.

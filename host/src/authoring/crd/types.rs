@@ -123,7 +123,7 @@ impl Walk {
             fields.push(Member {
                 key: key.clone(),
                 name: unique(own, &mut taken),
-                doc: comment(description.split_inclusive(". ").next().unwrap_or_default()),
+                doc: comment(first_sentence(description)),
                 r#type,
                 read,
             });
@@ -197,14 +197,23 @@ pub(super) fn is_plain(key: &str) -> bool {
     key.contains(|c: char| c.is_ascii_alphanumeric()) && key.chars().all(allowed)
 }
 
+fn first_sentence(text: &str) -> &str {
+    let sentence = text.split_inclusive(". ").next().unwrap_or_default();
+    sentence.split_inclusive('。').next().unwrap_or_default()
+}
+
 /// Text for one line of a comment in any language.
 pub(super) fn comment(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_graphic() || c == '\\');
+    // Go refuses a byte order mark, and Rust what changes the direction of text.
+    let is_refused =
+        |c| matches!(c, '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let text = text.replace(is_refused, "");
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
     let line = line.replace("*/", "* /");
-    match line.get(..200) {
-        Some(start) if line.len() > 200 => format!("{start}..."),
-        _ => line,
+    match line.char_indices().nth(200) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line,
     }
 }
 

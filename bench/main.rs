@@ -8,6 +8,7 @@ mod auto;
 mod builtins;
 mod chart;
 mod direct;
+mod files;
 mod fleet;
 mod footprint;
 mod load;
@@ -41,6 +42,7 @@ async fn main() {
     }
     if wanted("scaling") {
         scaling::run().await;
+        files::run().await;
     }
     if wanted("footprint") {
         footprint::run().await;

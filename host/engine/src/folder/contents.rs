@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use wasmada_core::target::Target;
 
 use super::crds::{self, Sifted};
-use super::listing::{Listing, Stamp, is_module};
+use super::listing::{Listing, Lookout, Stamp, is_module};
 use super::reading::{self, Reading};
 use crate::schema::{Kinds, crd};
 
@@ -21,6 +21,8 @@ pub(super) struct Contents {
     latest: Listing,
     /// How many looks in a row have differed from the one before.
     restless: u32,
+    /// There is one while all that was seen has been read, and nothing has changed since.
+    lookout: Option<Lookout>,
     /// The manifests that could be read.
     read: BTreeMap<PathBuf, File>,
     /// The modules that each file named when it last declared anything.
@@ -42,6 +44,7 @@ impl Contents {
             latest: still.clone(),
             still,
             restless: 0,
+            lookout: None,
             read: BTreeMap::new(),
             named: BTreeMap::new(),
         })
@@ -49,12 +52,22 @@ impl Contents {
 
     /// Looks again, and tells whether there is something new to read.
     pub(crate) fn look(&mut self) -> io::Result<bool> {
+        if let Some(lookout) = &mut self.lookout
+            && !lookout.sees_change(&self.path, &self.latest)
+        {
+            return Ok(false);
+        }
+        self.lookout = None;
+        let lookout = Lookout::new(&self.path);
         let now = Listing::take(&self.path, self.named.values().flatten())?;
         let before = std::mem::replace(&mut self.latest, now);
         self.restless = match before == self.latest {
             true => 0,
             false => self.restless.saturating_add(1),
         };
+        if self.restless == 0 && self.still == self.latest {
+            self.lookout = Some(lookout);
+        }
         if (1..=HELD_UP).contains(&self.restless) || self.still == self.latest {
             return Ok(false);
         }
@@ -64,6 +77,8 @@ impl Contents {
 
     /// What the files declare.
     pub(crate) fn read(&mut self) -> Reading {
+        // The files may now name other modules, which only a full look takes in.
+        self.lookout = None;
         let (mut found, mut before) = (Reading::default(), std::mem::take(&mut self.read));
         let manifests = self.still.files.iter().filter(|(file, _)| !is_module(file));
         for (file, stamp) in manifests {

@@ -25,27 +25,19 @@ pub(super) struct Sifted {
 
 impl Sifted {
     pub(super) fn new(whole: &str) -> Self {
-        let (mut defined, mut text, mut lines) = (Vec::new(), String::new(), 0);
-        let mut has_skipped = false;
+        let (mut defined, mut documents, mut text) = (Vec::new(), Vec::new(), String::new());
+        let mut reader = yaml::Reader::default();
         for (lines_before, part) in yaml::parts(whole) {
             if let Some(kind) = skim(part) {
                 defined.push(kind);
-                has_skipped = true;
                 continue;
             }
-            // A message gives the line as it is in the file.
-            if std::mem::take(&mut has_skipped) {
-                text += "---";
-                text += &"\n".repeat(lines_before - lines);
-            }
             text += part;
-            lines = lines_before + part.matches('\n').count();
-        }
-        let mut documents = Vec::new();
-        for document in yaml::documents(&text) {
-            match document.as_ref().ok().and_then(crd::defined) {
-                Some(kind) => defined.push(kind),
-                None => documents.push(document.map_err(|error| format!("{error:#}"))),
+            for document in reader.documents(lines_before, part) {
+                match document.as_ref().ok().and_then(crd::defined) {
+                    Some(kind) => defined.push(kind),
+                    None => documents.push(document.map_err(|error| format!("{error:#}"))),
+                }
             }
         }
         if documents.is_empty() && !defined.is_empty() {
@@ -107,13 +99,13 @@ fn read(file: &Path, text: Result<String>, wanted: &BTreeSet<Target>) -> Vec<Val
     };
     let text = text.inspect_err(passed_over).unwrap_or_default();
     let is_wanted = |kind: Target| crd::is_wanted(&kind, wanted);
-    let mut found = Vec::new();
+    let (mut found, mut reader) = (Vec::new(), yaml::Reader::default());
     for (lines_before, part) in yaml::parts(&text) {
         let outlined = skim(part).map(is_wanted);
         if outlined == Some(false) || !part.contains(crd::KIND) {
             continue;
         }
-        for document in yaml::documents(&("\n".repeat(lines_before) + part)) {
+        for document in reader.documents(lines_before, part) {
             match document {
                 Ok(it) if crd::defined(&it).is_some_and(is_wanted) => found.push(it),
                 Err(error) if outlined.is_some() => passed_over(&error),

@@ -99,8 +99,9 @@ impl Memory {
 fn read(file: &Path, text: Result<String>, before: &Found) -> Found {
     let explain = |error: &anyhow::Error| format!("{}: {error:#}", file.display());
     let (mut found, mut doubt) = (Found::default(), text.as_ref().err().map(explain));
+    let mut reader = yaml::Reader::default();
     for (lines_before, part) in yaml::parts(text.as_deref().unwrap_or_default()) {
-        for document in yaml::documents(&("\n".repeat(lines_before) + part)) {
+        for document in reader.documents(lines_before, part) {
             match document {
                 Ok(document) => match crd::defined(&document) {
                     Some(kind) => found.add(kind, &document),

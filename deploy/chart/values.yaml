@@ -26,6 +26,9 @@ karmada:
     key: kubeconfig
   # The namespace in Karmada's API server for the host's Lease, certificate and pull secrets.
   namespace: karmada-system
+  # A namespace there for the host's copies of modules, in which it may write any ConfigMap.
+  # It is created if it is missing.
+  copyNamespace: wasmada-modules
 
 webhook:
   # The https:// URL to register in place of the Service. Pull-mode agents need one.
@@ -76,9 +79,12 @@ rbac:
   reinterpret:
     # Read and patch Works and bindings. Whoever may do that can write anything to any member.
     enabled: false
-    # The templates that may be patched, for plugins that read replicas or components,
+    # The kinds whose replicas or dependencies a plugin reads, which the host may get and patch,
     # such as [{apiGroups: [argoproj.io], resources: [rollouts]}].
     templates: []
+    # The kinds of those dependencies, which it may get and list to see that none is held back.
+    dependencies:
+      - {apiGroups: [""], resources: [configmaps]}
 
 modules:
   # Plugins of the image's catalog to serve, by name, such as [kruise].

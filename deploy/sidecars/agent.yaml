@@ -16,6 +16,7 @@ spec:
             - serve
             - --sidecar
             - --kubeconfig=/etc/wasmada/karmada/kubeconfig
+            - --copy-namespace=wasmada-modules
             - --listen=127.0.0.1:8443
             - --admin-listen=0.0.0.0:9464
             - --guest-memory=512Mi

@@ -39,6 +39,10 @@ imagePullPolicy: {{ .pullPolicy }}
 {{- end }}
 {{- end }}
 
+{{- define "wasmada.copyNamespace" -}}
+{{ .Values.karmada.copyNamespace | default "wasmada-modules" }}
+{{- end }}
+
 {{/* What the host's pods and the one that unregisters it have in common. */}}
 {{- define "wasmada.pod" -}}
 {{- if include "wasmada.kubeconfigSecret" . -}}

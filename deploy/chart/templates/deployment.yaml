@@ -48,6 +48,7 @@ spec:
             {{- else }}
             - --service={{ .Release.Namespace }}/{{ include "wasmada.name" . }}:{{ .Values.service.port }}
             {{- end }}
+            - {{ printf "--copy-namespace=%s" (include "wasmada.copyNamespace" .) | quote }}
             - --listen=0.0.0.0:8443
             - --admin-listen=0.0.0.0:9464
             - --shutdown-delay=5s

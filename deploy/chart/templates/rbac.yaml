@@ -1,6 +1,6 @@
 {{- /*
 All that the host may do in Karmada's API server. Where that is not this cluster's, a hook
-applies it there, or a user who renders this file alone. The host writes by server-side apply and watches by name,
+applies it there, or a user who renders this file alone. The host names what it creates and watches in the URL,
 so resourceNames narrows create, list and watch too.
 */}}
 
@@ -37,10 +37,27 @@ so resourceNames narrows create, list and watch too.
 - apiGroups: [work.karmada.io]
   resources: [works, resourcebindings, clusterresourcebindings]
   verbs: [get, list, patch]
+- apiGroups: [work.karmada.io]
+  resources: [works/status]
+  verbs: [patch]
+- apiGroups: [policy.karmada.io]
+  resources: [propagationpolicies, clusterpropagationpolicies]
+  verbs: [get]
+- apiGroups: [policy.karmada.io]
+  resources: [overridepolicies, clusteroverridepolicies]
+  verbs: [list]
+- apiGroups: [cluster.karmada.io]
+  resources: [clusters/proxy]
+  verbs: [get]
 {{- range .Values.rbac.reinterpret.templates }}
 - apiGroups: {{ toJson .apiGroups }}
   resources: {{ toJson .resources }}
-  verbs: [patch]
+  verbs: [get, patch]
+{{- end }}
+{{- range .Values.rbac.reinterpret.dependencies }}
+- apiGroups: {{ toJson .apiGroups }}
+  resources: {{ toJson .resources }}
+  verbs: [get, list]
 {{- end }}
 {{- end }}
 {{- if (.Values.dependencyGrants).enabled }}
@@ -76,25 +93,55 @@ so resourceNames narrows create, list and watch too.
 {{- define "wasmada.rules.own" }}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [create]
-- apiGroups: [coordination.k8s.io]
-  resources: [leases]
   resourceNames: [wasmada]
-  verbs: [get, update]
-- apiGroups: [""]
-  resources: [configmaps]
-  verbs: [get, list, watch, create, patch, delete]
+  verbs: [get, create, update]
+{{- include "wasmada.rules.modules" . }}
 {{- if not .Values.webhook.tlsSecret }}
+{{- /* Whoever may create it can choose its type, and have it filled with any account's token. */}}
 - apiGroups: [""]
   resources: [secrets]
   resourceNames: [wasmada-webhook-tls]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, patch]
 {{- end }}
 {{- with .Values.rbac.pullSecrets }}
 - apiGroups: [""]
   resources: [secrets]
   resourceNames: {{ toJson . }}
   verbs: [get, list, watch]
+{{- end }}
+{{- end }}
+
+{{- define "wasmada.rules.copies" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, create, patch, delete]
+{{- end }}
+
+{{- /*
+An object that the host fills and may not create, and that outlasts the release. Helm refuses to take
+over one that exists, such as a Secret that the host made itself. Takes root, kind, name, namespace and labels.
+*/}}
+{{- define "wasmada.place" }}
+{{- $found := dict }}
+{{- if not (include "wasmada.kubeconfigSecret" .root) }}
+{{- $found = lookup "v1" .kind .namespace .name }}
+{{- end }}
+{{- $notes := ($found.metadata).annotations | default dict }}
+{{- $owner := printf "%s/%s" (get $notes "meta.helm.sh/release-namespace") (get $notes "meta.helm.sh/release-name") }}
+{{- if or (not $found) (eq $owner (printf "%s/%s" .root.Release.Namespace .root.Release.Name)) }}
+---
+apiVersion: v1
+kind: {{ .kind }}
+metadata:
+  name: {{ quote .name }}
+  {{- with .namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  {{- with .labels }}
+  labels: {{ toJson . }}
+  {{- end }}
+  annotations:
+    helm.sh/resource-policy: keep
 {{- end }}
 {{- end }}
 
@@ -144,7 +191,13 @@ metadata:
   name: {{ $name }}
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "wasmada.labels" . | nindent 4 }}
+{{- $copies := include "wasmada.copyNamespace" . }}
+{{- include "wasmada.place" (dict "root" . "kind" "Namespace" "name" $copies "namespace" "" "labels" (dict "namespace.karmada.io/skip-auto-propagation" "true")) }}
+{{- if not .Values.webhook.tlsSecret }}
+{{- include "wasmada.place" (dict "root" . "kind" "Secret" "name" "wasmada-webhook-tls" "namespace" .Values.karmada.namespace) }}
+{{- end }}
 {{- include "wasmada.grant" (dict "root" . "name" $name "rules" (include "wasmada.rules.cluster" .)) }}
+{{- include "wasmada.grant" (dict "root" . "name" (print $name "-copies") "namespace" $copies "rules" (include "wasmada.rules.copies" .)) }}
 {{- include "wasmada.grant" (dict "root" . "name" $name "namespace" .Values.karmada.namespace "rules" (include "wasmada.rules.own" .)) }}
 {{- include "wasmada.grant" (dict "root" . "name" (print $name "-events") "namespace" "default" "rules" (include "wasmada.rules.events" .)) }}
 {{- range uniq .Values.rbac.configMapNamespaces }}
@@ -153,7 +206,7 @@ metadata:
 {{- with $subjects := (.Values.sidecars).subjects }}
 {{- include "wasmada.grant" (dict "root" $ "name" (print $name "-sidecar") "subjects" . "rules" (include "wasmada.rules.sidecar" $)) }}
 {{- include "wasmada.grant" (dict "root" $ "name" (print $name "-sidecar") "subjects" . "namespace" $.Values.karmada.namespace "rules" (include "wasmada.rules.sidecarOwn" $)) }}
-{{- range uniq $.Values.rbac.configMapNamespaces }}
+{{- range append $.Values.rbac.configMapNamespaces $copies | uniq }}
 {{- include "wasmada.grant" (dict "root" $ "name" (print $name "-sidecar-modules") "subjects" $subjects "namespace" (ternary "" . (eq . "*")) "rules" (include "wasmada.rules.modules" $)) }}
 {{- end }}
 {{- end }}

@@ -10,9 +10,10 @@ use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::api::{ApiResource, GroupVersionKind, ListParams, Patch, PatchParams, PostParams};
 use kube::{Client, ResourceExt};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::api::{self, Api, Cluster, MANAGER};
+use crate::api::{self, Api, Cluster, MANAGER, Object};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 /// All that is granted, with what gives a right before what it is given to.
@@ -23,6 +24,8 @@ const KINDS: [(&str, &str); 5] = [
     (RBAC, "Role"),
     ("", "ServiceAccount"),
 ];
+/// What the host may fill but not create. One is made if it is missing, and never changed or deleted.
+const PLACES: [&str; 2] = ["Namespace", "Secret"];
 /// Name the installation that an object was applied for.
 const LABELS: [&str; 2] = ["wasmada.io/release-namespace", "wasmada.io/release-name"];
 
@@ -50,12 +53,27 @@ impl Access {
         permissions.extend(self.renewer());
         let mut wanted = BTreeSet::new();
         for mut object in permissions {
-            let kind = KINDS.into_iter().find(|(_, kind)| object["kind"] == *kind);
-            let kind = kind.with_context(|| format!("a {} is no permission", object["kind"]))?;
             let namespace = object["metadata"]["namespace"].as_str().map(String::from);
             if let Some(namespace) = &namespace {
                 self.ensure_namespace(namespace).await?;
             }
+            if let Some(kind) = PLACES.into_iter().find(|kind| object["kind"] == *kind) {
+                let (api, name) = (
+                    self.api(("", kind), namespace.as_deref()),
+                    api::name_of(&object),
+                );
+                match api
+                    .create(&PostParams::default(), &Object::deserialize(&object)?)
+                    .await
+                {
+                    Err(error) if api::code(&error) != Some(409) => {
+                        return Err(error).context(format!("cannot create the {kind} {name}"));
+                    }
+                    _ => continue,
+                }
+            }
+            let kind = KINDS.into_iter().find(|(_, kind)| object["kind"] == *kind);
+            let kind = kind.with_context(|| format!("a {} is no permission", object["kind"]))?;
             object["metadata"]["labels"][LABELS[0]] = json!(self.namespace);
             object["metadata"]["labels"][LABELS[1]] = json!(self.name);
             let applied = api::apply(&self.api(kind, namespace.as_deref()), &object).await;

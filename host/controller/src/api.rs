@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
-use kube::core::PartialObjectMeta;
+use kube::api::{ApiResource, DeleteParams, GroupVersionKind, ListParams, Patch, PatchParams};
+use kube::core::Request;
 use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 use wasmada_core::grant;
 use wasmada_engine::plugin::manifest;
 
-pub(crate) type Api = kube::Api<DynamicObject>;
+pub(crate) use crate::object::{Metadata, Object};
+
+pub(crate) type Api = kube::Api<Object>;
 /// Gives only the objects' metadata.
-pub(crate) type MetadataApi = kube::Api<PartialObjectMeta<DynamicObject>>;
-pub(crate) type Object = DynamicObject;
+pub(crate) type MetadataApi = kube::Api<Metadata>;
 /// By [`key`].
 pub(crate) type Objects = BTreeMap<String, Arc<Object>>;
 
@@ -26,11 +27,17 @@ pub(crate) const LEASE: &str = "wasmada";
 pub(crate) struct Cluster {
     pub client: Client,
     pub namespace: String,
+    /// Where the copies of modules are written.
+    pub copy_namespace: String,
 }
 
 impl Cluster {
     pub(crate) fn new(client: Client, namespace: String) -> Self {
-        Self { client, namespace }
+        Self {
+            copy_namespace: namespace.clone(),
+            client,
+            namespace,
+        }
     }
 
     pub(crate) fn definitions(&self) -> Api {
@@ -162,10 +169,18 @@ pub(crate) async fn merge_status(api: &Api, object: &Object, fields: Value) -> k
 }
 
 pub(crate) async fn delete(api: &Api, name: &str) -> kube::Result<()> {
-    match api.delete(name, &Default::default()).await {
+    match delete_as(api, name, &DeleteParams::default()).await {
         Err(error) if code(&error) != Some(404) => Err(error),
         _ => Ok(()),
     }
+}
+
+/// The answer is left unread, since kube would decode the object in it in its own way.
+pub(crate) async fn delete_as(api: &Api, name: &str, manner: &DeleteParams) -> kube::Result<()> {
+    let request = Request::new(api.resource_url()).delete(name, manner);
+    let request = request.map_err(kube::Error::BuildRequest)?;
+    let client = api.clone().into_client();
+    client.request_text(request).await.map(drop)
 }
 
 pub(crate) fn name_of(object: &Value) -> &str {

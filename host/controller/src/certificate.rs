@@ -24,6 +24,9 @@ use crate::api::{self, Object};
 
 /// The name of the Secret.
 pub(crate) const SECRET: &str = "wasmada-webhook-tls";
+/// How a person makes it. Whoever may create a Secret can have it filled with any account's token.
+pub(crate) const CREATE: &str = "create it empty in the host's namespace, with `kubectl create \
+                                 secret generic wasmada-webhook-tls`, or run `helm upgrade`";
 
 const END: &str = "-----END CERTIFICATE-----\n";
 /// A certificate is valid from this long ago, for clocks that lag.

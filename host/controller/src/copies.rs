@@ -1,4 +1,6 @@
 //! Copies of last good modules, in ConfigMaps, for replicas that start after the source has changed or gone.
+//!
+//! No role can name them beforehand, so they may have a namespace in which nothing else is.
 
 use std::collections::BTreeSet;
 
@@ -12,6 +14,8 @@ use wasmada_engine::plugin::{Module, Parts, Spec, manifest, source};
 use crate::api::{self, Api, Cluster, Object};
 
 const LABEL: &str = "wasmada.io/module-copy";
+/// Karmada lets no policy claim what has this label.
+const CLAIMED: &str = "resourcetemplate.karmada.io/claimed-by";
 const KEY: &str = "module.wasm";
 /// All that a ConfigMap holds.
 const MAX_SIZE: usize = 1 << 20;
@@ -32,7 +36,16 @@ pub(crate) fn name(plugin: &Object, sha256: &str) -> String {
 }
 
 pub(crate) async fn read(cluster: &Cluster, plugin: &Object, sha256: &str) -> Option<Module> {
-    let copy = maps(cluster).get(&name(plugin, sha256)).await.ok()?;
+    let name = name(plugin, sha256);
+    let copy = match maps(cluster).get(&name).await {
+        Ok(copy) => copy,
+        // It may be from before the copies had a namespace of their own.
+        Err(_) => (cluster
+            .core(&cluster.namespace, "ConfigMap")
+            .get(&name)
+            .await)
+            .ok()?,
+    };
     Some(Module::new(api::bytes(&copy, "binaryData", KEY)?))
         .filter(|module| module.digest == sha256)
 }
@@ -42,7 +55,7 @@ pub(crate) async fn write(cluster: &Cluster, plugin: &Object, module: &Module) -
     let copy = json!({
         "apiVersion": "v1",
         "kind": "ConfigMap",
-        "metadata": {"name": name(plugin, &module.digest), "labels": {LABEL: "true"}, "ownerReferences": [owner]},
+        "metadata": {"name": name(plugin, &module.digest), "labels": {LABEL: "true", CLAIMED: api::MANAGER}, "ownerReferences": [owner]},
         "immutable": true,
         "binaryData": {KEY: BASE64_STANDARD.encode(&module.bytes)},
     });
@@ -62,5 +75,5 @@ pub(crate) async fn delete(cluster: &Cluster, name: &str) -> Result<()> {
 }
 
 fn maps(cluster: &Cluster) -> Api {
-    cluster.core(&cluster.namespace, "ConfigMap")
+    cluster.core(&cluster.copy_namespace, "ConfigMap")
 }

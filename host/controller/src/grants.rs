@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::ResourceExt;
-use kube::core::{ObjectMeta, PartialObjectMeta};
+use kube::core::ObjectMeta;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ use wasmada_core::grant::{self, Grant};
 use wasmada_core::manifest::API_VERSION;
 use wasmada_engine::grants::{Known, Supply};
 
-use crate::api::{self, Cluster, Object, Objects};
+use crate::api::{self, Cluster, Metadata, Object, Objects};
 use crate::resource::{REVISION, structural};
 use crate::watch::{self, Watch};
 
@@ -172,7 +172,7 @@ fn needs_labels(others: &Known, own: &Supply) -> bool {
     known.all().any(Grant::selects_namespaces)
 }
 
-fn labels_only(PartialObjectMeta { metadata, .. }: PartialObjectMeta<Object>) -> Object {
+fn labels_only(Metadata { metadata, .. }: Metadata) -> Object {
     Object {
         types: None,
         metadata: ObjectMeta {

@@ -60,6 +60,8 @@ pub struct Features {
     pub grants: bool,
     /// It only follows, beside a caller of its own, and writes nothing.
     pub is_sidecar: bool,
+    /// It keeps the copies of modules there, in place of its own namespace.
+    pub copy_namespace: Option<String>,
 }
 
 /// Starts the controller. After `stop`, the task ends once the Lease has been handed back.
@@ -85,7 +87,10 @@ impl Options {
         gauges: Gauges,
         stop: CancellationToken,
     ) -> JoinHandle<()> {
-        let cluster = Cluster::new(self.client, self.namespace);
+        let mut cluster = Cluster::new(self.client, self.namespace);
+        if let Some(namespace) = features.copy_namespace {
+            cluster.copy_namespace = namespace;
+        }
         let supply = follow::schemas::run(cluster.clone(), registry.clone(), schemas.add_source());
         supervision::spawn("schemas", supply);
         let webhooks = Watch::all(cluster.webhooks());
@@ -130,6 +135,7 @@ impl Options {
             plugins: objects,
             webhooks: webhooks.clone(),
             customizations: customizations.clone(),
+            interpreter: Interpreter::new(registry.clone()),
         };
         supervision::spawn("sweeper", sweeper.run(leading.clone()));
         if features.grants {

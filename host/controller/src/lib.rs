@@ -8,7 +8,7 @@
 //! it, a replica that is behind makes the call wait, and a pair that is withdrawn is answered
 //! until a while after it has left the configuration.
 //!
-//! Both halves go through `api` and `watch`, and share the stored forms: the [`resource`] and its
+//! Both halves go through `api` and `watch`, which [`decode`] each `object` by itself, and share the stored forms: the [`resource`] and its
 //! `record` of a good version, the [`registration`], that for `admission`, the `copies` of modules
 //! and the `certificate`. A replica tells the leader what only it knows in `notes`. The leader checks
 //! targets against the `kinds`, has Karmada [`reinterpret`] what exists, and delivers what [`grants`]
@@ -23,6 +23,7 @@ mod admission;
 mod api;
 mod certificate;
 mod copies;
+pub mod decode;
 pub mod doctor;
 mod follow;
 mod gauges;
@@ -32,6 +33,7 @@ mod launch;
 mod lead;
 mod members;
 mod notes;
+mod object;
 mod record;
 pub mod registration;
 pub mod reinterpret;

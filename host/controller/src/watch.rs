@@ -8,14 +8,14 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use futures::{Stream, StreamExt, TryStreamExt};
 use kube::Resource;
-use kube::core::{ObjectMeta, PartialObjectMeta};
+use kube::core::ObjectMeta;
 use kube::runtime::watcher::{self, Config, Event};
 use serde::de::DeserializeOwned;
 use tokio::sync::watch::{Receiver, Sender, channel};
 use wasmada_engine::retry::Pace;
 use wasmada_engine::supervision;
 
-use crate::api::{self, Api, MetadataApi, Object, Objects};
+use crate::api::{self, Api, Metadata, MetadataApi, Object, Objects};
 
 const RETRY: Pace = Pace::new(Duration::from_millis(100), Duration::from_secs(2));
 /// The API server is asked to end each request after this. kube gives up on one that outlasts
@@ -134,7 +134,7 @@ pub(crate) trait Watchable:
 {
 }
 impl Watchable for Object {}
-impl Watchable for PartialObjectMeta<Object> {}
+impl Watchable for Metadata {}
 
 /// Waits for a change of a watch that may not have been started.
 pub(crate) async fn changed(watch: &mut Option<Watch>) {
@@ -149,7 +149,7 @@ fn resource_of(url: &str) -> String {
 }
 
 /// An annotation can hold a copy of the whole object.
-fn name_only(PartialObjectMeta { metadata, .. }: PartialObjectMeta<Object>) -> Object {
+fn name_only(Metadata { metadata, .. }: Metadata) -> Object {
     Object {
         types: None,
         metadata: ObjectMeta {

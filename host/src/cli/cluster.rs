@@ -38,6 +38,10 @@ pub(super) struct Args {
     #[arg(long, default_value = "karmada-system")]
     namespace: String,
 
+    /// Where, in that API server, the copies of modules are kept [default: --namespace]
+    #[arg(long, value_name = "NAMESPACE", requires = "api")]
+    copy_namespace: Option<String>,
+
     /// What Karmada is to trust, when the certificate is not the controller's own [default: --tls-cert]
     #[arg(long, value_name = "FILE", requires = "api")]
     ca_bundle: Option<PathBuf>,
@@ -85,6 +89,7 @@ impl Args {
         features.admission = self.admission()?;
         features.grants = self.dependency_grants;
         features.is_sidecar = self.sidecar;
+        features.copy_namespace = self.copy_namespace.clone();
         Ok(features)
     }
 

@@ -20,6 +20,10 @@ pub(super) struct Args {
     #[arg(short, long, default_value = "karmada-system")]
     namespace: String,
 
+    /// Where it keeps its copies of modules
+    #[arg(long, value_name = "NAMESPACE", default_value = "wasmada-modules")]
+    copy_namespace: String,
+
     /// The user that the host acts as [default: the ServiceAccount wasmada in that namespace]
     #[arg(long, value_name = "USER")]
     account: Option<String>,
@@ -36,7 +40,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let client = args.control_plane.require().await?.client();
     let usual = || format!("system:serviceaccount:{}:wasmada", args.namespace);
     let account = args.account.unwrap_or_else(usual);
-    let findings = doctor::examine(client, args.namespace, &account).await?;
+    let findings = doctor::examine(client, args.namespace, args.copy_namespace, &account).await?;
     match args.output {
         Format::Json => screen::json(&json!({"findings": findings}))?,
         Format::Text => {

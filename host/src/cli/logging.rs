@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, stderr};
 
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
 
@@ -17,9 +18,7 @@ pub(super) enum Format {
 const VARIABLE: &str = "WASMADA_LOG";
 
 pub(super) fn start(format: Format, default_level: LevelFilter) -> Option<Traces> {
-    // The host tells of a watch that fails in its own words, where that matters.
-    let usual = |_| format!("{default_level},kube_runtime::watcher=error");
-    let wanted = std::env::var(VARIABLE).unwrap_or_else(usual);
+    let wanted = std::env::var(VARIABLE).unwrap_or_default();
     let filter = EnvFilter::builder().with_default_directive(default_level.into());
     let logs = fmt::layer().log_internal_errors(false).with_writer(stderr);
     let logs = match format {
@@ -28,6 +27,7 @@ pub(super) fn start(format: Format, default_level: LevelFilter) -> Option<Traces
     };
     let logs = tracing_subscriber::registry()
         .with(logs)
+        .with(only_our_own())
         .with(filter.parse_lossy(wanted));
     let traces = Traces::from_environment();
     match &traces {
@@ -41,7 +41,7 @@ pub(super) fn start(format: Format, default_level: LevelFilter) -> Option<Traces
 
 /// For a command that someone is watching: warnings, and whatever a plugin says.
 pub(super) fn start_briefly() {
-    let filter = std::env::var(VARIABLE).unwrap_or_else(|_| "warn,plugin=info,kube=off".into());
+    let filter = std::env::var(VARIABLE).unwrap_or_else(|_| "warn,plugin=info".into());
     fmt()
         .with_env_filter(EnvFilter::builder().parse_lossy(filter))
         .log_internal_errors(false)
@@ -49,7 +49,18 @@ pub(super) fn start_briefly() {
         .with_ansi(coloured())
         .with_target(false)
         .without_time()
+        .finish()
+        .with(only_our_own())
         .init();
+}
+
+/// No setting lets a library log. kube quotes each body that it cannot decode, those below it
+/// quote what they send, and any may come to. What goes wrong in them, the host tells itself.
+fn only_our_own() -> Targets {
+    Targets::new()
+        .with_targets(["wasmada", "plugin"].map(|own| (own, LevelFilter::TRACE)))
+        // It tells of an export that fails, and is given nothing but our spans.
+        .with_target("opentelemetry_sdk", LevelFilter::WARN)
 }
 
 fn coloured() -> bool {

@@ -1,5 +1,6 @@
 //! `wasmada reinterpret`
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -7,9 +8,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use kube::config::Kubeconfig;
-use wasmada_controller::reinterpret::{self, Kinds, RATE, Scope, Sweep, Touch};
+use wasmada_controller::reinterpret::{self, Answer, Answers, Kinds, RATE, Scope, Sweep, Touch};
 
-use super::{control_plane, screen, verdict};
+use super::fleet::Loading;
+use super::{control_plane, plugins, sandbox, screen, verdict};
+use crate::inquiry::fleet::{Fleet, Plugins, Reply};
+use crate::interpreter::Call;
+use crate::live::grants;
+use crate::live::plugins::Installed;
+use crate::live::server::ControlPlane;
 use crate::operation::Operation;
 use crate::registration::Pair;
 
@@ -22,7 +29,8 @@ const PROGRESS: Duration = Duration::from_secs(5);
   wasmada reinterpret pvc -n shop --operation AggregateStatus --kubeconfig karmada.config
   wasmada reinterpret deployments --unknown-health --kubeconfig karmada.config
 
-Exits with 1 if an object was refused, and with 2 if the pass could not be finished.")]
+An object is skipped if Karmada holds back a change that asking again would release.
+Exits with 1 if an object was skipped or refused, and with 2 if the pass could not be finished.")]
 #[command(group = clap::ArgGroup::new("server").required(true).multiple(true))]
 pub(super) struct Args {
     /// The kind, as kubectl names it
@@ -44,7 +52,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = RATE)]
     rate: NonZeroU32,
 
-    /// Count what would be touched, and write nothing
+    /// Count what would be checked and touched, and write nothing
     #[arg(long)]
     dry_run: bool,
 
@@ -60,8 +68,15 @@ pub(super) struct Args {
         group = "server"
     )]
     context: Option<String>,
+
+    #[command(flatten)]
+    plugins: plugins::Options,
+
+    #[command(flatten)]
+    sandbox: sandbox::Args,
 }
 
+// No log is started: what a plugin says of a live object may quote a Secret.
 pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let file = (args.kubeconfig.as_ref()).map_or_else(Kubeconfig::read, Kubeconfig::read_from);
     let file = file.context("cannot read the kubeconfig")?;
@@ -89,43 +104,62 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         }
     }
 
-    let mut sweep = Sweep::survey(client, scope, "", args.rate).await?;
-    for (touch, what) in [
-        (
-            Touch::Member,
-            "Works, whose objects get an annotation in the member",
-        ),
-        (Touch::Work, "Works, which are applied again"),
-        (Touch::Binding, "bindings"),
-        (
-            Touch::Template,
-            "templates, which get an annotation that reaches the members",
-        ),
-    ] {
-        let count = sweep.left().filter(|step| step.touch == touch).count();
-        if count > 0 {
-            screen::say(format!("{what}: {count}"))?;
-        }
+    let mut sweep = Sweep::survey(client.clone(), scope, "", args.rate).await?;
+    let mut counts = BTreeMap::<Touch, usize>::new();
+    for touch in sweep.left().flat_map(|step| &step.touches) {
+        *counts.entry(*touch).or_default() += 1;
     }
-    let (total, mut refused, mut told) = (sweep.left().len(), 0, Instant::now());
+    for (touch, count) in &counts {
+        screen::say(format!("{touch}: {count}"))?;
+    }
+    let all = screen::count(sweep.left().len(), "object");
     if args.dry_run {
-        screen::say(format!(
-            "would touch {} for {kind}",
-            screen::count(total, "object")
-        ))?;
+        screen::say(format!("would touch {all} for {kind}"))?;
         return Ok(ExitCode::SUCCESS);
     }
-    while let Some((_, refusal)) = sweep.advance().await? {
-        if let Some(refusal) = refusal {
-            screen::warning(format!("refused: {refusal}"));
-            refused += 1;
+
+    let server = &ControlPlane::new(client);
+    let loading = Loading {
+        server,
+        loader: &args.sandbox.loader()?,
+        options: &args.plugins,
+        kinds: vec![kind.clone()],
+    };
+    let (ground, mut plugins) = (loading.ground().await?, Plugins::default());
+    let asks = |touch: &Touch| !matches!(touch, Touch::Aggregation | Touch::Retention);
+    if counts.keys().any(asks) {
+        plugins = loading.plugins(&Installed::all(server).await?).await?;
+        [plugins.grants, _] = grants::read(server, &[]).await;
+    }
+    let fleet = Fleet::now(&ground, plugins);
+
+    let (total, mut omitted, mut told) = (sweep.left().len(), 0, Instant::now());
+    while let Some((_, omissions)) = sweep.advance(&fleet).await? {
+        omitted += usize::from(!omissions.is_empty());
+        for omission in omissions {
+            screen::warning(omission.to_string());
         }
         if told.elapsed() >= PROGRESS {
             screen::note(format!("{} of {total}", total - sweep.left().len()));
             told = Instant::now();
         }
     }
-    let all = screen::count(total, "object");
-    screen::say(format!("touched {} of {all} for {kind}", total - refused))?;
-    Ok(verdict(refused == 0))
+    screen::say(format!("touched {} of {all} for {kind}", total - omitted))?;
+    Ok(verdict(omitted == 0))
+}
+
+impl Answers for Fleet<'_> {
+    async fn ask(&self, call: &Call) -> Answer {
+        if let Some(doubt) = self.doubt(&call.kind, call.question.operation()) {
+            return Answer::Unknown(doubt.into());
+        }
+        match Fleet::ask(self, call).await {
+            Ok(Reply::Answer(outputs)) => {
+                Answer::Given(outputs.into_values().next().unwrap_or_default())
+            }
+            Ok(Reply::Failure(_)) => Answer::Failure,
+            Ok(Reply::Unknown(why)) => Answer::Unknown(why),
+            Err(error) => Answer::Unknown(format!("{error:#}")),
+        }
+    }
 }

@@ -1,20 +1,24 @@
 //! Who answers each question about one object, what they say, and whether Karmada holds that.
 //!
 //! An [`Explanation`] is an inquiry's findings, with the [`events`] that tell of failures, the
-//! [`causes`] of nothing happening, and [`deliveries`] across namespaces. Its calls can be [`record`]ed as cases.
+//! [`causes`] of nothing happening, [`conflicts`] with members' own objects, and
+//! [`deliveries`] across namespaces. Its calls can be [`record`]ed as cases.
 
 mod causes;
+mod conflicts;
 mod deliveries;
 mod events;
 pub(crate) mod record;
+mod redaction;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::deliveries::Delivery;
 use self::events::Event;
 use crate::cases::{Outputs, defaults, judge, outputs};
+use crate::controller::decode;
 use crate::inquiry::fleet::{Answerer, Fleet, Reply};
 use crate::inquiry::log::Log;
 use crate::inquiry::{Field, Finding, Inquiry};
@@ -107,7 +111,10 @@ impl Scene<'_> {
     pub(crate) async fn explain(&self, template: Value) -> Result<(Explanation, Vec<Finding>)> {
         let mut reader = Reader::new(self.server, self.bindings, self.resource.clone());
         reader.limit_to(std::slice::from_ref(&template));
-        let subject = &reader.batch(&mut [template].into_iter()).await.remove(0);
+        let key = Key::of(&template);
+        let subject = reader.batch(&mut [template].into_iter()).await.pop();
+        let subject =
+            &subject.with_context(|| format!("cannot read {key}: {}", decode::TOO_DEEP))?;
         let inquiry = Inquiry {
             fleet: self.fleet,
             resource: self.resource,
@@ -122,6 +129,8 @@ impl Scene<'_> {
         self.log.take();
         let findings = inquiry.findings(subject).await?;
         let mut unknown: Vec<_> = reader.faults().collect();
+        let mut causes = causes::all(self, subject);
+        causes.extend(conflicts::all(self, subject, &findings, &mut unknown).await);
         let explanation = Explanation {
             object: subject.key.clone(),
             members: subject.members.iter().map(|one| one.name.clone()).collect(),
@@ -130,7 +139,7 @@ impl Scene<'_> {
                 .into(),
             deliveries: deliveries::all(self, subject, &findings).await,
             events: events::warnings(self.server, subject, &mut unknown).await,
-            causes: causes::all(self, subject),
+            causes,
             unknown,
         };
         Ok((explanation, findings))

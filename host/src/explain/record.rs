@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use wasmada_core::records::Member;
 
+use super::redaction::Redaction;
 use crate::cases::{Inputs, Names, outputs};
 use crate::inquiry::Finding;
 use crate::inquiry::fleet::{Answerer, Fleet, Reply};
@@ -12,14 +13,14 @@ use crate::live::bindings::Key;
 use crate::live::secrets;
 use crate::sandbox::Question;
 
-/// A case for each call that a plugin or a Lua customization answers. A Secret is blanked, and
+/// A case for each call that a plugin or a Lua customization answers. Its inputs are redacted, and
 /// the call made again, so that the case expects what follows from its own inputs.
 pub(crate) async fn cases(
     fleet: &Fleet<'_>,
     key: &Key,
     findings: &[Finding],
 ) -> Result<Vec<Value>> {
-    let mut cases = Vec::new();
+    let (mut cases, mut redaction) = (Vec::new(), Redaction::default());
     for finding in findings {
         let operation = finding.operation;
         let answerer = fleet.answerer(&key.kind, operation);
@@ -28,7 +29,9 @@ pub(crate) async fn cases(
         else {
             continue;
         };
-        let inputs = inputs(call)?;
+        let mut inputs = inputs(call)?;
+        let objects = inputs.desired.iter_mut().chain(&mut inputs.observed);
+        (objects.chain(&mut inputs.members)).for_each(|it| redaction.apply(it));
         let place = finding.member.as_ref().map(|name| format!(" in {name}"));
         let mut case = json!({
             "name": format!("{operation} of {key}{}", place.unwrap_or_default()),
@@ -68,17 +71,12 @@ fn inputs(call: &Call) -> Result<Inputs> {
     };
     let item = |member: &Member| {
         let mut item = json!({"clusterName": member.cluster_name, "applied": member.applied, "health": member.health});
-        // Either may have been made of a Secret's values.
+        // It may have been made of a Secret's values.
         if let Some(status) = member.status.as_ref().filter(|_| !is_secret) {
             item["status"] = outputs::value(status)?;
         }
         if !member.applied_message.is_empty() {
-            item["appliedMessage"] = if is_secret {
-                secrets::HIDDEN
-            } else {
-                &member.applied_message
-            }
-            .into();
+            item["appliedMessage"] = member.applied_message.clone().into();
         }
         anyhow::Ok(item)
     };

@@ -12,7 +12,7 @@ mod workload;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -20,6 +20,7 @@ use self::fleet::{Fleet, Reply};
 use self::log::Log;
 use crate::cases::judge::Place;
 use crate::cases::{Inputs, Names, Outputs};
+use crate::controller::decode;
 use crate::interpreter::Call;
 use crate::live::schema::Schema;
 use crate::live::secrets::{self, HIDDEN};
@@ -69,6 +70,7 @@ impl Inquiry<'_> {
     pub(crate) async fn findings(&self, subject: &Subject<'_>) -> Result<Vec<Finding>> {
         let mut found = Vec::new();
         let all = async {
+            ensure!(subject.is_whole(), decode::TOO_DEEP);
             self.about_workload(subject, &mut found).await?;
             self.about_status(subject, &mut found).await
         };

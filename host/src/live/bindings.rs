@@ -10,6 +10,7 @@ use wasmada_core::grant::{Owner, Reference};
 
 use super::server::{ControlPlane, Query, not_karmada};
 use super::{items, text};
+use crate::controller::decode;
 use crate::controller::grants::DELIVERED;
 use crate::target::Target;
 
@@ -40,6 +41,8 @@ pub(crate) struct Binding {
     pub is_delivered: bool,
     /// What is withdrawn from a member is left there.
     pub preserves: bool,
+    /// Its `conflictResolution` is `Overwrite`.
+    pub overwrites: bool,
     /// The members that the scheduler chose, each with its share of the replicas.
     pub shares: Vec<(String, Option<i32>)>,
     /// The bindings whose templates depend on this one.
@@ -133,6 +136,7 @@ impl Binding {
             propagates_dependencies: spec["propagateDeps"] == true && !namespace.is_empty(),
             is_delivered: !metadata["labels"][DELIVERED].is_null(),
             preserves: spec["preserveResourcesOnDeletion"] == true,
+            overwrites: spec["conflictResolution"] == "Overwrite",
             shares: items(&spec["clusters"]).iter().map(share).collect(),
             required_by: items(&spec["requiredBy"]).iter().map(dependent).collect(),
             stored: stored.to_string().into(),
@@ -152,7 +156,7 @@ impl Binding {
     /// `replica`, `requires`, `components` and `dependencies`, named as a call's outputs are,
     /// and `members`, which is its `aggregatedStatus`.
     pub(crate) fn stored(&self) -> Value {
-        self.stored.parse().expect("it was written as JSON")
+        decode::value(&self.stored)
     }
 
     /// The members that get the template, for whatever reason.

@@ -7,6 +7,7 @@ use wasmada_engine::auto::{Derivation, Found, Scope};
 use wasmada_engine::schema::crd;
 
 use super::server::{ControlPlane, Query};
+use crate::controller::decode;
 use crate::target::Target;
 
 /// One CRD may take tens of megabytes as a tree.
@@ -25,7 +26,10 @@ pub(crate) async fn derive(server: &ControlPlane, scope: &Scope) -> Result<Deriv
     while let Some(page) = pages.next().await? {
         for definition in &page {
             if let Some(kind) = crd::defined(definition).filter(|kind| scope.meets(kind)) {
-                found.add(kind, definition);
+                match decode::is_whole(&definition["spec"]) {
+                    true => found.add(kind, definition),
+                    false => found.fail(kind, decode::TOO_DEEP.into()),
+                }
             }
         }
     }

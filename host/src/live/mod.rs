@@ -4,10 +4,11 @@
 //! Karmada stored of it. A template with its binding, its Works and its members' objects is a
 //! [`subject`]. The [`plugins`] and their [`rivals`] are whom Karmada may ask, and [`definitions`]
 //! what they may derive rules from. [`schema`] knows what the server does to a status, the
-//! [`inventory`] which dependencies exist, [`grants`] which may cross namespaces, and [`secrets`]
-//! what must never be shown.
+//! [`inventory`] which dependencies exist, [`conflicts`] which would meet a member's own object,
+//! [`grants`] which may cross namespaces, and [`secrets`] what must never be shown.
 
 pub(crate) mod bindings;
+pub(crate) mod conflicts;
 pub(crate) mod definitions;
 pub(crate) mod grants;
 pub(crate) mod inventory;

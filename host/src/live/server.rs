@@ -5,9 +5,12 @@ use futures::future::join_all;
 use kube::Client;
 use kube::api::{GetParams, ListParams};
 use kube::core::Request;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::{items, text};
+use super::text;
+use crate::controller::decode;
 use crate::target::Target;
 
 const PAGE: u32 = 300;
@@ -46,6 +49,14 @@ pub(crate) struct Pages {
     request: Request,
     only_metadata: bool,
     next: Option<ListParams>,
+}
+
+/// One page of a list, whose items are each decoded by themselves.
+#[derive(Deserialize)]
+struct Page {
+    #[serde(default)]
+    metadata: Value,
+    items: Option<Vec<Box<RawValue>>>,
 }
 
 /// What to say of a server that lacks one of Karmada's kinds.
@@ -124,9 +135,22 @@ impl ControlPlane {
         name: &str,
     ) -> Result<Option<Value>> {
         let request = resource.request(member, Some(namespace).filter(|_| resource.namespaced));
-        let object = (self.client).request(request.get(name, &GetParams::default())?);
-        found(object.await)
-            .with_context(|| format!("cannot read the {} {name}", resource.kind.kind))
+        let request = request.get(name, &GetParams::default())?;
+        object(self.client.request_text(request).await, resource, name)
+    }
+
+    /// The same, but only its metadata.
+    pub(crate) async fn metadata(
+        &self,
+        member: Option<&str>,
+        resource: &Resource,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Value>> {
+        let request = resource.request(member, Some(namespace).filter(|_| resource.namespaced));
+        let request = request.get_metadata(name, &GetParams::default())?;
+        let object = object(self.client.request_text(request).await, resource, name)?;
+        Ok(object.map(|mut it| it["metadata"].take()))
     }
 
     pub(crate) async fn resource(&self, kind: &Target) -> Result<Option<Resource>> {
@@ -212,20 +236,21 @@ impl Pages {
             true => self.request.list_metadata(&page)?,
             false => self.request.list(&page)?,
         };
-        let list = self.client.request::<Value>(request).await;
-        let mut list = list
+        let list = self.client.request::<Page>(request).await;
+        let list = list
             .map_err(plainly)
             .with_context(|| format!("cannot list {}", self.kind))?;
-        let token = text(&list["metadata"]["continue"]);
+        let token = text(&list.metadata["continue"]);
         self.next = (!token.is_empty()).then(|| page.continue_token(token));
-        let mut all = Vec::with_capacity(items(&list["items"]).len());
-        for item in list["items"].as_array_mut().into_iter().flatten() {
+        let all = list.items.into_iter().flatten();
+        let all = all.map(|item| decode::value(item.get()));
+        let typed = all.filter(Value::is_object).map(|mut item| {
             // The items of a built-in kind's list come without these.
             item["apiVersion"] = self.kind.api_version.clone().into();
             item["kind"] = self.kind.kind.clone().into();
-            all.push(item.take());
-        }
-        Ok(Some(all))
+            item
+        });
+        Ok(Some(typed.collect()))
     }
 
     pub(crate) async fn all(mut self) -> Result<Vec<Value>> {
@@ -251,6 +276,12 @@ impl Pages {
         self.next.iter_mut().for_each(|page| page.limit = None);
         self
     }
+}
+
+fn object(text: kube::Result<String>, resource: &Resource, name: &str) -> Result<Option<Value>> {
+    let text =
+        found(text).with_context(|| format!("cannot read the {} {name}", resource.kind.kind))?;
+    Ok(text.as_deref().map(decode::value))
 }
 
 fn found<T>(result: kube::Result<T>) -> Result<Option<T>> {

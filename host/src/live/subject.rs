@@ -13,6 +13,7 @@ use super::server::{ControlPlane, Query, Resource};
 pub(crate) use super::sweep::Work;
 use super::sweep::{self, Cursor, Works};
 use super::{items, text};
+use crate::controller::decode;
 
 /// Bounds a batch's memory, however many members each template has. The members' pages share
 /// the same number.
@@ -59,6 +60,8 @@ pub(crate) struct Reader<'a> {
     cursors: BTreeMap<(String, &'static str), Cursor>,
     /// Why a member could not be read. It is not tried again, since each try may take long.
     unreachable: BTreeMap<String, String>,
+    /// The templates that were left out of a batch.
+    odd: Vec<Key>,
 }
 
 impl<'a> Subject<'a> {
@@ -86,6 +89,19 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// An answer about part of an object would pass for one about all of it.
+    pub(crate) fn is_whole(&self) -> bool {
+        let copies = self.members.iter().flat_map(|member| {
+            let object = match &member.object {
+                Sighting::Seen(object) => Some(object),
+                _ => None,
+            };
+            let sent = member.work.as_ref().map(|work| &work.manifest);
+            [Some(&member.item), sent, object].into_iter().flatten()
+        });
+        copies.chain([&self.template]).all(decode::is_whole)
+    }
+
     /// Its binding, if a label leads from that to any copy.
     fn traceable(&self) -> Option<&'a Binding> {
         (self.binding).filter(|binding| !binding.id.is_empty() && !self.members.is_empty())
@@ -108,6 +124,7 @@ impl<'a> Reader<'a> {
             works: None,
             cursors: BTreeMap::new(),
             unreachable: BTreeMap::new(),
+            odd: Vec::new(),
         }
     }
 
@@ -118,6 +135,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the next batch from some templates, with their Works and their members' objects.
+    /// One that is not whole is left out, and is among the [faults](Self::faults).
     pub(crate) async fn batch(
         &mut self,
         templates: &mut impl Iterator<Item = Value>,
@@ -127,6 +145,8 @@ impl<'a> Reader<'a> {
         for subject in &mut batch {
             self.add_works(subject).await;
         }
+        let odd = batch.extract_if(.., |subject| !subject.is_whole());
+        self.odd.extend(odd.map(|subject| subject.key));
         batch
     }
 
@@ -151,7 +171,10 @@ impl<'a> Reader<'a> {
         let members = self.unreachable.iter();
         let members =
             members.map(|(name, why)| format!("member {name}, through Karmada's proxy: {why}"));
-        members.chain(self.works.iter().flat_map(|it| it.as_ref().err().cloned()))
+        let odd = (self.odd.iter()).map(|key| format!("{key}: {}", decode::TOO_DEEP));
+        members
+            .chain(odd)
+            .chain(self.works.iter().flat_map(|it| it.as_ref().err().cloned()))
     }
 
     /// The first call that needs a Work reads those of the whole kind.

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::bindings::{Binding, Key};
 use super::server::{ControlPlane, Pages, Query, Resource, not_karmada};
 use super::text;
+use crate::controller::decode;
 use crate::target::Target;
 
 /// The ids of this many bindings fit in a URL of 8 KiB.
@@ -124,7 +125,7 @@ impl Works {
         Some(Work {
             namespace: format!("karmada-es-{member}"),
             name: packed.name,
-            manifest: manifest.parse().expect("it was written as JSON"),
+            manifest: decode::value(&manifest),
             is_overridden: packed.is_overridden,
             is_suspended: packed.is_suspended,
         })

@@ -7,9 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::{Effect, Instance, Likeness, Report};
 use crate::live::bindings::{Binding, Bindings, Key};
+use crate::live::conflicts::{self, Arrival, Conflict};
+use crate::live::server::ControlPlane;
 
 /// A binding's namespace and name.
 type Owner<'a> = (&'a str, &'a str);
+/// Why something is approximate, if it is.
+type Doubt = Option<&'static str>;
 
 pub(super) struct Ledger<'a> {
     bindings: &'a Bindings,
@@ -25,7 +29,9 @@ struct Moves<'a> {
     leaving: BTreeSet<Owner<'a>>,
     /// The members of those that come to depend on it.
     arriving: BTreeSet<&'a str>,
-    doubt: Option<&'static str>,
+    /// One of those has `conflictResolution: Overwrite`.
+    overwrites: bool,
+    doubt: Doubt,
 }
 
 impl<'a> Ledger<'a> {
@@ -62,7 +68,7 @@ impl<'a> Ledger<'a> {
         binding: &'a Binding,
         wanted: &BTreeSet<Key>,
         unread: impl Fn(&Key) -> bool,
-        doubt: Option<&'static str>,
+        doubt: Doubt,
     ) {
         let drawn = self.drawn.remove(&(&*binding.namespace, &*binding.name));
         self.compare(binding, drawn.unwrap_or_default(), wanted, unread, doubt);
@@ -91,7 +97,7 @@ impl<'a> Ledger<'a> {
         drawn: BTreeSet<&'a Key>,
         wanted: &BTreeSet<Key>,
         unread: impl Fn(&Key) -> bool,
-        doubt: Option<&'static str>,
+        doubt: Doubt,
     ) {
         let owner = (&*binding.namespace, &*binding.name);
         for &key in drawn
@@ -107,43 +113,88 @@ impl<'a> Ledger<'a> {
             moves
                 .arriving
                 .extend(binding.shares.iter().map(|(name, _)| name.as_str()));
+            // An owner has no say over what is delivered from another namespace.
+            moves.overwrites |= binding.overwrites && ["", owner.0].contains(&&*key.namespace);
             moves.doubt = moves.doubt.or(doubt);
         }
     }
 
-    pub(super) fn settle(self, report: &mut Report) {
-        for (key, moves) in self.moves {
-            let bindings = self.bindings.of(&key);
+    /// Reports what leaves a member. What follows from an arrival depends on what the member has.
+    pub(super) fn settle(self, report: &mut Report) -> Vec<(Arrival, Doubt)> {
+        let (mut arrivals, overwriting) = (Vec::new(), conflicts::overwriting(self.bindings));
+        for (key, moves) in &self.moves {
+            let bindings = self.bindings.of(key);
             let now: BTreeSet<_> = bindings.iter().flat_map(Binding::members).collect();
-            let mut then = moves.arriving;
+            let mut then = moves.arriving.clone();
+            let (mut overwrote, mut overwrites) = (false, moves.overwrites);
             for binding in bindings {
-                let staying = (binding.required_by.iter()).filter(|one| {
-                    binding.preserves || !moves.leaving.contains(&(&one.namespace, &one.name))
-                });
-                let placed = binding.shares.iter().map(|(name, _)| name);
-                then.extend(
-                    staying
-                        .flat_map(|one| &one.members)
-                        .chain(placed)
-                        .map(String::as_str),
-                );
+                for owner in &binding.required_by {
+                    let name = (&*owner.namespace, &*owner.name);
+                    if binding.preserves || !moves.leaving.contains(&name) {
+                        then.extend(owner.members.iter().map(String::as_str));
+                        overwrites |= name.0 == binding.namespace && overwriting.contains(&name);
+                    }
+                }
+                then.extend(binding.shares.iter().map(|(name, _)| name.as_str()));
+                overwrote |= binding.overwrites;
             }
-            for (effect, members) in [
-                (Effect::DependencyDeleted, now.difference(&then)),
-                (Effect::DependencyAdded, then.difference(&now)),
-            ] {
-                for member in members {
-                    let likeness = Likeness {
-                        effect,
-                        kind: key.kind.clone(),
-                        detail: String::new(),
-                        approximate: moves.doubt,
-                    };
-                    report.add(likeness, Instance::of(&key, Some(member)));
+            let overwrites = conflicts::overwrites(bindings, overwrites);
+            for member in now.difference(&then) {
+                add(report, Effect::DependencyDeleted, key, member, moves.doubt);
+            }
+            // A conflict that is left alone today ends once an owner asks for Overwrite.
+            let concerned =
+                (then.iter()).filter(|it| !now.contains(*it) || overwrites && !overwrote);
+            arrivals.extend(concerned.map(|member| {
+                let arrival = Arrival {
+                    dependency: key.clone(),
+                    member: member.to_string(),
+                    is_new: !now.contains(member),
+                    overwrites,
+                };
+                (arrival, moves.doubt)
+            }));
+        }
+        arrivals
+    }
+}
+
+/// Reports each arrival by what it would meet in its member.
+pub(super) async fn arrive(
+    server: &ControlPlane,
+    arrivals: Vec<(Arrival, Doubt)>,
+    report: &mut Report,
+) {
+    let (arrivals, doubts): (Vec<_>, Vec<_>) = arrivals.into_iter().unzip();
+    let meetings = conflicts::meet(server, &arrivals).await;
+    for ((arrival, mut doubt), meeting) in arrivals.iter().zip(doubts).zip(meetings) {
+        let effect = match meeting {
+            Ok(Some(Conflict::Overwrite)) => Effect::DependencyOverwrites,
+            Ok(Some(Conflict::Abort)) if arrival.is_new => Effect::DependencyConflicts,
+            Ok(None) if arrival.is_new => Effect::DependencyAdded,
+            Ok(_) => continue,
+            Err(why) => {
+                report.unknown.insert(why);
+                doubt =
+                    Some("the member could not be read, and may have its own object of that name");
+                match arrival.overwrites {
+                    true => Effect::DependencyOverwrites,
+                    false => Effect::DependencyAdded,
                 }
             }
-        }
+        };
+        add(report, effect, &arrival.dependency, &arrival.member, doubt);
     }
+}
+
+fn add(report: &mut Report, effect: Effect, key: &Key, member: &str, approximate: Doubt) {
+    let likeness = Likeness {
+        effect,
+        kind: key.kind.clone(),
+        detail: String::new(),
+        approximate,
+    };
+    report.add(likeness, Instance::of(key, Some(member)));
 }
 
 #[cfg(test)]
@@ -191,7 +242,21 @@ mod tests {
                 .then(|| Key::of_reference(&own["resource"]));
             ledger.enter(binding, &BTreeSet::from_iter(wanted), |_| false, None);
         }
-        ledger.settle(&mut report);
+        for (
+            Arrival {
+                dependency, member, ..
+            },
+            doubt,
+        ) in ledger.settle(&mut report)
+        {
+            super::add(
+                &mut report,
+                Effect::DependencyAdded,
+                &dependency,
+                &member,
+                doubt,
+            );
+        }
         let all = report
             .changes
             .iter()

@@ -13,6 +13,8 @@ use crate::target::Target;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) enum Effect {
     DependencyDeleted,
+    /// A dependency replaces a member's own object of its name.
+    DependencyOverwrites,
     FieldOverwritten,
     CallFails,
     /// A member stops being healthy, which may start a failover.
@@ -20,6 +22,8 @@ pub(crate) enum Effect {
     Replicas,
     Revision,
     Requirements,
+    /// A member keeps its own object of a dependency's name.
+    DependencyConflicts,
     DependencyAdded,
     FieldKept,
     HealthGained,
@@ -81,6 +85,8 @@ impl Effect {
     pub(crate) fn words(self) -> &'static str {
         match self {
             Self::DependencyDeleted => "deleted from members",
+            Self::DependencyOverwrites => "replaces the members' own object of that name",
+            Self::DependencyConflicts => "conflicts with the members' own object of that name",
             Self::FieldOverwritten => "overwritten in members",
             Self::CallFails => "calls fail",
             Self::HealthLost => "no longer healthy",

@@ -6,7 +6,7 @@ use anyhow::Result;
 use wasmada_engine::grants::{Known, Reference};
 
 use super::changes::{self, HANDED_ON};
-use super::dependencies::Ledger;
+use super::dependencies::{self, Ledger};
 use super::report::Report;
 use super::scope::Proposal;
 use crate::inquiry::fleet::Fleet;
@@ -91,7 +91,8 @@ pub(crate) async fn run(
     let Survey {
         ledger, mut report, ..
     } = survey;
-    ledger.settle(&mut report);
+    let arrivals = ledger.settle(&mut report);
+    dependencies::arrive(server, arrivals, &mut report).await;
     Ok(report)
 }
 
@@ -158,21 +159,27 @@ impl<'a> Survey<'a> {
                     reader.add_objects(&mut batch).await;
                 }
                 for mut subject in batch {
-                    if needs_works {
-                        reader.add_works(&mut subject).await;
+                    let asked = async {
+                        if needs_works {
+                            reader.add_works(&mut subject).await;
+                        }
+                        let mut new = then.findings(&subject).await?;
+                        // Only a new count shows that the members are sent something else.
+                        if !needs_works && new.iter().any(|one| one.operation == ReviseReplica) {
+                            reader.add_works(&mut subject).await;
+                            new = then.findings(&subject).await?;
+                        }
+                        let is_open =
+                            |one: &&Finding| one.operation == Retain || !one.differences.is_empty();
+                        let again = new.iter().filter(is_open).map(|one| one.operation);
+                        let again = again.filter(|operation| HANDED_ON.contains(operation));
+                        let old = inquiry(now, again.collect()).findings(&subject).await?;
+                        anyhow::Ok((new, old))
+                    };
+                    match asked.await {
+                        Ok((new, old)) => self.enter(&subject, &new, &old).await,
+                        Err(error) => _ = self.report.unknown.insert(format!("{error:#}")),
                     }
-                    let mut new = then.findings(&subject).await?;
-                    // Only a new count shows that the members are sent something else.
-                    if !needs_works && new.iter().any(|one| one.operation == ReviseReplica) {
-                        reader.add_works(&mut subject).await;
-                        new = then.findings(&subject).await?;
-                    }
-                    let is_open =
-                        |one: &&Finding| one.operation == Retain || !one.differences.is_empty();
-                    let again = new.iter().filter(is_open).map(|one| one.operation);
-                    let again = again.filter(|operation| HANDED_ON.contains(operation));
-                    let old = inquiry(now, again.collect()).findings(&subject).await?;
-                    self.enter(&subject, &new, &old).await;
                     watcher.advance();
                 }
                 self.report.unknown.extend(reader.faults());

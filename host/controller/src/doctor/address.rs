@@ -8,14 +8,14 @@ use reqwest::{Certificate, Url};
 use serde_json::Value;
 
 use super::{Note, Patient, fault, fine, warning};
-use crate::certificate::{Keys, SECRET};
+use crate::certificate::{CREATE, Keys, SECRET};
 use crate::registration::NAME;
 use crate::{api, members, webhooks};
 
 const SOON: Duration = Duration::from_secs(7 * 86_400);
 const PATIENCE: Duration = Duration::from_secs(5);
 const ROTATE: &str =
-    "delete the Secret wasmada-webhook-tls while the host runs, which makes a new one";
+    "remove the `data` of the Secret wasmada-webhook-tls while the host runs, which makes new keys";
 
 /// A hook's `clientConfig`.
 struct Client<'a>(&'a Value);
@@ -53,13 +53,16 @@ impl<'a> Client<'a> {
 
 pub(super) async fn certificate(patient: &Patient) -> Result<Vec<Note>> {
     let Some(secret) = patient.cluster.secrets().get_opt(SECRET).await? else {
-        let remedy =
-            "if you have given it none, start the host; if you have, watch its expiry yourself";
         return Ok(vec![warning(
-            "the host keeps no certificate of its own",
-            remedy,
+            format!("there is no Secret {SECRET}"),
+            format!(
+                "if you have given the host a certificate, watch its expiry yourself; if not, {CREATE}"
+            ),
         )]);
     };
+    if secret.data["data"].is_null() {
+        return Ok(vec![warning("its Secret is empty", "start the host")]);
+    }
     let keys = match Keys::read(&secret) {
         Ok(keys) => keys,
         Err(error) => {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::Event;
 use k8s_openapi::jiff::Timestamp;
-use kube::api::ListParams;
+use kube::api::{ApiResource, ListParams};
 use wasmada_core::operation::Operation;
 
 use super::{Note, Patient, fault, fine, warning};
@@ -114,7 +114,7 @@ pub(super) fn plugins(patient: &Patient) -> Vec<Note> {
 
 /// What Karmada itself has made of its calls, which is all that shows whether it reaches a Service.
 pub(super) async fn calls(Patient { cluster, .. }: &Patient) -> Result<Vec<Note>> {
-    let api = kube::Api::<Event>::all(cluster.client.clone());
+    let api = cluster.within(None, &ApiResource::erase::<Event>(&()));
     let (mut page, mut last) = (
         ListParams::default().fields("type=Warning").limit(500),
         None,
@@ -122,8 +122,9 @@ pub(super) async fn calls(Patient { cluster, .. }: &Patient) -> Result<Vec<Note>
     loop {
         let events = api.list(&page).await?;
         let ours = events.items.into_iter().filter_map(|event| {
-            let message = event.message.filter(|it| it.contains(HOOK))?;
-            Some((event.last_timestamp?.0, message))
+            let message = (event.data["message"].as_str()).filter(|it| it.contains(HOOK))?;
+            let time: Timestamp = event.data["lastTimestamp"].as_str()?.parse().ok()?;
+            Some((time, message.to_owned()))
         });
         last = last.max(ours.max());
         page.continue_token = events.metadata.continue_.filter(|token| !token.is_empty());

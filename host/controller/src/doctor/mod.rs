@@ -52,13 +52,18 @@ fn fault(message: impl Into<String>, remedy: impl Into<String>) -> Note {
     Note(Level::Fault, message.into(), remedy.into())
 }
 
-/// `namespace` has the host's Lease, and `account` is the user that it acts as.
+/// `namespace` has the host's Lease, `copy_namespace` its copies of modules, and `account` is the user that it acts as.
 pub async fn examine(
     client: kube::Client,
     namespace: String,
+    copy_namespace: String,
     account: &str,
 ) -> Result<Vec<Finding>> {
-    let cluster = Cluster::new(client, namespace);
+    let cluster = Cluster {
+        client,
+        namespace,
+        copy_namespace,
+    };
     let webhooks = match api::list(&cluster.webhooks()).await {
         Err(error) if api::code(&error) == Some(404) => {
             bail!("this is not Karmada's API server; give the kubeconfig of karmada-apiserver")

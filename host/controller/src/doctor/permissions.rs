@@ -7,10 +7,14 @@ use serde_json::json;
 use wasmada_core::manifest::CrossNamespace;
 
 use super::{Note, Patient, fault, fine, warning};
+use crate::certificate::SECRET;
 use crate::resource::reinterprets;
 
-/// Each is `VERB,… GROUP/RESOURCE[/SUBRESOURCE] [NAME]`. A `:` before it means the host's namespace.
-const ALWAYS: [&str; 10] = [
+const UPGRADE: &str = "run `helm upgrade`, or apply the chart's rbac.yaml to Karmada again";
+
+/// Each is `VERB,… GROUP/RESOURCE[/SUBRESOURCE] [NAME]`. A `:` before it means the host's
+/// namespace, and a `+` that of its copies.
+const ALWAYS: [&str; 11] = [
     "get,list,watch apiextensions.k8s.io/customresourcedefinitions",
     "create,patch apiextensions.k8s.io/customresourcedefinitions interpreterplugins.wasmada.io",
     "list,watch wasmada.io/interpreterplugins",
@@ -20,11 +24,26 @@ const ALWAYS: [&str; 10] = [
     "create,patch,delete config.karmada.io/resourceinterpreterwebhookconfigurations wasmada",
     "list,watch cluster.karmada.io/clusters",
     ":create,get,update coordination.k8s.io/leases wasmada",
-    ":get,list,create,patch,delete /configmaps",
+    ":get,list,watch /configmaps",
+    "+get,list,create,patch,delete /configmaps",
 ];
-const TO_REINTERPRET: [&str; 2] = [
-    "list,patch work.karmada.io/works",
-    "list,patch work.karmada.io/resourcebindings",
+const FOR_CERTIFICATE: [&str; 1] = [":get,list,watch,patch /secrets wasmada-webhook-tls"];
+/// What would let the host act as Karmada's own components, or hinder them.
+const TOO_MUCH: [&str; 3] = [
+    ":create /secrets wasmada-webhook-tls",
+    ":create coordination.k8s.io/leases",
+    ":create,patch,delete /configmaps",
+];
+const TO_REINTERPRET: [&str; 9] = [
+    "get,list,patch work.karmada.io/works",
+    "patch work.karmada.io/works/status",
+    "get,list,patch work.karmada.io/resourcebindings",
+    "get,list,patch work.karmada.io/clusterresourcebindings",
+    "get policy.karmada.io/propagationpolicies",
+    "get policy.karmada.io/clusterpropagationpolicies",
+    "list policy.karmada.io/overridepolicies",
+    "list policy.karmada.io/clusteroverridepolicies",
+    "get cluster.karmada.io/clusters/proxy",
 ];
 const TO_DELIVER: [&str; 2] = [
     "list,watch wasmada.io/dependencygrants",
@@ -49,15 +68,19 @@ pub(super) async fn check(patient: &Patient, account: &str) -> Result<Vec<Note>>
     let plugins = || patient.plugins.values();
     let reinterprets = plugins().any(|it| reinterprets(it));
     let delivers = plugins().any(|it| {
-        it.data["spec"]["crossNamespaceDependencies"] == serde_json::json!(CrossNamespace::Grant)
+        it.data["spec"]["crossNamespaceDependencies"] == json!(CrossNamespace::Grant)
     });
+    let secrets = patient.cluster.secrets();
+    let has_own_certificate = secrets.get_metadata_opt(SECRET).await?.is_some();
+    let asked = async |rules: &[&str], allowed| {
+        let each = |rule| part(patient, (account, &groups), rule, allowed);
+        let parts = try_join_all(rules.iter().copied().map(each)).await?;
+        anyhow::Ok(Vec::from_iter(parts.into_iter().flatten()).join("; "))
+    };
     let mut notes = Vec::new();
     for (is_needed, rules, remedy) in [
-        (
-            true,
-            &ALWAYS[..],
-            "run `helm upgrade`, or apply the chart's rbac.yaml to Karmada again",
-        ),
+        (true, &ALWAYS[..], UPGRADE),
+        (has_own_certificate, &FOR_CERTIFICATE, UPGRADE),
         (
             reinterprets,
             &TO_REINTERPRET,
@@ -69,10 +92,7 @@ pub(super) async fn check(patient: &Patient, account: &str) -> Result<Vec<Note>>
             "set the chart's dependencyGrants, which `Grant` needs",
         ),
     ] {
-        let rules = rules.iter().filter(|_| is_needed);
-        let lacking =
-            try_join_all(rules.map(|rule| lacking(patient, (account, &groups), rule))).await?;
-        let lacking = Vec::from_iter(lacking.into_iter().flatten()).join("; ");
+        let lacking = asked(if is_needed { rules } else { &[] }, false).await?;
         notes.extend(
             (!lacking.is_empty()).then(|| fault(format!("{account} may not {lacking}"), remedy)),
         );
@@ -80,21 +100,31 @@ pub(super) async fn check(patient: &Patient, account: &str) -> Result<Vec<Note>>
     if notes.is_empty() {
         notes.push(fine(format!("{account} may do what the host needs")));
     }
+    let (spare, namespace) = (asked(&TOO_MUCH, true).await?, &patient.cluster.namespace);
+    if !spare.is_empty() {
+        let message = format!("in {namespace}, {account} may also {spare}");
+        notes.push(warning(message, UPGRADE));
+    }
     Ok(notes)
 }
 
-/// The part of a rule that is not allowed.
-async fn lacking(
+/// The part of a rule that is `allowed`, or that is not.
+async fn part(
     patient: &Patient,
     (user, groups): (&str, &[String]),
     rule: &str,
+    allowed: bool,
 ) -> Result<Option<String>> {
-    let namespace = rule.starts_with(':').then_some(&patient.cluster.namespace);
-    let mut words = rule.trim_start_matches(':').split(' ');
+    let namespace = match &rule[..1] {
+        ":" => Some(&patient.cluster.namespace),
+        "+" => Some(&patient.cluster.copy_namespace),
+        _ => None,
+    };
+    let mut words = rule.trim_start_matches([':', '+']).split(' ');
     let [verbs, path, name] = [(); 3].map(|()| words.next().unwrap_or_default());
     let mut parts = path.split('/');
     let [group, resource, subresource] = [(); 3].map(|()| parts.next().unwrap_or_default());
-    let (api, mut refused) = (
+    let (api, mut found) = (
         kube::Api::<SubjectAccessReview>::all(patient.cluster.client.clone()),
         Vec::new(),
     );
@@ -105,8 +135,9 @@ async fn lacking(
         let review = api
             .create(&Default::default(), &serde_json::from_value(review)?)
             .await?;
-        refused.extend((!review.status.is_some_and(|status| status.allowed)).then_some(verb));
+        let is_allowed = review.status.is_some_and(|status| status.allowed);
+        found.extend((is_allowed == allowed).then_some(verb));
     }
     let resource = path.split_once('/').unwrap_or_default().1;
-    Ok((!refused.is_empty()).then(|| format!("{} {resource}", refused.join(", "))))
+    Ok((!found.is_empty()).then(|| format!("{} {resource}", found.join(", "))))
 }

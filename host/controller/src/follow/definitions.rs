@@ -14,6 +14,7 @@ use wasmada_engine::auto::{Derivation, Found, Rules, Scope};
 use wasmada_engine::schema::crd;
 
 use crate::api::{self, Api, Cluster, Object};
+use crate::decode;
 use crate::resource::{DEFINITION, LastGood, Status};
 use crate::watch::Watch;
 
@@ -83,7 +84,10 @@ async fn read(api: Api, name: String, entry: Arc<Object>) -> Result<(String, Arc
         let (mut found, data) = (Found::default(), definition.map(|it| it.data));
         let data = data.unwrap_or_default();
         if let Some(kind) = crd::defined_by(&data["spec"]) {
-            found.add(kind, &data);
+            match decode::is_whole(&data["spec"]) {
+                true => found.add(kind, &data),
+                false => found.fail(kind, decode::TOO_DEEP.into()),
+            }
         }
         found
     };

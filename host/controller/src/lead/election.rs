@@ -235,17 +235,14 @@ impl Candidate {
         spec.holder_identity = holder.map(Into::into);
         spec.lease_duration_seconds = Some(DURATION.as_secs() as i32);
         spec.renew_time = Some(MicroTime(Timestamp::now()));
-        match exists {
-            true => self
-                .api()
-                .replace(LEASE, &Default::default(), &lease)
-                .await
-                .map(drop),
-            false => self
-                .api()
-                .create(&Default::default(), &lease)
-                .await
-                .map(drop),
+        // A PUT creates a Lease too, and a role can limit that to one name, as it cannot a POST.
+        match self.api().replace(LEASE, &Default::default(), &lease).await {
+            // Another has created it meanwhile, so it needs a version.
+            Err(kube::Error::Api(mut refusal)) if !exists && refusal.code == 422 => {
+                refusal.code = 409;
+                Err(kube::Error::Api(refusal))
+            }
+            written => written.map(drop),
         }
     }
 }

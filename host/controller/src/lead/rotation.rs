@@ -14,7 +14,7 @@ use wasmada_core::yaml;
 
 use super::alarm::Alarm;
 use crate::api::{self, Cluster};
-use crate::certificate::{Keys, Other, SECRET};
+use crate::certificate::{CREATE, Keys, Other, SECRET};
 use crate::registration::Address;
 
 /// The longest that a step of a rotation is given to reach Karmada and every replica.
@@ -36,6 +36,8 @@ pub(crate) struct Own {
     serving: watch::Receiver<Option<Keys>>,
     /// Since when the Secret has had these keys, and Karmada their bundle.
     settled: Option<(Keys, Instant)>,
+    /// The log has said that the Secret is gone.
+    is_missed: bool,
 }
 
 impl Keeper {
@@ -51,6 +53,7 @@ impl Keeper {
             lifetime,
             serving,
             settled: None,
+            is_missed: false,
         }))
     }
 
@@ -133,14 +136,30 @@ impl Own {
             }
         };
         if stored.as_ref() != Some(&keys) {
-            let version = secret.and_then(|secret| secret.resource_version());
+            let version = secret.as_ref().and_then(ResourceExt::resource_version);
             let metadata = json!({"name": SECRET, "resourceVersion": version, "labels": {"app.kubernetes.io/managed-by": "wasmada"}});
             let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": keys.data()});
-            api::apply(&self.cluster.secrets(), &secret).await?;
+            match api::apply(&self.cluster.secrets(), &secret).await {
+                Err(error) if version.is_none() && api::code(&error) == Some(403) => {
+                    return self.without_secret();
+                }
+                written => written?,
+            };
+            self.is_missed = false;
             tracing::info!(
                 rotating = keys.other != Other::None,
                 "wrote the certificate's Secret"
             );
+        }
+        Ok(keys)
+    }
+
+    /// The replicas that run have the last keys, so plugins can still be registered under those.
+    fn without_secret(&mut self) -> Result<Keys> {
+        let missing = || format!("the Secret {SECRET} is missing; {CREATE}");
+        let keys = self.serving.borrow().clone().with_context(missing)?;
+        if !std::mem::replace(&mut self.is_missed, true) {
+            tracing::warn!(cause = missing(), "no new replica can get the certificate");
         }
         Ok(keys)
     }

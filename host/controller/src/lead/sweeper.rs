@@ -13,15 +13,19 @@ use kube::ResourceExt;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
+use wasmada_core::call::{self, Call};
+use wasmada_engine::interpreter::Interpreter;
+use wasmada_engine::protocol;
 use wasmada_engine::retry::Pace;
 
 use super::asked::{self, Asked, Versions};
-use super::election;
+use super::{election, shadows};
 use crate::api::{self, Cluster, Object};
-use crate::notes;
-use crate::reinterpret::{RATE, Scope, Sweep};
+use crate::registration::Pair;
+use crate::reinterpret::{Answer, Answers, RATE, Scope, Sweep};
 use crate::resource::{REINTERPRETATION, Status, reinterprets};
 use crate::watch::Watch;
+use crate::{decode, notes, webhooks};
 
 /// How long Karmada gets to hear of the registration, and a replica to say that it is behind.
 const SETTLE: Duration = Duration::from_secs(5);
@@ -34,6 +38,31 @@ pub(crate) struct Sweeper {
     pub plugins: Watch,
     pub webhooks: Watch,
     pub customizations: Watch,
+    /// Its own, so that its calls are not counted as Karmada's.
+    pub interpreter: Interpreter,
+}
+
+impl Answers for Sweeper {
+    async fn ask(&self, call: &Call) -> Answer {
+        let pair = Pair {
+            target: call.kind.clone(),
+            operation: call.question.operation(),
+        };
+        let [scripts, hooks] =
+            [&self.customizations, &self.webhooks].map(|it| it.objects().unwrap_or_default());
+        let is_asked = (webhooks::registered(&hooks).iter()).any(|it| it.covers(&pair))
+            && shadows::over(&[pair.clone()].into(), &scripts, &hooks).is_empty();
+        if !is_asked {
+            return Answer::Unknown(format!("the host does not answer {pair}"));
+        }
+        let json = match self.interpreter.interpret(call).await {
+            Ok(call::Answer::Healthy(verdict)) => return Answer::Given(verdict.into()),
+            Ok(call::Answer::Status(status)) => status,
+            Ok(call::Answer::Dependencies(all)) => protocol::dependencies(&all),
+            _ => return Answer::Failure,
+        };
+        Answer::Given(decode::value(&json.text()))
+    }
 }
 
 impl Sweeper {
@@ -131,7 +160,7 @@ impl Sweeper {
             let scope = Scope::repairing(wanted.keys().cloned().collect());
             if !scope.unknown_health.is_empty() {
                 let mut sweep = Sweep::survey(self.cluster.client.clone(), scope, "", RATE).await?;
-                while self.stands(object, wanted) && sweep.advance().await?.is_some() {}
+                while self.stands(object, wanted) && sweep.advance(self).await?.is_some() {}
             }
         }
         repaired.insert(object.uid());
@@ -139,8 +168,10 @@ impl Sweeper {
     }
 
     async fn sweep(&self, object: &Object, wanted: &Versions, asked: &mut Asked) -> Result<()> {
-        let mut scope = Scope::of(asked.changed(wanted));
-        (scope.unknown_health).extend(wanted.keys().map(|pair| pair.target.clone()));
+        let scope = Scope {
+            pairs: asked.changed(wanted),
+            ..Scope::repairing(wanted.keys().cloned().collect())
+        };
         let client = self.cluster.client.clone();
         let mut sweep = Sweep::survey(client, scope, &asked.after, RATE).await?;
         asked.total = asked.done + sweep.left().len();
@@ -148,15 +179,19 @@ impl Sweeper {
         self.store(object, Some(asked)).await?;
         let mut stored = Instant::now();
         while self.stands(object, wanted) {
-            let Some((step, refusal)) = sweep.advance().await? else {
+            let Some((step, omissions)) = sweep.advance(self).await? else {
                 asked.end(wanted);
                 let (plugin, objects) = (object.name_any(), asked.done);
                 tracing::info!(plugin, objects, "re-interpreted");
                 break;
             };
             (asked.after, asked.done, asked.error) = (step.position, asked.done + 1, None);
-            asked.refused += usize::from(refusal.is_some());
-            asked.refusal = refusal.or(asked.refusal.take());
+            asked.refused += usize::from(!omissions.is_empty());
+            for omission in omissions.iter().map(ToString::to_string) {
+                let plugin = object.name_any();
+                tracing::warn!(plugin, omission, "did not re-interpret all of an object");
+                asked.refusal = Some(omission);
+            }
             if stored.elapsed() >= CHECKPOINT {
                 self.store(object, Some(asked)).await?;
                 stored = Instant::now();

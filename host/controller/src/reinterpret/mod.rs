@@ -1,11 +1,22 @@
-//! Makes Karmada ask again about the objects that exist.
+//! Brings what Karmada holds of existing objects up to date with the plugins, and nothing else.
 //!
 //! A [`Sweep`] lists the Works and bindings, and gives each the `touch` that its [`Scope`] needs.
 //! The command runs one, and the leader runs one for each change of a plugin that asks for it.
+//!
+//! No touch shows in a member. Karmada would ask for status and health only if one did, so the
+//! sweep gets those [`Answers`] and stores the `reflection` itself. For replicas and dependencies
+//! Karmada has to `rebuild` the Works, which is asked for only where the `drift` of the template,
+//! the `overrides` and the `placement` all show that it holds no other change back.
 
+mod drift;
+mod overrides;
+mod placement;
+mod rebuild;
+mod reflection;
 mod touch;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fmt;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -13,22 +24,25 @@ use anyhow::{Context, Result};
 use k8s_openapi::jiff::Timestamp;
 use kube::api::{ApiResource, GroupVersionKind, ListParams, Patch, PatchParams};
 use kube::{Client, ResourceExt};
-use tokio::time::{Instant, sleep, sleep_until};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep_until};
+use wasmada_core::call::Call;
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 
+use self::touch::Template;
 pub use self::touch::{Scope, Touch};
 use crate::api::{self, Api, Cluster, Object};
 pub use crate::kinds::Kinds;
 use crate::registration::Pair;
-use crate::webhooks;
+use crate::webhooks::{self, items};
 
 /// Objects a second. Each costs Karmada some requests, of the 40 a second that it allows itself.
 pub const RATE: NonZeroU32 = NonZeroU32::new(5).unwrap();
 const PAGE: u32 = 200;
 const ATTEMPTS: usize = 5;
-/// Touching a binding rebuilds its Works, which must have reached the members by then.
-const DELIVERY: Duration = Duration::from_secs(3);
+/// The type of our condition on a Work.
+const ASKED: &str = "wasmada.io/Reinterpreted";
 
 /// Works come first, so that the totals are made from what the members reflect now.
 const LISTS: [(&str, &str); 3] = [
@@ -37,26 +51,70 @@ const LISTS: [(&str, &str); 3] = [
     ("v1alpha2", "ClusterResourceBinding"),
 ];
 
+/// Knows what Karmada would be told.
+pub trait Answers {
+    /// For InterpretStatus, InterpretHealth and InterpretDependency.
+    fn ask(&self, call: &Call) -> impl Future<Output = Answer>;
+}
+
+pub enum Answer {
+    /// The status, the verdict or the list, exactly as Karmada would get it.
+    Given(Value),
+    Failure,
+    /// It is not known exactly, for this reason.
+    Unknown(String),
+}
+
 /// One pass over the objects.
 pub struct Sweep {
-    client: Client,
+    cluster: Cluster,
     scope: Scope,
     kinds: Kinds,
     left: VecDeque<Step>,
-    stamp: String,
+    /// The name of each template's Works, and their namespaces.
+    works: BTreeMap<Template, (String, BTreeSet<String>)>,
+    seen: rebuild::Seen,
+    /// Why a member could not be read. It is not tried again, since each try may take long.
+    unreachable: BTreeMap<String, String>,
     pause: Duration,
     next: Instant,
 }
 
-/// A Work or a binding that needs a touch.
+/// A Work or a binding that needs some touches.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Step {
     /// Where it stands in a sweep. A later sweep can go on after it.
     pub position: String,
-    pub touch: Touch,
+    pub touches: Vec<Touch>,
     list: usize,
     namespace: Option<String>,
     name: String,
+}
+
+/// A touch that was not made, with its object and why.
+pub enum Omission {
+    /// It might have released a change, or what it needs could not be read.
+    Skipped(String),
+    /// The API server would not take it.
+    Refused(String),
+}
+
+/// Why a touch ends early.
+enum Stop {
+    Skip(String),
+    Api(kube::Error),
+}
+
+type Attempt<T = ()> = Result<T, Stop>;
+
+impl From<kube::Error> for Stop {
+    fn from(error: kube::Error) -> Self {
+        Self::Api(error)
+    }
+}
+
+fn skip<T>(why: impl Into<String>) -> Attempt<T> {
+    Err(Stop::Skip(why.into()))
 }
 
 impl Sweep {
@@ -69,11 +127,13 @@ impl Sweep {
     ) -> Result<Self> {
         let mut sweep = Self {
             kinds: Kinds::read(&client).await?,
+            cluster: Cluster::new(client, String::new()),
             left: VecDeque::new(),
-            stamp: Timestamp::now().to_string(),
+            works: BTreeMap::new(),
+            seen: Default::default(),
+            unreachable: BTreeMap::new(),
             pause: Duration::from_secs(1) / rate.get(),
             next: Instant::now(),
-            client,
             scope,
         };
         // Without a pair there is only health to repair.
@@ -90,20 +150,26 @@ impl Sweep {
         Ok(sweep)
     }
 
-    async fn read(&self, list: usize) -> kube::Result<BTreeSet<Step>> {
+    async fn read(&mut self, list: usize) -> kube::Result<BTreeSet<Step>> {
         let (mut steps, mut page) = (BTreeSet::new(), ListParams::default().limit(PAGE));
         loop {
-            let found = self.api(&resource(list), None).list(&page).await?;
-            steps.extend(found.items.iter().filter_map(|object| {
+            let found = self.api(list, None).list(&page).await?;
+            for object in &found.items {
                 let (namespace, name) = (object.namespace(), object.name_any());
-                Some(Step {
-                    touch: self.touch_of(list, object)?,
+                if let Some(manifest) = touch::manifest(object) {
+                    let known = self.works.entry(Template::of(manifest)).or_default();
+                    known.0.clone_from(&name);
+                    known.1.extend(namespace.clone());
+                }
+                let touches = self.touches(list, object);
+                steps.extend((!touches.is_empty()).then(|| Step {
                     position: format!("{list}/{}/{name}", namespace.as_deref().unwrap_or("")),
+                    touches,
                     list,
                     namespace,
                     name,
-                })
-            }));
+                }));
+            }
             page.continue_token = found.metadata.continue_.filter(|it| !it.is_empty());
             if page.continue_token.is_none() {
                 return Ok(steps);
@@ -116,87 +182,160 @@ impl Sweep {
         self.left.iter()
     }
 
-    /// Takes the next step when it is due. With it comes why its object was refused, if it was.
-    /// An error is one that the later steps would meet too.
-    pub async fn advance(&mut self) -> Result<Option<(Step, Option<String>)>> {
+    /// Takes the next step when it is due. An error is one that the later steps would meet too.
+    pub async fn advance(
+        &mut self,
+        answers: &impl Answers,
+    ) -> Result<Option<(Step, Vec<Omission>)>> {
         let Some(step) = self.left.pop_front() else {
             return Ok(None);
         };
         sleep_until(self.next).await;
         self.next = Instant::now() + self.pause;
-        let mut result = self.take(&step).await;
-        for _ in 1..ATTEMPTS {
-            if result.as_ref().is_err_and(|it| api::code(it) == Some(409)) {
-                result = self.take(&step).await;
+        let mut omissions = Vec::new();
+        for &touch in &step.touches {
+            let mut result = self.take(&step, touch, answers).await;
+            for _ in 1..ATTEMPTS {
+                if matches!(&result, Err(Stop::Api(it)) if api::code(it) == Some(409)) {
+                    result = self.take(&step, touch, answers).await;
+                }
+            }
+            let of = |why: &str| format!("{touch} of {step}: {why}");
+            match result {
+                // Karmada rebuilds after it has counted.
+                Ok(()) if touch == Touch::Replicas => break,
+                Ok(()) => {}
+                Err(Stop::Skip(why)) => omissions.push(Omission::Skipped(of(&why))),
+                Err(Stop::Api(kube::Error::Api(status))) if status.code == 404 => {}
+                // An admission webhook's verdict is on one object, and that of RBAC on all.
+                Err(Stop::Api(kube::Error::Api(status)))
+                    if matches!(status.code, 400 | 403 | 409 | 413 | 422)
+                        && !status.message.contains("is forbidden: User") =>
+                {
+                    omissions.push(Omission::Refused(of(status.message.trim())));
+                }
+                Err(Stop::Api(error)) => {
+                    return Err(error).with_context(|| format!("cannot touch {step}"));
+                }
             }
         }
-        let refusal = match result {
-            Ok(()) => None,
-            Err(kube::Error::Api(status)) if status.code == 404 => None,
-            // An admission webhook's verdict is on one object, and that of RBAC on all.
-            Err(kube::Error::Api(status))
-                if matches!(status.code, 400 | 403 | 409 | 413 | 422)
-                    && !status.message.contains("is forbidden: User") =>
-            {
-                Some(format!("{step}: {}", status.message.trim()))
-            }
-            Err(error) => return Err(error).with_context(|| format!("cannot touch {step}")),
-        };
-        if step.list == 0 && self.left.front().is_some_and(|next| next.list != 0) {
-            sleep(DELIVERY).await;
-        }
-        Ok(Some((step, refusal)))
+        Ok(Some((step, omissions)))
     }
 
     /// Reads the object again, since the survey may have been long ago.
-    async fn take(&self, step: &Step) -> kube::Result<()> {
-        let mut api = self.api(&resource(step.list), step.namespace.as_deref());
-        let (object, mut name) = (api.get(&step.name).await?, &*step.name);
-        let Some(touch) = self.touch_of(step.list, &object) else {
+    async fn take(&mut self, step: &Step, touch: Touch, answers: &impl Answers) -> Attempt {
+        let api = self.api(step.list, step.namespace.as_deref());
+        let object = api.get(&step.name).await?;
+        if !self.touches(step.list, &object).contains(&touch) {
+            return Ok(());
+        }
+        match touch {
+            Touch::Reflection => self.reflect(&api, object, answers).await,
+            Touch::Retention => retain(&api, &object).await,
+            Touch::Replicas => self.recount(&object, answers).await,
+            Touch::Rebuild => self.rebuild(&api, &object, answers).await,
+            Touch::Aggregation => self.aggregate(&object).await,
+        }
+    }
+
+    /// Karmada aggregates at any change of a Work's status, and keeps conditions that are not its own.
+    async fn aggregate(&self, binding: &Object) -> Attempt {
+        let template = Template::named(&binding.data["spec"]["resource"]);
+        let Some((name, namespaces)) = self.works.get(&template) else {
             return Ok(());
         };
-        if touch == Touch::Template {
-            let template = &object.data["spec"]["resource"];
-            let kind = touch::kind_of(template).and_then(|kind| self.kinds.resource(&kind));
-            // Its binding is about to follow a kind that has gone.
-            let Some(kind) = kind else { return Ok(()) };
-            api = self.api(&kind, step.namespace.as_deref());
-            name = template["name"].as_str().unwrap_or_default();
+        for namespace in namespaces {
+            let api = self.api(0, Some(namespace));
+            let Some(work) = api.get_opt(name).await? else {
+                continue;
+            };
+            let now = Timestamp::now();
+            let mut conditions = items(&work.data["status"]["conditions"]).to_vec();
+            conditions.retain(|it| it["type"] != ASKED);
+            conditions.push(json!({
+                "type": ASKED,
+                "status": "True",
+                "reason": "AggregateStatus",
+                "message": format!("asked again at {now}"),
+                "lastTransitionTime": now.strftime("%FT%TZ").to_string(),
+            }));
+            let patch = if_unchanged(&work, "status", json!({"conditions": conditions}));
+            api.patch_status(name, &manager(), &patch).await?;
+            break;
         }
-        let patch = Patch::Merge(touch.patch(&object, &self.stamp));
-        let manager = PatchParams::apply(api::MANAGER);
-        api.patch(name, &manager, &patch).await.map(drop)
+        Ok(())
     }
 
-    fn touch_of(&self, list: usize, object: &Object) -> Option<Touch> {
-        match list {
-            0 => self.scope.of_work(object),
-            _ => self.scope.of_binding(object),
+    fn touches(&self, list: usize, object: &Object) -> Vec<Touch> {
+        if list == 0 {
+            return self.scope.of_work(object);
+        }
+        // What is in no member has nothing to bring up to date.
+        let template = Template::named(&object.data["spec"]["resource"]);
+        match self.works.contains_key(&template) {
+            true => self.scope.of_binding(object),
+            false => Vec::new(),
         }
     }
 
-    fn api(&self, resource: &ApiResource, namespace: Option<&str>) -> Api {
-        match namespace {
-            Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, resource),
-            None => Api::all_with(self.client.clone(), resource),
-        }
+    fn api(&self, list: usize, namespace: Option<&str>) -> Api {
+        let (version, kind) = LISTS[list];
+        let kind = GroupVersionKind::gvk("work.karmada.io", version, kind);
+        (self.cluster).within(namespace, &ApiResource::from_gvk(&kind))
     }
 }
 
-impl std::fmt::Display for Step {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.touch == Touch::Template {
-            f.write_str("the template of ")?;
-        }
+/// Gives a Work a new generation and the same meaning, so Karmada applies it again as it is.
+async fn retain(api: &Api, work: &Object) -> Attempt {
+    let suspended = &work.data["spec"]["suspendDispatching"];
+    if suspended == true {
+        return skip("its dispatching is suspended");
+    }
+    let spec = json!({"suspendDispatching": suspended.is_null().then_some(false)});
+    let patch = if_unchanged(work, "spec", spec);
+    api.patch(&work.name_any(), &manager(), &patch).await?;
+    Ok(())
+}
+
+fn if_unchanged(object: &Object, field: &str, change: Value) -> Patch<Value> {
+    let metadata = json!({"resourceVersion": object.metadata.resource_version});
+    Patch::Merge(json!({"metadata": metadata, field: change}))
+}
+
+fn json_patch(operations: Value) -> Patch<Value> {
+    Patch::Json(serde_json::from_value(operations).expect("it is a JSON patch"))
+}
+
+fn manager() -> PatchParams {
+    PatchParams::apply(api::MANAGER)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The keys that either of two maps has.
+fn keys<'a>(one: &'a Value, other: &'a Value) -> BTreeSet<&'a str> {
+    let maps = [one, other].into_iter().filter_map(Value::as_object);
+    maps.flat_map(|map| map.keys().map(String::as_str))
+        .collect()
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let folder = self.namespace.as_ref().map(|it| format!("{it}/"));
         let (kind, folder) = (LISTS[self.list].1, folder.unwrap_or_default());
         write!(f, "{kind} {folder}{}", self.name)
     }
 }
 
-fn resource(list: usize) -> ApiResource {
-    let (version, kind) = LISTS[list];
-    ApiResource::from_gvk(&GroupVersionKind::gvk("work.karmada.io", version, kind))
+impl fmt::Display for Omission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Skipped(what) => write!(f, "skipped {what}"),
+            Self::Refused(what) => write!(f, "was refused {what}"),
+        }
+    }
 }
 
 /// What Karmada asks the host about a kind.
@@ -211,21 +350,12 @@ pub async fn registered(client: Client, kind: &Target) -> Result<BTreeSet<Pair>>
 }
 
 impl Scope {
-    /// These pairs, and the Unknown health of their kinds.
-    pub fn of(pairs: BTreeSet<Pair>) -> Self {
-        Self {
-            unknown_health: pairs.iter().map(|pair| pair.target.clone()).collect(),
-            namespace: None,
-            pairs,
-        }
-    }
-
     /// Only the Unknown health of the kinds whose health is among these pairs.
     pub(crate) fn repairing(mut pairs: BTreeSet<Pair>) -> Self {
         pairs.retain(|pair| pair.operation == Operation::InterpretHealth);
         Self {
-            pairs: BTreeSet::new(),
-            ..Self::of(pairs)
+            unknown_health: pairs.into_iter().map(|pair| pair.target).collect(),
+            ..Self::default()
         }
     }
 }

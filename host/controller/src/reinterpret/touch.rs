@@ -1,23 +1,17 @@
-//! The least change that makes Karmada ask again, for each operation.
-//!
-//! Karmada reflects and judges a member's object only when that changes, and reads replicas only
-//! when the template does. Those two touches therefore reach members, as an annotation of the
-//! object itself and never of its pods. The others end in the control plane unless an answer differs.
+//! What each Work and each binding needs, for the operations that are to be asked again.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
-use serde_json::{Value, json};
+use kube::ResourceExt;
+use serde_json::Value;
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_core::target::Target;
 
+use super::text;
 use crate::api::Object;
 use crate::registration::Pair;
 use crate::webhooks::items;
-
-const ON_MEMBER: &str = "wasmada.io/reinterpreted";
-/// Karmada takes a key with `.karmada.io` for its own, so this activates no `Lazy` policy's
-/// pending change, which could move the workload.
-const ON_TEMPLATE: &str = "wasmada.io/reinterpreted.karmada.io";
 
 /// What Karmada is to ask again.
 #[derive(Default)]
@@ -29,21 +23,50 @@ pub struct Scope {
     pub namespace: Option<String>,
 }
 
-/// What is changed.
+/// What is brought up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Touch {
-    /// The object in a Work gets an annotation, and so does the member's.
-    Member,
-    /// A Work gets a new generation, and the same meaning.
-    Work,
-    /// A binding does.
-    Binding,
-    /// A template gets an annotation, after which Karmada asks everything.
-    Template,
+    /// A Work's record of its member's status and health.
+    Reflection,
+    /// A Work is applied again.
+    Retention,
+    /// A binding's replicas and components.
+    Replicas,
+    /// A binding's Works and dependencies.
+    Rebuild,
+    /// The status of a binding's template.
+    Aggregation,
+}
+
+/// Names a template as its Works' name does, without a group.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Template {
+    pub namespace: String,
+    pub kind: String,
+    pub name: String,
+}
+
+impl Template {
+    pub(super) fn of(object: &Value) -> Self {
+        Self {
+            kind: text(&object["kind"]).into(),
+            ..Self::named(&object["metadata"])
+        }
+    }
+
+    pub(super) fn named(reference: &Value) -> Self {
+        let [namespace, kind, name] =
+            ["namespace", "kind", "name"].map(|key| text(&reference[key]).to_owned());
+        Self {
+            namespace,
+            kind,
+            name,
+        }
+    }
 }
 
 impl Scope {
-    fn has(&self, kind: &Target, operations: &[Operation]) -> bool {
+    pub(super) fn has(&self, kind: &Target, operations: &[Operation]) -> bool {
         let mut pairs = self.pairs.iter();
         pairs.any(|pair| operations.contains(&pair.operation) && pair.target.covers(kind))
     }
@@ -52,77 +75,90 @@ impl Scope {
         self.namespace.as_ref().is_none_or(|own| namespace == own)
     }
 
-    fn needs_template(&self, kind: &Target) -> bool {
-        self.has(kind, &[InterpretReplica, InterpretComponent])
+    pub(super) fn needs_health(&self, kind: &Target, work: &Object) -> bool {
+        let health = &work.data["status"]["manifestStatuses"][0]["health"];
+        // A binding shows a member that was never reflected as Unknown too.
+        let is_unknown = health.is_null() || health == "Unknown";
+        self.has(kind, &[InterpretHealth])
+            || is_unknown && self.unknown_health.iter().any(|it| it.covers(kind))
     }
 
-    pub(super) fn of_work(&self, work: &Object) -> Option<Touch> {
-        let (spec, status) = (&work.data["spec"], &work.data["status"]);
-        let [manifest] = items(&spec["workload"]["manifests"]) else {
-            return None;
+    pub(super) fn of_work(&self, work: &Object) -> Vec<Touch> {
+        let wanted = manifest(work).filter(|it| self.includes(&it["metadata"]["namespace"]));
+        let Some(kind) = wanted.map(kind_of) else {
+            return Vec::new();
         };
-        let kind = kind_of(manifest)?;
-        // Karmada's own Works, such as those of namespaces, have no binding.
-        let mut keys = work.metadata.annotations.iter().flatten();
-        let is_bound = keys.any(|(key, _)| key.ends_with("resourcebinding.karmada.io/name"));
-        let is_at_rest =
-            work.metadata.deletion_timestamp.is_some() || spec["suspendDispatching"] == true;
-        let is_wanted = self.includes(&manifest["metadata"]["namespace"]);
-        if !is_bound || is_at_rest || !is_wanted || self.needs_template(&kind) {
-            return None;
-        }
-        let is_unknown = status["manifestStatuses"][0]["health"] == "Unknown"
-            && self.unknown_health.iter().any(|it| it.covers(&kind));
-        match is_unknown || self.has(&kind, &[InterpretStatus, InterpretHealth]) {
-            true => Some(Touch::Member),
-            false => self.has(&kind, &[Retain]).then_some(Touch::Work),
-        }
+        let reflects = self.has(&kind, &[InterpretStatus]) || self.needs_health(&kind, work);
+        chosen([
+            (Touch::Reflection, reflects && holds(work, "Applied")),
+            (Touch::Retention, self.has(&kind, &[Retain])),
+        ])
     }
 
-    pub(super) fn of_binding(&self, binding: &Object) -> Option<Touch> {
+    pub(super) fn of_binding(&self, binding: &Object) -> Vec<Touch> {
         let spec = &binding.data["spec"];
-        let kind = kind_of(&spec["resource"])?;
         let is_wanted = self.includes(&spec["resource"]["namespace"]);
         if binding.metadata.deletion_timestamp.is_some() || !is_wanted {
-            return None;
+            return Vec::new();
         }
-        if self.needs_template(&kind) {
-            return Some(Touch::Template);
-        }
-        let is_needed = self.has(&kind, &[AggregateStatus, ReviseReplica])
-            || spec["propagateDeps"] == true && self.has(&kind, &[InterpretDependency]);
-        is_needed.then_some(Touch::Binding)
+        let has = |operations: &[_]| self.has(&kind_of(&spec["resource"]), operations);
+        // Karmada does not count the replicas of what travels only as a dependency.
+        let counts = spec["placement"].is_object() && has(&[InterpretReplica, InterpretComponent]);
+        let rebuilds = is_workload(spec) && has(&[ReviseReplica])
+            || has_dependencies(binding) && has(&[InterpretDependency]);
+        chosen([
+            (Touch::Aggregation, has(&[AggregateStatus])),
+            (Touch::Replicas, counts),
+            (Touch::Rebuild, rebuilds),
+        ])
     }
 }
 
-impl Touch {
-    /// The merge patch for a Work or a binding as it is now, or for that binding's template.
-    pub(super) fn patch(self, object: &Object, stamp: &str) -> Value {
-        let spec = &object.data["spec"];
-        let change = match self {
-            Self::Template => return json!({"metadata": {"annotations": {ON_TEMPLATE: stamp}}}),
-            Self::Member => {
-                let mut manifest = spec["workload"]["manifests"][0].clone();
-                manifest["metadata"]["annotations"][ON_MEMBER] = stamp.into();
-                json!({"workload": {"manifests": [manifest]}})
-            }
-            // Absent and false mean the same.
-            Self::Work => {
-                json!({"suspendDispatching": spec["suspendDispatching"].is_null().then_some(false)})
-            }
-            // Karmada only compares this with what it was before. The number stays the same.
-            Self::Binding => {
-                let old = spec["resource"]["resourceVersion"].as_str();
-                let old = old.unwrap_or_default();
-                let new = (old.strip_prefix('0')).map_or_else(|| format!("0{old}"), Into::into);
-                json!({"resource": {"resourceVersion": new}})
-            }
-        };
-        json!({"metadata": {"resourceVersion": object.metadata.resource_version}, "spec": change})
+fn chosen<const N: usize>(all: [(Touch, bool); N]) -> Vec<Touch> {
+    let needed = all.into_iter().filter(|(_, is_needed)| *is_needed);
+    needed.map(|(touch, _)| touch).collect()
+}
+
+impl fmt::Display for Touch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Reflection => "the status and health",
+            Self::Retention => "the retained fields",
+            Self::Replicas => "the replicas",
+            Self::Rebuild => "the dependencies and shares",
+            Self::Aggregation => "the aggregated status",
+        })
     }
 }
 
-pub(super) fn kind_of(object: &Value) -> Option<Target> {
-    let (api_version, kind) = (object["apiVersion"].as_str()?, object["kind"].as_str()?);
-    Some(Target::new(api_version, kind))
+/// What a binding's Work sends. Karmada's own Works, such as those of namespaces, have no binding.
+pub(super) fn manifest(work: &Object) -> Option<&Value> {
+    let mut keys = work.annotations().keys();
+    let is_bound = keys.any(|key| key.ends_with("resourcebinding.karmada.io/name"));
+    match items(&work.data["spec"]["workload"]["manifests"]) {
+        [only] if is_bound && work.metadata.deletion_timestamp.is_none() => Some(only),
+        _ => None,
+    }
+}
+
+/// Whether a condition is true.
+pub(super) fn holds(object: &Object, type_: &str) -> bool {
+    let mut conditions = items(&object.data["status"]["conditions"]).iter();
+    conditions.any(|it| it["type"] == type_ && it["status"] == "True")
+}
+
+/// Whether Karmada calls ReviseReplica for a binding with this spec.
+pub(super) fn is_workload(spec: &Value) -> bool {
+    spec["replicas"].as_i64() > Some(0)
+        || spec["replicaRequirements"].is_object()
+        || !items(&spec["components"]).is_empty()
+}
+
+/// Karmada distributes no dependencies for a ClusterResourceBinding.
+pub(super) fn has_dependencies(binding: &Object) -> bool {
+    binding.data["spec"]["propagateDeps"] == true && binding.metadata.namespace.is_some()
+}
+
+pub(super) fn kind_of(object: &Value) -> Target {
+    Target::new(text(&object["apiVersion"]), text(&object["kind"]))
 }

@@ -45,7 +45,7 @@ pub(super) struct Args {
     #[arg(short, long)]
     namespace: Option<String>,
 
-    /// Also write its calls to this file, as cases for `wasmada test`, with a Secret's data blanked
+    /// Also write its calls to this file, as cases for `wasmada test`, without any text that may be a password
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     record: Option<PathBuf>,
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use serde_json::Value;
 
 use crate::cli::screen::{self, BAD, GOOD, HEADING, NOTE, count, inert};
+use crate::controller::decode;
 use crate::live::items;
 use crate::plan::report::{Instance, Likeness, Report};
 
@@ -102,11 +102,7 @@ fn instance(one: &Instance) -> Result<()> {
         .to_owned();
     text.extend(one.member.iter().map(|member| format!(" in {member}")));
     text.extend(one.message.iter().map(|message| format!(": {message}")));
-    let fields: Value = one
-        .fields
-        .as_ref()
-        .map_or("[]", |fields| fields.get())
-        .parse()?;
+    let fields = decode::value(one.fields.as_ref().map_or("[]", |fields| fields.get()));
     let fields = items(&fields);
     for field in fields.iter().take(MAX_FIELDS) {
         let change = screen::change(field.get("now"), field.get("then"));

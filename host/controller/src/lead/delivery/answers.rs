@@ -128,7 +128,7 @@ async fn ask(
     template: &Template,
     resource: &ApiResource,
 ) -> Result<Answer> {
-    let request = Request::new(Object::url_path(resource, Some(&template.namespace)));
+    let request = Request::new(<Object>::url_path(resource, Some(&template.namespace)));
     let request = request.get(&template.name, &GetParams::default())?;
     let text = match cluster.client.request_text(request).await {
         Ok(text) => text,

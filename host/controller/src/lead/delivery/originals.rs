@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures::future::select_all;
-use kube::core::{ObjectMeta, PartialObjectMeta};
+use kube::core::ObjectMeta;
 use wasmada_core::target::Target;
 
 use super::resources::Resources;
-use crate::api::{Cluster, MetadataApi, Object, Objects};
+use crate::api::{Cluster, Metadata, MetadataApi, Object, Objects};
 use crate::lead::alarm::Alarm;
 use crate::watch::Watch;
 
@@ -53,12 +53,11 @@ impl Originals {
 }
 
 /// An annotation can hold a copy of the whole object.
-fn trim(PartialObjectMeta { metadata, .. }: PartialObjectMeta<Object>) -> Object {
+fn trim(Metadata { metadata, .. }: Metadata) -> Object {
     Object {
         types: None,
         metadata: ObjectMeta {
             annotations: None,
-            managed_fields: None,
             ..metadata
         },
         data: Default::default(),

@@ -55,7 +55,7 @@ async fn change(api: &Api, live: &Object, write: &Write) -> kube::Result<()> {
             resource_version: live.resource_version(),
             uid: live.uid(),
         });
-        return api.delete(&live.name_any(), &unchanged).await.map(drop);
+        return api::delete_as(api, &live.name_any(), &unchanged).await;
     };
     let karmadas = items(&live.data["spec"]["requiredBy"]).iter();
     let karmadas = karmadas.filter(|entry| is_neighbour(entry, live)).cloned();

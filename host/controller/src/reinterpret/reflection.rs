@@ -1,0 +1,132 @@
+//! Stores in a Work what Karmada would, had the member's object just changed.
+//!
+//! Karmada reflects and judges an object only when it changes, and no touch may change one. So the
+//! object is read through Karmada's proxy, and the answers are written where Karmada writes them.
+
+use kube::api::GetParams;
+use kube::core::Request;
+use kube::{Resource, ResourceExt};
+use serde_json::{Value, json};
+use wasmada_core::call::{Call, Question};
+use wasmada_core::operation::Operation::InterpretStatus;
+use wasmada_values::Json;
+
+use super::touch::{self, Template, kind_of};
+use super::{ATTEMPTS, Answer, Answers, Attempt, Sweep, json_patch, manager, skip};
+use crate::api::{self, Api, Object};
+use crate::decode;
+
+impl Sweep {
+    pub(super) async fn reflect(
+        &mut self,
+        works: &Api,
+        mut work: Object,
+        answers: &impl Answers,
+    ) -> Attempt {
+        let Some(manifest) = touch::manifest(&work).cloned() else {
+            return Ok(());
+        };
+        let (name, mut written) = (work.name_any(), None);
+        // If the object changes while we write, Karmada may find nothing to write over our answer.
+        for _ in 0..ATTEMPTS {
+            let text = self.in_member(&work, &manifest).await?;
+            if written.as_ref() == Some(&text) {
+                break;
+            }
+            let entry = self.entry(&work, &manifest, &text, answers).await?;
+            if entry == work.data["status"]["manifestStatuses"][0] {
+                break;
+            }
+            let patch = json_patch(json!([
+                {"op": "replace", "path": "/metadata/resourceVersion", "value": work.resource_version()},
+                {"op": "add", "path": "/status/manifestStatuses", "value": [entry]},
+            ]));
+            work = works.patch_status(&name, &manager(), &patch).await?;
+            written = Some(text);
+        }
+        Ok(())
+    }
+
+    /// The item of `manifestStatuses` for a member's object.
+    async fn entry(
+        &self,
+        work: &Object,
+        manifest: &Value,
+        object: &str,
+        answers: &impl Answers,
+    ) -> Attempt<Value> {
+        let (kind, template) = (kind_of(manifest), Template::of(manifest));
+        let Ok(object) = Json::parse(object.to_owned()) else {
+            return skip(decode::TOO_DEEP);
+        };
+        let call = |question| Call {
+            kind: kind.clone(),
+            namespace: template.namespace.clone(),
+            object: object.clone(),
+            question,
+        };
+        let mut entry = work.data["status"]["manifestStatuses"][0].clone();
+        let is_new = !entry.is_object();
+        if is_new {
+            let (group, version) = kind.group_and_version();
+            let mut identifier = json!({"ordinal": 0, "version": version, "kind": kind.kind, "resource": "", "name": template.name});
+            for (key, value) in [("group", group), ("namespace", &template.namespace)] {
+                if !value.is_empty() {
+                    identifier[key] = value.into();
+                }
+            }
+            entry = json!({"identifier": identifier, "health": "Unknown"});
+        }
+        if is_new || self.scope.has(&kind, &[InterpretStatus]) {
+            match answers.ask(&call(Question::InterpretStatus)).await {
+                Answer::Given(Value::Null) => {
+                    entry.as_object_mut().map(|it| it.shift_remove("status"));
+                }
+                Answer::Given(status) => entry["status"] = status,
+                Answer::Failure => return skip("InterpretStatus fails; see `wasmada explain`"),
+                Answer::Unknown(why) => return skip(why),
+            }
+        }
+        if self.scope.needs_health(&kind, work) {
+            entry["health"] = match answers.ask(&call(Question::InterpretHealth)).await {
+                Answer::Given(verdict) if verdict == true => "Healthy",
+                Answer::Given(_) => "Unhealthy",
+                Answer::Failure => "Unknown",
+                Answer::Unknown(why) => return skip(why),
+            }
+            .into();
+        }
+        match decode::is_whole(&entry) {
+            true => Ok(entry),
+            false => skip(decode::TOO_DEEP),
+        }
+    }
+
+    /// The text of the object that a Work has made.
+    async fn in_member(&mut self, work: &Object, manifest: &Value) -> Attempt<String> {
+        let (space, template) = (work.namespace().unwrap_or_default(), Template::of(manifest));
+        let member = space.trim_start_matches("karmada-es-");
+        if let Some(why) = self.unreachable.get(member) {
+            return skip(why);
+        }
+        let Some(resource) = self.kinds.resource(&kind_of(manifest)) else {
+            return skip("the control plane no longer has its kind");
+        };
+        let namespace = Some(&*template.namespace).filter(|it| !it.is_empty());
+        let path = <Object>::url_path(&resource, namespace);
+        let path = format!("/apis/cluster.karmada.io/v1alpha1/clusters/{member}/proxy{path}");
+        let request = Request::new(path).get(&template.name, &GetParams::default());
+        let request = request.map_err(kube::Error::BuildRequest)?;
+        let error = match self.cluster.client.request_text(request).await {
+            Ok(text) => return Ok(text),
+            Err(error) => error,
+        };
+        let is_away = matches!(api::code(&error), None | Some(500..));
+        let cause = api::explain(&error.into());
+        let why = format!("cannot read it in {member} through Karmada's proxy: {cause}");
+        if is_away {
+            self.unreachable.insert(member.into(), why.clone());
+        }
+        skip(why)
+    }
+}

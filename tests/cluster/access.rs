@@ -129,7 +129,13 @@ fn the_host_gets_only_what_the_values_grant_for_only_as_long_as_it_is_installed(
     assert_ne!(token(), first);
     assert!(site.lets("wasmada-access", modules));
 
+    let (system, secret) = (
+        site.karmada.in_namespace("karmada-system"),
+        "secret/wasmada-webhook-tls",
+    );
+    system.patch(secret, json!({"data": {"ca.crt": "AAAA"}}));
     site.run("grant", json!({}));
+    assert_eq!(system.get(secret)["data"]["ca.crt"], "AAAA");
     until(
         "the role is gone",
         || site.lets("wasmada-access", modules),

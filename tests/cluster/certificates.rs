@@ -35,7 +35,7 @@ async fn the_authority_and_the_certificate_are_rotated_with_no_failed_call() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_deleted_or_spoilt_secret_is_replaced_with_no_failed_call() {
+async fn an_emptied_spoilt_or_deleted_secret_is_replaced_with_no_failed_call() {
     let mut release = Release::new();
     let [leader, follower] = release.replicas().await;
     release.puppet("puppet", "one");
@@ -50,7 +50,7 @@ async fn a_deleted_or_spoilt_secret_is_replaced_with_no_failed_call() {
             .into()
     );
 
-    release.karmada.run(&["delete", SECRET, "--wait=false"]);
+    release.karmada.patch(SECRET, json!({"data": null}));
     let rotating = until("a rotation begins", data, |data| {
         data["next-ca.key"].is_string()
     });
@@ -66,6 +66,16 @@ async fn a_deleted_or_spoilt_secret_is_replaced_with_no_failed_call() {
         .patch(SECRET, json!({"data": {"tls.key": "AAAA"}}));
     until("it is mended", data, |data| *data == rotating);
     caller.until_answered().await;
+
+    // The host may not create it, but goes on registering under the keys that it has.
+    release.karmada.run(&["delete", SECRET]);
+    leader.logged("kubectl create secret generic").await;
+    release.declare("widget", noop_spec("Widget"));
+    release.until("widget", "Ready", "Serving");
+    (release.karmada).run(&["create", "secret", "generic", "wasmada-webhook-tls"]);
+    until("it is filled", data, |data| *data == rotating);
+    caller.until_answered().await;
+    release.pardon();
 }
 
 #[tokio::test(flavor = "multi_thread")]

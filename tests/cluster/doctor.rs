@@ -95,6 +95,7 @@ async fn each_fault_is_found_by_its_own_check() {
         &release,
         &[
             ("permissions", "may not create, get, update leases"),
+            ("permissions", "may not get, list, watch, patch secrets"),
             ("leader", "no replica is renewing"),
             ("registration", "InterpretStatus of example.io/v1 Puppet"),
             hidden,

@@ -16,7 +16,7 @@ fn each_option_passes_a_server_side_dry_run_as_restricted_pods() {
     let mut servers = Servers::new("dry-run");
     let cluster = servers.add("host");
     let labels = json!({"pod-security.kubernetes.io/warn": "restricted"});
-    cluster.create([NAMESPACE, "karmada-system"].map(|name| {
+    cluster.create([NAMESPACE, "karmada-system", "wasmada-modules"].map(|name| {
         json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}})
     }));
     // These stand in for the Prometheus operator's, and check no more than the metadata.

@@ -28,7 +28,18 @@ impl Release {
         Self::with(json!({}))
     }
 
-    pub fn with(mut values: Value) -> Self {
+    pub fn with(values: Value) -> Self {
+        let is_grant = |object: &Value| {
+            let kind = object["kind"].as_str().unwrap();
+            kind.contains("Role") || ["ServiceAccount", "Namespace", "Secret"].contains(&kind)
+        };
+        Self::after(values, |karmada, values| {
+            karmada.create(render(values).into_iter().filter(is_grant))
+        })
+    }
+
+    /// With the permissions that `install` gives.
+    pub fn after(mut values: Value, install: impl FnOnce(&Cluster, &Value)) -> Self {
         let test = std::thread::current().name().unwrap().replace("::", "-");
         let mut servers = Servers::new(&test);
         let karmada = servers.add("karmada");
@@ -36,11 +47,7 @@ impl Release {
         for namespace in [NAMESPACE, "karmada-system"] {
             karmada.run(&["create", "namespace", namespace]);
         }
-        let is_grant = |object: &Value| {
-            let kind = object["kind"].as_str().unwrap();
-            kind.contains("Role") || kind == "ServiceAccount"
-        };
-        karmada.create(render(&values).into_iter().filter(is_grant));
+        install(&karmada, &values);
         values["karmada"] = json!({"kubeconfigSecret": {"name": "access"}});
         let kubeconfig = karmada.in_namespace(NAMESPACE).kubeconfig_of("wasmada");
         let release = Self {
@@ -120,6 +127,18 @@ impl Release {
         let data = json!({"module.wasm": BASE64_STANDARD.encode(module)});
         let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "binaryData": data});
         self.karmada.apply(&map.to_string());
+    }
+
+    /// How many copies of modules the hosts keep.
+    pub fn copies(&self) -> usize {
+        let list = [
+            "get",
+            "configmaps",
+            "--selector=wasmada.io/module-copy",
+            "--output=name",
+        ];
+        let all = self.karmada.in_namespace("wasmada-modules").run(&list);
+        all.lines().count()
     }
 
     pub fn declare(&self, name: &str, spec: Value) {

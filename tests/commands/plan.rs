@@ -1,6 +1,7 @@
 //! `plan` and `explain` on an API server that holds what Karmada would, and has no members.
 
 pub mod members;
+mod odd;
 mod predictions;
 
 use serde_json::{Value, json};

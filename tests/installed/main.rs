@@ -135,7 +135,7 @@ fn rotate_the_certificate(site: &mut Site) {
     let trusted =
         || site.karmada.get(CONFIGURATION)["webhooks"][0]["clientConfig"]["caBundle"].clone();
     let old = keys();
-    site.karmada.run(&["delete", "secret/wasmada-webhook-tls"]);
+    (site.karmada).patch("secret/wasmada-webhook-tls", json!({"data": null}));
     let is_done = |(new, trusted): &(Value, Value)| {
         new.is_object()
             && new["tls.key"] != old["tls.key"]

@@ -50,13 +50,12 @@ fn scripts(maps: &str) -> Value {
 }
 
 /// Karmada lets through to the members those whom a role binding gives its proxy.
-fn allow_proxy(live: &Live) {
+pub fn allow_proxy(live: &Live) {
     let rule = json!({"apiGroups": ["cluster.karmada.io"], "resources": ["clusters/proxy"], "verbs": ["*"]});
     let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "proxy"}, "rules": [rule]});
-    live.karmada.create([role]);
-    let bind =
-        "create clusterrolebinding proxy --clusterrole=proxy --user=admin --group=system:masters";
-    live.karmada.run(&Vec::from_iter(bind.split(' ')));
+    live.karmada.apply(&role.to_string());
+    let bind = "create clusterrolebinding proxy --clusterrole=proxy --user=admin --group=system:masters --dry-run=client --output=json";
+    (live.karmada).apply(&live.karmada.run(&Vec::from_iter(bind.split(' '))));
     for Cluster { name, .. } in &live.members {
         let path = format!("--raw=/apis/cluster.karmada.io/v1alpha1/clusters/{name}/proxy/api");
         let reach = || live.karmada.attempt(&["get", &path], "");
@@ -67,9 +66,10 @@ fn allow_proxy(live: &Live) {
 /// The exit code, and what was printed as JSON.
 fn wasmada(live: &Live, args: &[&str]) -> (i32, Value) {
     let mut command = support::wasmada();
+    let namespace = format!("--namespace={}", live.karmada.namespace());
     command
         .args(args)
-        .args(["--namespace=planned", "--output=json", "--kubeconfig"]);
+        .args([&namespace, "--output=json", "--kubeconfig"]);
     let ran = command.arg(&live.karmada.kubeconfig).output().unwrap();
     let report = serde_json::from_slice::<Value>(&ran.stdout);
     let report = report.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&ran.stderr)));
@@ -278,4 +278,85 @@ fn what_plan_predicts_happens_for_a_first_plugin_an_update_and_a_removal() {
         json!([{"ready": 3}, both]),
         || json!([live.karmada.get(APP)["status"], holders("base")]),
     );
+}
+
+#[test]
+fn a_dependency_that_meets_a_members_own_object_is_a_conflict_or_destructive() {
+    let Some(live) = Live::take("conflicts") else {
+        return;
+    };
+    allow_proxy(&live);
+    live.define("example.io/v1", "App");
+    live.propagate("example.io/v1", "App", json!({}));
+    let map = |name, whose| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"whose": whose}});
+    let mut shy = map("shy", "karmada");
+    shy["metadata"]["annotations"] = json!({"work.karmada.io/conflict-resolution": "abort"});
+    live.karmada.create([map("tls", "karmada"), shy]);
+    live.members[0].create([map("tls", "member"), map("shy", "member")]);
+    live.karmada.apply(TEMPLATE);
+    (live.members.iter()).for_each(|member| _ = member.receive(APP));
+    let whose = |name: &str| -> Value {
+        let each = live.members.iter();
+        each.map(|it| it.get(&format!("configmap/{name}"))["data"]["whose"].take())
+            .collect()
+    };
+    let resolve = |how: &str| {
+        (live.karmada).patch(
+            "propagationpolicy/app",
+            json!({"spec": {"conflictResolution": how}}),
+        );
+        becomes("the resolution", json!(how), || {
+            live.binding(APP)["spec"]["conflictResolution"].take()
+        });
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let manifest = folder.path().join("plugin.yaml");
+    let config =
+        json!({"dependencyInterpretation": scripts("{'tls', 'shy'}")["dependencyInterpretation"]});
+    let text = plugin(config).to_string();
+    std::fs::write(&manifest, &text).unwrap();
+    let planned = || plan(&live, &["-f", manifest.to_str().unwrap()]);
+
+    resolve("Overwrite");
+    assert_eq!(
+        planned(),
+        [
+            "DependencyOverwrites tls member1",
+            "DependencyConflicts shy member1",
+            "DependencyAdded shy member2",
+            "DependencyAdded tls member2",
+            "DependencyList shop",
+        ]
+    );
+    let (_, report) = wasmada(&live, &["plan", "-f", manifest.to_str().unwrap()]);
+    assert_eq!(report["changes"][0]["destructive"], true);
+    resolve("Abort");
+    assert_eq!(
+        planned()[..2],
+        [
+            "DependencyConflicts shy member1",
+            "DependencyConflicts tls member1"
+        ]
+    );
+
+    live.install("the plugin", &text, "App");
+    live.karmada.run(&["annotate", APP, "example.io/touched=1"]);
+    becomes("the ConfigMaps", json!(["member", "karmada"]), || {
+        whose("tls")
+    });
+    let conflict =
+        "conflict: member1 has its own ConfigMap conflicts/tls, and conflictResolution is Abort";
+    for object in [APP, "configmap/tls"] {
+        let causes = || wasmada(&live, &["explain", object]).1["causes"].to_string();
+        until("explain names the conflict", causes, |it| {
+            it.contains(conflict) && !it.contains("member2 has")
+        });
+    }
+    resolve("Overwrite");
+    becomes("the ConfigMaps", json!(["karmada", "karmada"]), || {
+        whose("tls")
+    });
+    stays("the shy ones", json!(["member", "karmada"]), || {
+        whose("shy")
+    });
 }

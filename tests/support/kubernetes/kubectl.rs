@@ -48,6 +48,10 @@ impl Cluster {
         }
     }
 
+    pub fn namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("default")
+    }
+
     /// Makes a ServiceAccount's kubeconfig.
     pub fn kubeconfig_of(&self, account: &str) -> String {
         let mut config: Value = std::fs::read_to_string(&self.kubeconfig)
@@ -117,7 +121,7 @@ impl Cluster {
     /// Defines a kind that takes any fields. `more` is merged into its one version.
     pub fn define(&self, api_version: &str, kind: &str, scope: &str, more: Value) {
         let (group, version) = api_version.split_once('/').unwrap();
-        let plural = kind.to_lowercase() + "s";
+        let plural = (kind.to_lowercase() + "s").replace("policys", "policies");
         let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         let mut version = json!({"name": version, "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
         json_patch::merge(&mut version, &more);

@@ -1,0 +1,117 @@
+//! What the host's account cannot do, after an install and after an upgrade from the released chart.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::caller::Caller;
+use crate::chart::NAMESPACE;
+use crate::release::*;
+use crate::support::kubernetes::{Cluster, until};
+use crate::support::{self, Host};
+
+/// The last commit whose chart let the host create its Secret.
+const RELEASED: &str = "15d718c";
+
+/// Applies an object in `karmada-system` as the host's account.
+fn as_host(release: &Release, verb: &str, object: Value) -> Result<String, String> {
+    let user = format!("--as=system:serviceaccount:{NAMESPACE}:wasmada");
+    let args = Vec::from_iter(verb.split(' ').chain([&*user, "--filename=-"]));
+    release.karmada.attempt(&args, &object.to_string())
+}
+
+/// Kubernetes fills such a Secret with a token of the account that it names.
+fn token_secret() -> Value {
+    let metadata = json!({"name": "wasmada-webhook-tls", "annotations": {"kubernetes.io/service-account.name": "other"}});
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": "kubernetes.io/service-account-token"})
+}
+
+fn assert_narrow(release: &Release) {
+    const APPLY: &str = "apply --server-side --force-conflicts";
+    let refusal = as_host(release, APPLY, token_secret()).unwrap_err();
+    assert!(refusal.contains("immutable"), "{refusal}");
+    release.karmada.run(&["delete", SECRET]);
+    let named = |api_version, kind| json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "karmada-scheduler"}});
+    for object in [
+        token_secret(),
+        named("v1", "ConfigMap"),
+        named("coordination.k8s.io/v1", "Lease"),
+    ] {
+        for verb in ["create", APPLY] {
+            let refusal = as_host(release, verb, object.clone()).unwrap_err();
+            assert!(refusal.contains("forbidden"), "{refusal}");
+        }
+    }
+}
+
+#[test]
+fn the_host_can_make_no_token_and_write_nothing_of_karmadas() {
+    assert_narrow(&Release::new());
+}
+
+fn helm(cluster: &Cluster, args: &[&str]) {
+    let mut helm = support::tool_of("kubernetes", "helm");
+    helm.args(args).args(["--namespace", NAMESPACE]);
+    support::run(helm.arg("--kubeconfig").arg(&cluster.kubeconfig)).unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_upgrade_narrows_the_rights_and_keeps_the_certificate_and_the_copies() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut unpack = Command::new("bash");
+    let script = format!("set -o pipefail; git archive {RELEASED} deploy/chart | tar -xC \"$0\"");
+    unpack.args(["-c", &script]).arg(folder.path());
+    if support::run(unpack.current_dir(support::path(""))).is_err() {
+        return support::skip("this checkout lacks the released chart's commit");
+    }
+    let charts = [
+        folder.path().join("deploy/chart"),
+        support::path("deploy/chart"),
+    ];
+    let [old, new] = charts.each_ref().map(|it| it.to_str().unwrap());
+    let mut release = Release::after(json!({}), |cluster, _| {
+        helm(cluster, &["install", "wasmada", old])
+    });
+    let karmada = release.karmada.clone();
+    as_host(&release, "apply --server-side", token_secret()).unwrap();
+    karmada.run(&["delete", SECRET]);
+
+    // Without the flag, a host keeps its copies where the released one does.
+    let today = release.command("Deployment", None);
+    let args = today
+        .get_args()
+        .filter(|it| !it.to_str().unwrap().starts_with("--copy-namespace"));
+    let mut first = Host::spawn(support::wasmada().args(args)).await;
+    first.until_ready().await;
+    karmada.until_served("interpreterplugins");
+    release.puppet("puppet", "one");
+    karmada.run(&["delete", "configmap/puppet"]);
+    let keys = || karmada.get(SECRET)["data"].take();
+    let before = keys();
+
+    for _ in 0..2 {
+        helm(&karmada, &["upgrade", "wasmada", new]);
+    }
+    first.terminate();
+    first.ended().await;
+    let second = release.replica().await;
+    assert_eq!(answered_by(&second).await, "one");
+    Caller::start(&release, &[&second]).until_answered().await;
+    until(
+        "the copy is made anew",
+        || release.copies(),
+        |all| *all == 1,
+    );
+    assert_eq!(keys(), before);
+    drop(second);
+    assert_narrow(&release);
+
+    // An upgrade brings back a Secret that was deleted, and the next leaves what is in it.
+    helm(&karmada, &["upgrade", "wasmada", new]);
+    let _third = release.replica().await;
+    let before = keys();
+    helm(&karmada, &["upgrade", "wasmada", new]);
+    helm(&karmada, &["rollback", "wasmada", "1"]);
+    assert!(before.is_object() && keys() == before);
+    release.pardon();
+}

@@ -44,6 +44,16 @@ async fn crds_are_followed_and_their_last_good_rules_outlive_the_replicas() {
         definition("example.io", "Widget", "authSecretRef"),
     );
     until_ships(&first, "Widget", json!(["auth"])).await;
+    assert_eq!(release.event("auto", "RulesChanged"), "Normal");
+    let events = [
+        "get",
+        "events",
+        "--field-selector=reason=RulesChanged",
+        "--output=jsonpath={.items[*].message}",
+    ];
+    let told = release.karmada.in_namespace("default").run(&events);
+    let wanted = "example.io/v1 Widget: dependencies gained the Secret at spec.authSecretRef.name";
+    assert!(told.starts_with(wanted), "{told}");
 
     let derive = |kind| {
         let mut command = support::wasmada();

@@ -83,11 +83,14 @@ fn derived_rules_are_planned_from_the_control_planes_crds() {
     let (desk, mut servers) = (Desk::new(), Servers::new("plan-auto"));
     let server = servers.add("karmada");
     prepare(&server, &desk);
-    server.create([crds::definition("example.io", "Gadget", "tlsSecretRef")]);
+    server.create([
+        crds::referring(),
+        crds::definition("other.io", "Issuer", "a"),
+    ]);
     server.until_served("gadgets.example.io");
     let named = |kind: &str, version: &str, name: &str| json!({"apiVersion": version, "kind": kind, "metadata": {"name": name, "namespace": "shop"}});
     let mut gadget = named("Gadget", "example.io/v1", "one");
-    gadget["spec"] = json!({"tlsSecretRef": {"name": "tls"}});
+    gadget["spec"] = crds::references();
     let bound = binding("example.io/v1", "Gadget", "one");
     server.create([gadget, bound, named("Secret", "v1", "tls")]);
 
@@ -102,10 +105,30 @@ fn derived_rules_are_planned_from_the_control_planes_crds() {
     let nothing = json!([{"apiVersion": "v1", "kind": "Secret", "name": "spec.absent"}]);
     let mut own = rules("own", json!({"dependencies": nothing}));
     own["spec"]["targets"][0]["kind"] = "Gadget".into();
+    own["spec"]["extends"] = "none".into();
     let mut hook = webhook("wasmada", "interpreter.wasmada.io", "InterpretDependency");
     hook["webhooks"][0]["rules"][0]["kinds"] = json!(["Gadget"]);
-    server.create([auto, own, hook]);
+    server.create([auto, own.clone(), hook]);
     run("plan --delete own").exits(1).prints(shipped);
+
+    // So it does beneath a plugin that no longer stands alone.
+    own["spec"]["extends"].take();
+    desk.put("own.yaml", &[own.clone()]);
+    run("plan -f own.yaml").exits(1).prints(shipped);
+    server.patch("interpreterplugin/own", json!({"spec": {"extends": null}}));
+    run("explain gadget/one -n shop")
+        .prints("runs auto, then own")
+        .prints("spec.issuerRef names the Issuer main, which travels only with references: all")
+        .prints("spec.targetRef names the Issuer watched, which the object acts on")
+        .prints("Karmada does not follow a dependency's own references");
+
+    // The host would refuse these by the control plane's schemas, so there is no verdict.
+    for (version, kind) in [("example.io/v1", "Gadget"), ("v1", "Pod")] {
+        own["spec"]["targets"] = json!([{"apiVersion": version, "kind": kind}]);
+        own["spec"]["config"] = json!({"retain": [{"path": "spec.nothingLikeIt"}]});
+        desk.put("own.yaml", &[own.clone()]);
+        run("plan -f own.yaml").exits(2).complains("spec has no field");
+    }
 }
 
 #[test]

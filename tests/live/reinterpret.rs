@@ -185,12 +185,11 @@ fn an_image_that_karmada_holds_back_stays_back_and_the_other_objects_are_brought
             .map(|it| it.run(&["get", kind, &path]))
             .collect()
     };
-    let totals =
-        |field: &str| {
-            json!(names.map(|name| {
-                live.karmada.get(&format!("deployment/{name}"))["status"][field].take()
-            }))
-        };
+    let totals = |field: &str| {
+        json!(names.map(|name| {
+            live.karmada.get(&format!("deployment/{name}"))["status"][field].take()
+        }))
+    };
     becomes("the replicas", json!([2, 2, 2, 2, 2]), || {
         totals("replicas")
     });

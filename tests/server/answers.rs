@@ -251,3 +251,18 @@ async fn a_log_line_says_which_call_or_load_it_is_about() {
     let run = json!({"name": "run", "plugin": "puppet"});
     assert_eq!(spans("level=ERROR").await, json!([call, run]));
 }
+
+#[tokio::test]
+async fn a_status_that_etcd_would_refuse_fails_the_call() {
+    let (host, _folder) = puppet_host(json!({})).await;
+    let of_size = |size| {
+        let answer = json!({"text": "x".repeat(size)}).to_string();
+        about("AggregateStatus", json!({"answer": answer}))
+    };
+    assert_eq!(host.call(&of_size(1 << 20)).await["successful"], true);
+    let message = host.failure(&of_size(3 << 19)).await;
+    assert!(
+        message.contains("etcd stores no object of over 1.5 MiB"),
+        "{message}"
+    );
+}

@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::fixtures::Folder;
-use crate::support::crds::{definition, request, shipped, underivable, until_ships};
+use crate::support::crds::{self, definition, request, shipped, underivable, until_ships};
 use crate::support::{self, Host, calls};
 
 const USUAL: [&str; 3] = ["AggregateStatus", "InterpretDependency", "InterpretStatus"];
@@ -196,4 +196,49 @@ async fn derive_prints_manifests_that_serve_and_answer_the_same() {
     support::assert_fails(derive(), "the schema of example.io/v1 Large");
     let without = support::run(support::wasmada().arg("derive").arg(printed.as_ref()));
     support::assert_fails(without, "there is no CustomResourceDefinition");
+}
+
+#[tokio::test]
+async fn on_request_it_ships_objects_of_the_other_custom_kinds_that_are_installed() {
+    let targets = json!([{"apiVersion": "example.io/*", "kind": "*"}]);
+    let folder = folder(json!({"targets": targets, "config": {"references": "all"}}));
+    folder.write("gadget.json", crds::referring().to_string());
+    let host = Host::serve(&folder).await;
+    let mut call = request("Gadget", "InterpretDependency");
+    call["object"]["spec"] = crds::references();
+    let ships = async |wanted: Value| {
+        let look = async || {
+            let all = host.call(&call).await["dependencies"].take();
+            let names = all.as_array()?.iter().map(|it| it["name"].clone());
+            (Value::from_iter(names) == wanted).then_some(())
+        };
+        support::eventually(&format!("it ships {wanted}"), look).await;
+    };
+    ships(json!(["tls"])).await;
+
+    // The Issuer is outside the targets, and is followed all the same.
+    folder.write(
+        "issuer.json",
+        definition("other.io", "Issuer", "a").to_string(),
+    );
+    ships(json!(["tls", "main"])).await;
+    assert!(host.logged("a CRD has changed").await.contains("Gadget"));
+    folder.write("issuer.json", "{");
+    define(&folder, "Widget", "authSecretRef");
+    until_ships(&host, "Widget", json!(["auth"])).await;
+    ships(json!(["tls", "main"])).await;
+
+    declare(&folder, "auto", json!({"module": "builtin:auto"}));
+    ships(json!(["tls"])).await;
+}
+
+#[tokio::test]
+async fn no_verdict_on_an_object_without_a_status_is_not_counted_as_an_error() {
+    let folder = folder(json!({"operations": ["InterpretHealth"]}));
+    let host = Host::serve(&folder).await;
+    let message = host.failure(&request("Widget", "InterpretHealth")).await;
+    assert!(message.contains("its health is unknown"), "{message}");
+    let series =
+        r#"wasmada_calls_total{plugin="auto",operation="InterpretHealth",outcome="no_verdict"}"#;
+    assert_eq!(host.metric(series).await, Some(1.0));
 }

@@ -26,6 +26,27 @@ pub fn definition(group: &str, kind: &str, field: &str) -> Value {
     })
 }
 
+/// A Gadget of `example.io`, which names an Issuer to use and one to act on.
+pub fn referring() -> Value {
+    let (mut crd, text) = (
+        definition("example.io", "Gadget", "tlsSecretRef"),
+        json!({"type": "string"}),
+    );
+    let fields = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties";
+    for field in ["issuerRef", "targetRef"] {
+        let reference = json!({"name": text, "kind": text, "group": text});
+        crd.pointer_mut(fields).unwrap()[field] =
+            json!({"type": "object", "properties": reference});
+    }
+    crd
+}
+
+/// The spec of such a Gadget.
+pub fn references() -> Value {
+    let issuer = |name| json!({"group": "other.io", "kind": "Issuer", "name": name});
+    json!({"tlsSecretRef": {"name": "tls"}, "issuerRef": issuer("main"), "targetRef": issuer("watched")})
+}
+
 /// One of `example.io` that an API server takes, but with more references than can be derived.
 pub fn underivable(kind: &str) -> Value {
     let mut crd = definition("example.io", kind, "tlsSecretRef");

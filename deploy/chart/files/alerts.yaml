@@ -78,7 +78,7 @@ groups:
 
       - alert: WasmadaCallsFailing
         expr: |
-          sum by (namespace, plugin, operation) (rate(wasmada_calls_total{job="wasmada", outcome!="success"}[5m]))
+          sum by (namespace, plugin, operation) (rate(wasmada_calls_total{job="wasmada", outcome!~"success|no_verdict"}[5m]))
           / sum by (namespace, plugin, operation) (rate(wasmada_calls_total{job="wasmada"}[5m])) > 0.05
         for: 10m
         labels: {severity: warning}

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
+use wasmada_rules_config::NO_STATUS;
 use wasmada_sandbox::Fault;
 
 use crate::routing::Unrouted;
@@ -47,6 +48,11 @@ impl Failure {
 }
 
 impl Cause {
+    /// Whether nothing is wrong: only a failed call can tell Karmada that health is unknown.
+    pub fn is_no_verdict(&self) -> bool {
+        matches!(self, Self::Fault(Fault::Refused(message)) if message == NO_STATUS)
+    }
+
     /// Without a plugin's own words, if they are about a Secret.
     pub fn public(&self, kind: &Target) -> String {
         match self {

@@ -181,6 +181,13 @@ impl<V: Version> Life<V> {
         if !(self.serving.as_ref()).is_some_and(|old| Arc::ptr_eq(old.plugin(), new)) {
             let (plugin, file, digest) = (&self.name, &self.origin, &new.digest);
             tracing::info!(plugin, file, digest, "loaded");
+            for change in self
+                .serving
+                .iter()
+                .flat_map(|old| new.changes_since(old.plugin()))
+            {
+                tracing::info!(plugin, change, "a CRD has changed the derived rules");
+            }
         }
         self.serving = Some(version);
     }

@@ -44,6 +44,7 @@ pub async fn exchange(interpreter: &Interpreter, body: Vec<u8>) -> Result<String
     let (cause, namespace) = (failure.public(), &call.namespace);
     let response = match failure.cause {
         Cause::Fault(Fault::Overloaded(_)) => Err(Refusal::Overloaded(cause)),
+        _ if failure.cause.is_no_verdict() => return Ok(response::failure(&uid, 500, &cause)),
         _ => {
             span.in_scope(|| tracing::warn!(namespace, name, cause, "call failed"));
             Ok(response::failure(&uid, 500, &cause))

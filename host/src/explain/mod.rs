@@ -10,6 +10,7 @@ mod deliveries;
 mod events;
 pub(crate) mod record;
 mod redaction;
+mod references;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -62,6 +63,9 @@ pub(crate) struct Explanation {
     pub operations: Vec<Account>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub deliveries: Vec<Delivery>,
+    /// What the object names, and derived rules do not ship.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
     pub events: Vec<Event>,
     pub causes: Vec<String>,
     /// What could not be read.
@@ -76,6 +80,9 @@ pub(crate) struct Account {
     /// The SHA-256 of each plugin's module, as the host reports it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub digests: Vec<String>,
+    /// The bases and plugins in the order in which they run, unless one plugin answers alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<String>,
     pub hidden: Vec<Answerer>,
     /// What Karmada does, where nobody answers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,6 +145,7 @@ impl Scene<'_> {
                 .map(|one| self.account(subject, one, &findings))
                 .into(),
             deliveries: deliveries::all(self, subject, &findings).await,
+            skipped: references::skipped(self, subject, &findings),
             events: events::warnings(self.server, subject, &mut unknown).await,
             causes,
             unknown,
@@ -164,8 +172,13 @@ impl Scene<'_> {
             answerer != Answerer::Nobody
                 || operation != Operation::Retain && !one.differences.is_empty()
         });
+        let mut layers = self.fleet.layers(kind, operation);
+        if !matches!(&answerer, Answerer::Plugin(names) if layers.len() > 1 || *names != layers) {
+            layers.clear();
+        }
         Account {
             operation,
+            layers,
             digests: answering
                 .filter_map(Installed::digest)
                 .map(|digest| format!("sha256:{digest}"))

@@ -5,7 +5,9 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::Value;
 use wasmada_core::karmada::{self, By};
+use wasmada_derive::Skipped;
 use wasmada_engine::grants::{Known, Reference, Supply};
 
 use crate::cases::{Outputs, defaults, outputs};
@@ -182,6 +184,15 @@ impl<'a> Fleet<'a> {
     pub(crate) fn layers(&self, kind: &Target, operation: Operation) -> Vec<String> {
         let table = self.host.registry.table();
         table.chain(kind, operation).unwrap_or_default().names()
+    }
+
+    /// An object's references that the derived rules in its chain leave behind.
+    pub(crate) fn skipped(&self, kind: &Target, object: &Value) -> Vec<Skipped> {
+        let table = self.host.registry.table();
+        let chain = table.chain(kind, Operation::InterpretDependency);
+        let guess = (chain.unwrap_or_default().layers.into_iter()).find(|layer| layer.is_guess());
+        let derivation = guess.and_then(|layer| layer.plugin.derivation());
+        derivation.map_or_else(Vec::new, |it| it.skipped(kind, object))
     }
 
     /// The plugins to which the host gives a call.

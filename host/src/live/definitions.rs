@@ -25,11 +25,10 @@ pub(crate) async fn derive(server: &ControlPlane, scope: &Scope) -> Result<Deriv
     let mut found = Found::default();
     while let Some(page) = pages.next().await? {
         for definition in &page {
-            if let Some(kind) = crd::defined(definition).filter(|kind| scope.meets(kind)) {
-                match decode::is_whole(&definition["spec"]) {
-                    true => found.add(kind, definition),
-                    false => found.fail(kind, decode::TOO_DEEP.into()),
-                }
+            match crd::defined(definition).filter(|kind| scope.meets(kind)) {
+                Some(kind) if decode::is_whole(&definition["spec"]) => found.add(kind, definition),
+                Some(kind) => found.fail(kind, decode::TOO_DEEP.into()),
+                None => found.note(definition),
             }
         }
     }

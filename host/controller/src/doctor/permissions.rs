@@ -67,9 +67,8 @@ pub(super) async fn check(patient: &Patient, account: &str) -> Result<Vec<Note>>
     }
     let plugins = || patient.plugins.values();
     let reinterprets = plugins().any(|it| reinterprets(it));
-    let delivers = plugins().any(|it| {
-        it.data["spec"]["crossNamespaceDependencies"] == json!(CrossNamespace::Grant)
-    });
+    let delivers = plugins()
+        .any(|it| it.data["spec"]["crossNamespaceDependencies"] == json!(CrossNamespace::Grant));
     let secrets = patient.cluster.secrets();
     let has_own_certificate = secrets.get_metadata_opt(SECRET).await?.is_some();
     let asked = async |rules: &[&str], allowed| {

@@ -171,11 +171,7 @@ impl Source {
             return Ok(kinds.clone());
         }
         let (group, version) = target.group_and_version();
-        let folder = match group {
-            "" => "/openapi/v3/api".into(),
-            group => format!("/openapi/v3/apis/{group}"),
-        };
-        let request = Request::new(folder).get(version, &GetParams::default())?;
+        let request = Request::new(openapi::folder(group)).get(version, &GetParams::default())?;
         let document = absent_if_refused(self.cluster.client.request(request).await)?;
         let kinds = openapi::schemas(&document.unwrap_or_default(), target);
         (self.native).insert(target.clone(), (Instant::now(), kinds.clone()));

@@ -7,6 +7,7 @@ mod alarm;
 mod asked;
 mod definition;
 pub(crate) mod delivery;
+mod derivations;
 mod discovery;
 pub(crate) mod election;
 pub(crate) mod farewell;
@@ -34,6 +35,7 @@ use wasmada_engine::routing::Registry;
 use wasmada_engine::schema::Known;
 
 use self::alarm::Alarm;
+use self::derivations::Derivations;
 use self::discovery::Discovery;
 use self::rotation::Keeper;
 use self::view::View;
@@ -80,11 +82,14 @@ pub(crate) struct Memory {
     /// The operations that Karmada has refused, and when.
     refused: BTreeMap<Operation, Instant>,
     discovery: Discovery,
+    derivations: Derivations,
 }
 
 impl Leader {
     pub(crate) async fn run(mut self, mut leading: watch::Receiver<bool>) {
         while election::term(&mut leading, self.lead()).await {
+            // Another leader tells of the changes until the next term.
+            self.memory.derivations = Derivations::default();
             self.gauges.registered.set(0);
             self.gauges.stranded.set(0);
             self.gauges.shadowed.clear();
@@ -145,6 +150,7 @@ impl Leader {
         for operation in &view.unsupported {
             self.memory.refused.entry(*operation).or_insert(view.now.0);
         }
+        result = result.and(self.memory.derivations.tell(&self.cluster, &view).await);
         self.measure(&view);
         if let Ok(Endpoint { ca_bundle, .. }) = &view.endpoint {
             let tended = self.admission.tend(&self.cluster, ca_bundle.as_deref());

@@ -196,20 +196,30 @@ pub(super) fn events(object: &Object, new: &Status) -> Vec<Value> {
         } else {
             "True"
         };
-        let now = Time(Timestamp::now());
-        json!({
-            "apiVersion": "v1",
-            "kind": "Event",
-            "metadata": {"generateName": format!("{:.50}-", object.name_any().replace('.', "-"))},
-            "involvedObject": {"apiVersion": manifest::API_VERSION, "kind": manifest::KIND, "name": object.name_any(), "uid": object.uid()},
-            "type": if condition.status == bad { "Warning" } else { "Normal" },
-            "reason": condition.reason,
-            "message": condition.message,
-            "source": {"component": "wasmada"},
-            "count": 1,
-            "firstTimestamp": now,
-            "lastTimestamp": now,
-        })
+        let type_ = if condition.status == bad {
+            "Warning"
+        } else {
+            "Normal"
+        };
+        event(object, type_, &condition.reason, &condition.message)
     };
     new.conditions.iter().filter(is_news).map(event).collect()
+}
+
+/// An Event about a plugin.
+pub(super) fn event(object: &Object, type_: &str, reason: &str, message: &str) -> Value {
+    let now = Time(Timestamp::now());
+    json!({
+        "apiVersion": "v1",
+        "kind": "Event",
+        "metadata": {"generateName": format!("{:.50}-", object.name_any().replace('.', "-"))},
+        "involvedObject": {"apiVersion": manifest::API_VERSION, "kind": manifest::KIND, "name": object.name_any(), "uid": object.uid()},
+        "type": type_,
+        "reason": reason,
+        "message": message[..message.floor_char_boundary(MAX_MESSAGE)],
+        "source": {"component": "wasmada"},
+        "count": 1,
+        "firstTimestamp": now,
+        "lastTimestamp": now,
+    })
 }

@@ -84,11 +84,17 @@ async fn report(cluster: &Cluster, plugin: &Object, new: &Status, view: &mut Vie
         return Ok(());
     };
     view.plugins.insert(plugin.name_any(), Arc::new(written));
-    // Kubernetes keeps the Events of a cluster-scoped object in this namespace.
-    let events = cluster.core("default", "Event");
     for event in status::events(plugin, new) {
-        let event = serde_json::from_value(event)?;
-        (events.create(&Default::default(), &event).await).context("cannot record an Event")?;
+        record(cluster, event).await?;
     }
     Ok(())
+}
+
+pub(super) async fn record(cluster: &Cluster, event: Value) -> Result<()> {
+    // Kubernetes keeps the Events of a cluster-scoped object in this namespace.
+    let events = cluster.core("default", "Event");
+    let created = events
+        .create(&Default::default(), &serde_json::from_value(event)?)
+        .await;
+    created.map(drop).context("cannot record an Event")
 }

@@ -9,7 +9,7 @@ use tracing::Instrument;
 use super::deriving::{Memory, Source};
 use super::listing::Stamp;
 use super::reading::{self, Key};
-use crate::auto::{Derivation, Found, Scope};
+use crate::auto::{Derivation, Scope};
 use crate::lifecycle::{Failure, Life, Reason};
 use crate::plugin::{Loader, Manifest, Plugin};
 use crate::schema::Schemas;
@@ -89,7 +89,7 @@ impl Loading {
         let nothing = Derivation::default();
         let earlier = serving.and_then(Plugin::derivation).unwrap_or(&nothing);
         if let Some(doubt) = &self.doubt {
-            found.push(Arc::new(Found::missed(earlier, &found, doubt)));
+            found.push(Arc::new(earlier.missed_in(&found, doubt)));
         }
         Derivation::new(scope, &found, earlier)
     }

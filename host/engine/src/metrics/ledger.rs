@@ -44,7 +44,7 @@ struct Failed {
 
 impl Ledger {
     pub(crate) fn enter(&self, plugin: &Arc<Plugin>, call: &Call, failure: Option<&Cause>) {
-        let Some(cause) = failure else {
+        let Some(cause) = failure.filter(|cause| !cause.is_no_verdict()) else {
             if self.0.has_accounts.load(Relaxed) {
                 let name = name_of(call);
                 self.with(plugin, |calls| calls.remove(&name));

@@ -26,6 +26,8 @@ use crate::routing::{Entry, Registry, State};
 #[derive(Clone, Copy, Debug)]
 pub enum Outcome {
     Success,
+    /// The rules give no verdict on the health of an object that has no status yet.
+    NoVerdict,
     Error,
     Trap,
     Timeout,
@@ -36,8 +38,9 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Success,
+        Self::NoVerdict,
         Self::Error,
         Self::Trap,
         Self::Timeout,
@@ -49,6 +52,7 @@ impl Outcome {
 
     pub fn of(cause: &Cause) -> Self {
         match cause {
+            _ if cause.is_no_verdict() => Self::NoVerdict,
             Cause::Fault(Fault::Refused(_)) => Self::Error,
             Cause::Fault(Fault::Trapped(_)) => Self::Trap,
             Cause::Fault(Fault::Timeout(_)) => Self::Timeout,
@@ -62,6 +66,7 @@ impl Outcome {
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Success => "success",
+            Self::NoVerdict => "no_verdict",
             Self::Error => "error",
             Self::Trap => "trap",
             Self::Timeout => "timeout",

@@ -70,4 +70,11 @@ impl Plugin {
         let beneath = || self.base.as_ref()?.as_derived();
         Some(&self.derived.as_ref().or_else(beneath)?.derivation)
     }
+
+    /// What a change of CRDs has altered in its derived rules, since an earlier load of the same spec.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
+        let both = self.derivation().zip(earlier.derivation());
+        let both = both.filter(|_| self.spec == earlier.spec);
+        both.map_or_else(Vec::new, |(now, before)| now.changes_since(before))
+    }
 }

@@ -51,7 +51,12 @@ impl Crd {
             }
         };
         let schema = entry["schema"]["openAPIV3Schema"].clone();
-        let config = version.derive(Options { replicas: true })?.config();
+        let config = version
+            .derive(Options {
+                replicas: true,
+                health: false,
+            })?
+            .config();
         Ok(Self {
             hooks: hooks::Hooks::of(&config, &schema, crd["spec"]["scope"] != "Cluster"),
             target: target.clone(),

@@ -24,6 +24,7 @@ pub(super) fn explanation(all: &Explanation) -> Result<()> {
     all.operations.iter().try_for_each(account)?;
     let deliveries = Vec::from_iter(all.deliveries.iter().map(ToString::to_string));
     screen::section(HEADING, "Across namespaces", &deliveries)?;
+    screen::section(NOTE, "References that do not travel", &all.skipped)?;
     let events = all.events.iter().map(|one| {
         format!(
             "{} {} on {} (x{}): {}",
@@ -44,6 +45,9 @@ fn account(account: &Account) -> Result<()> {
         account.operation,
         inert(&who)
     ))?;
+    if !account.layers.is_empty() {
+        screen::indented(&format!("runs {}", inert(&account.layers.join(", then "))))?;
+    }
     for hidden in &account.hidden {
         screen::indented(&format!(
             "{NOTE}hides{NOTE:#} {}",

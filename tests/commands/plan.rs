@@ -127,7 +127,9 @@ fn derived_rules_are_planned_from_the_control_planes_crds() {
         own["spec"]["targets"] = json!([{"apiVersion": version, "kind": kind}]);
         own["spec"]["config"] = json!({"retain": [{"path": "spec.nothingLikeIt"}]});
         desk.put("own.yaml", &[own.clone()]);
-        run("plan -f own.yaml").exits(2).complains("spec has no field");
+        run("plan -f own.yaml")
+            .exits(2)
+            .complains("spec has no field");
     }
 }
 

@@ -1,11 +1,12 @@
 //! The shortest manifests, applied to objects that already run under failover policies.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use serde_json::{Value, json};
 
 use crate::harness::{Live, becomes, condition, stays, until};
+use crate::plan::allow_proxy;
 use crate::support;
 
 const NAMESPACE: &str = "defaults";
@@ -100,7 +101,7 @@ fn in_members(live: &Live) -> BTreeMap<String, Value> {
 }
 
 /// Those about this test's objects, their Works and the plugins.
-fn warnings(live: &Live) -> Vec<String> {
+fn warnings(live: &Live) -> BTreeSet<String> {
     let list = [
         "get",
         "events",
@@ -119,8 +120,8 @@ fn warnings(live: &Live) -> Vec<String> {
     let ours = events["items"].as_array().unwrap().iter().filter(is_ours);
     ours.map(|it| {
         format!(
-            "{} {}: {}",
-            it["involvedObject"]["name"], it["reason"], it["message"]
+            "{} {} x{}: {}",
+            it["metadata"]["name"], it["reason"], it["count"], it["message"]
         )
     })
     .collect()
@@ -131,6 +132,7 @@ fn the_shortest_manifests_add_to_running_objects_and_take_nothing_away() {
     let Some(mut live) = Live::take(NAMESPACE) else {
         return;
     };
+    allow_proxy(&live);
     live.define_as(KINDS[1].0, KINDS[1].1, json!({}));
     live.define_as(KINDS[2].0, KINDS[2].1, ledger());
     for (api_version, kind) in KINDS {
@@ -177,9 +179,7 @@ fn the_shortest_manifests_add_to_running_objects_and_take_nothing_away() {
     }
     let ready = |live: &Live| condition(&live.karmada.get("ledger/safe-pending"), "Ready");
     stays("the Ledger's Ready", Value::Null, || ready(&live));
-    let before = in_members(&live);
-    live.karmada
-        .run(&["delete", "events", "--all", "--all-namespaces"]);
+    let (before, old_warnings) = (in_members(&live), warnings(&live));
 
     let mut manifests = first_manifest_of_the_readme();
     for ((api_version, kind), rule) in KINDS.into_iter().zip(RULES) {
@@ -227,7 +227,7 @@ fn the_shortest_manifests_add_to_running_objects_and_take_nothing_away() {
         live.karmada.get("deployment/safe-shop")["status"]["readyReplicas"],
         2
     );
-    assert_eq!(warnings(&live), [""; 0]);
+    assert_eq!(&warnings(&live) - &old_warnings, BTreeSet::new());
 
     // This shows that the policies were armed, and that only guessed health was missing.
     (live.karmada).patch(

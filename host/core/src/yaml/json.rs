@@ -39,7 +39,13 @@ pub(super) fn documents(text: &str, spent: &mut Spent) -> Result<Vec<Value>, Mis
 }
 
 fn mistake(error: serde_json::Error) -> Mistake {
-    let (line, column, text) = (error.line(), error.column(), error.to_string());
+    // A text that is cut short was JSON all the way, so no reading as YAML gets further.
+    let line = if error.is_eof() {
+        usize::MAX
+    } else {
+        error.line()
+    };
+    let (column, text) = (error.column(), error.to_string());
     let cause = text.rsplit_once(" at line ").map_or(&*text, |it| it.0);
     Place { line, column }.has(cause)
 }

@@ -49,14 +49,16 @@ impl fmt::Display for Mistake {
 
 impl Mistake {
     pub(super) fn explain(self, part: &str, lines_before: usize) -> anyhow::Error {
-        let (Place { line, column }, mut cause) = (self.place, self.cause);
+        // What is missing at the end is missing from the last line, and not from one below it.
+        let end = Place::of(part, part.trim_end_matches(['\r', '\n']).len());
+        let (place @ Place { line, column }, mut cause) = (self.place.min(end), self.cause);
         if let Some((what, start)) = self.within {
             _ = write!(cause, " {what}");
-            if start.line != line {
+            if start.line < line {
                 _ = write!(cause, " from line {}", lines_before + start.line);
             }
         }
-        if let Some(hint) = hint(part, self.place) {
+        if let Some(hint) = hint(part, place) {
             cause.extend(["; ", hint]);
         }
         anyhow!("line {}, column {column}: {cause}", lines_before + line)

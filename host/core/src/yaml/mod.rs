@@ -259,6 +259,8 @@ mod tests {
             ("a:\n\tb: 1", "indent with spaces, not tabs"),
             ("```yaml\na: 1\n```", "remove Markdown's"),
             ("// mine\n{\n  \"a\": 1\n}", "a comment starts with `#`"),
+            ("a: [\n\n", "line 1, column 5"),
+            ("{\"a\":\n", "line 1, column 6: EOF"),
             ("a: *b", "an alias has no anchor"),
         ] {
             let found = documents(text).into_iter().find_map(Result::err);

@@ -28,6 +28,7 @@ pub(super) type Listed = BTreeMap<PathBuf, (Option<Stamp>, Option<Vec<Target>>)>
 #[derive(Clone, Default)]
 pub(super) struct Memory {
     listed: Arc<Mutex<BTreeMap<PathBuf, Listed>>>,
+    edition: Arc<AtomicUsize>,
     read: Arc<Mutex<BTreeMap<PathBuf, Read>>>,
     /// Held while deriving, so that a later version finds what an earlier one has done.
     turn: Arc<Mutex<()>>,
@@ -75,10 +76,16 @@ impl Memory {
     pub(super) fn list(&self, folder: &Path, files: Listed) {
         let mut listed = self.listed.lock().expect("no holder panics");
         let gone = listed.insert(folder.to_owned(), files).unwrap_or_default();
+        self.edition.fetch_add(1, Relaxed);
         let is_listed = |file: &PathBuf| listed.values().any(|files| files.contains_key(file));
         for file in gone.keys().filter(|file| !is_listed(file)) {
             self.with(|all| all.remove(file));
         }
+    }
+
+    /// Differs whenever the [`sources`](Self::sources) may.
+    pub(super) fn edition(&self) -> usize {
+        self.edition.load(Relaxed)
     }
 
     /// The files of all folders that have a CRD in a scope, or may.

@@ -14,8 +14,8 @@ pub mod reading;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use futures::future::BoxFuture;
@@ -32,7 +32,7 @@ use crate::auto::Scope;
 use crate::grants::{self, Supply};
 use crate::lifecycle::{Life, Reason};
 use crate::plugin::{Claims, Loader, Plugin};
-use crate::routing::{Publisher, Readiness, Registry};
+use crate::routing::{Publisher, Readiness, Registry, Table};
 use crate::schema::{self, Known, Schemas};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -51,6 +51,10 @@ pub struct Folder {
     known: watch::Receiver<Known>,
     /// The kinds whose schemas were last published, unless a file has changed since.
     supplied: Option<BTreeSet<Target>>,
+    /// The table that those were last checked against.
+    supplied_for: Weak<Table>,
+    /// The edition of the folders' CRDs that was last followed.
+    followed: usize,
     plugins: BTreeMap<Key, Tracked>,
     /// The files that have not been understood since the start, and so could declare anything.
     unknown: Vec<PathBuf>,
@@ -119,6 +123,8 @@ impl Folder {
             grants: registry.grants().add_source(),
             granted: BTreeMap::new(),
             supplied: None,
+            supplied_for: Weak::new(),
+            followed: 0,
             plugins: BTreeMap::new(),
             unknown: Vec::new(),
             loads: FuturesUnordered::new(),
@@ -145,6 +151,7 @@ impl Folder {
             tokio::select! {
                 Some(loaded) = self.loads.next() => self.finish(loaded),
                 _ = polls.tick() => {
+                    let started = Instant::now();
                     let polled = tokio::task::block_in_place(|| self.poll());
                     // A folder that has gone away is more likely a fault than a wish to serve nothing.
                     if let (Err(error), true) = (&polled, listed) {
@@ -156,6 +163,8 @@ impl Folder {
                         self.publish();
                     }
                     tokio::task::block_in_place(|| self.supply());
+                    // With thousands of plugins this can outlast a tick, and must leave the loads their share.
+                    polls.reset_after(POLL.max(started.elapsed()));
                 }
             }
         }
@@ -188,6 +197,10 @@ impl Folder {
 
     /// Derives anew where another folder's CRDs have changed, or the manifest cannot be read.
     fn follow_crds(&mut self) {
+        let edition = self.loading.derived.edition();
+        if std::mem::replace(&mut self.followed, edition) == edition {
+            return;
+        }
         for (key, tracked) in self.plugins.iter_mut().filter(|(_, it)| !it.leaving) {
             if let Some(version) = &mut tracked.version
                 && let Some(scope) = Scope::of(&version.0.spec)
@@ -203,7 +216,12 @@ impl Folder {
     }
 
     fn supply(&mut self) {
-        let wanted = schema::wanted(&self.registry.table());
+        let table = self.registry.table();
+        let before = std::mem::replace(&mut self.supplied_for, Arc::downgrade(&table));
+        if self.supplied.is_some() && before.ptr_eq(&self.supplied_for) {
+            return;
+        }
+        let wanted = schema::wanted(&table);
         if self.supplied.as_ref() != Some(&wanted) {
             self.schemas
                 .publish(wanted.clone(), self.contents.schemas(&wanted));

@@ -27,7 +27,16 @@ pub fn defined_by(spec: &Value) -> Option<Target> {
 
 /// Whether some version of a kind that is [`defined`] is wanted.
 pub fn is_wanted(kind: &Target, wanted: &BTreeSet<Target>) -> bool {
-    wanted.iter().any(|it| it.intersection(kind).is_some())
+    // Thousands may be wanted, so this steps from one version of the group to the next.
+    let group = format!("{}/", kind.group_and_version().0);
+    let first_from = |start: String| wanted.range(Target::new(start, "")..).next();
+    let next = |it: &&Target| first_from(format!("{}\0", it.api_version));
+    let versions = std::iter::successors(first_from(group.clone()), next);
+    let mut versions = versions.take_while(|it| it.api_version.starts_with(&group));
+    versions.any(|it| {
+        let has = |name: &str| wanted.contains(&Target::new(&it.api_version, name));
+        has(&kind.kind) || has("*")
+    })
 }
 
 /// The schema of each version that a CRD's `spec` serves.

@@ -25,7 +25,7 @@ func References(object Value, places Places) ([]Dependency, error) {
 	return decoded[[]Dependency](consult("references", object, places))
 }
 
-// PodRequirements gives what one pod of a template needs, as Karmada computes it, or nil.
+// PodRequirements gives what one pod of a template needs, as the scheduler counts it, or nil.
 func PodRequirements(template any) (*Requirements, error) {
 	return decoded[*Requirements](consult("pod-requirements", template))
 }

@@ -156,7 +156,7 @@ export type Place = readonly [
 /** What an object names at some places, each once, in its namespace. */
 export function references(object: object, places: readonly Place[]): Dependency[];
 
-/** What one pod of a template needs, as Karmada computes it, if it needs anything. */
+/** What one pod of a template needs, as the scheduler counts it, if it needs anything. */
 export function podRequirements(template: unknown): Requirements | undefined;
 
 /** Retains in `desired` what Karmada would without a webhook, such as a Service's `clusterIP`. */

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::fixtures::Karmada::Agrees;
+use crate::fixtures::Karmada::{Agrees, Differs};
 use crate::fixtures::{case, config, evaluate, serve};
 
 #[tokio::test]
@@ -190,5 +190,14 @@ async fn the_kube_functions() {
         (&format!("{pod} return kube.getPodDependencies(pod, nil)[1].namespace, kube.getPodDependencies(pod, '')[1].namespace"), "default,nil"),
         ("return kube.getPodDependencies({}, 'shop')", "nil"),
         ("return kube.getPodDependencies({})", "fails"),
+        // Karmada overlooks what the SDK counts of sidecars, the pod's own resources and devices.
+        ("local one = {requests = {cpu = '1'}} return kube.accuratePodRequirements({spec = {resources = {requests = {cpu = '8'}},
+            containers = {{resources = one}}, initContainers = {{restartPolicy = 'Always', resources = {requests = {cpu = '1'}}}}}}).resourceRequest.cpu", "1"),
+        ("return kube.getPodDependencies({spec = {resourceClaims = {{name = 'a', resourceClaimName = 'card'}}}}, 'shop')", "nil"),
+        ("return kube.accuratePodRequirements({spec = {priorityClassName = 'high'}})", "nil"),
+    ]).await;
+    // karmadactl runs without the gate `ResourceQuotaEstimate`, under which Karmada answers so.
+    evaluate(Differs, &[
+        (&format!("{pod} pod.spec.priorityClassName = 'high' return kube.accuratePodRequirements(pod).priorityClassName"), "high"),
     ]).await;
 }

@@ -31,12 +31,16 @@ def references(obj: object, places: Iterable[tuple[str, str]]) -> list[Dependenc
 
 
 def pod_requirements(template: object) -> Requirements | None:
-    """What one pod of a template needs, as Karmada computes it, if it needs anything."""
+    """What one pod of a template needs, as the scheduler counts it, if it needs anything."""
     needs = consult("pod-requirements", template)
     if needs is None:
         return None
     return Requirements(
-        needs["resourceRequest"], needs["nodeSelector"], needs["nodeAffinity"], needs["tolerations"]
+        needs["resourceRequest"],
+        needs["nodeSelector"],
+        needs["nodeAffinity"],
+        needs["tolerations"],
+        priority_class_name=needs.get("priorityClassName"),
     )
 
 

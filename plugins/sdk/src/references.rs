@@ -8,6 +8,12 @@ const KINDS: [&str; 4] = [
     "PersistentVolumeClaim",
 ];
 
+/// The kinds through which a pod gets a device, each with the field that names one.
+const DEVICE_KINDS: [(&str, &str); 2] = [
+    ("ResourceClaim", "resourceClaimName"),
+    ("ResourceClaimTemplate", "resourceClaimTemplateName"),
+];
+
 /// Gathers the names of the core objects that an object refers to.
 /// A field that is missing or empty names nothing.
 ///
@@ -22,7 +28,7 @@ const KINDS: [&str; 4] = [
 /// # Result::<()>::Ok(())
 /// ```
 #[derive(Default)]
-pub struct References<'a>([Vec<&'a str>; KINDS.len()]);
+pub struct References<'a>([Vec<&'a str>; KINDS.len() + DEVICE_KINDS.len()]);
 
 impl<'a> References<'a> {
     /// What an object names at some places, each once, in its namespace. A place is what stands
@@ -75,6 +81,16 @@ impl<'a> References<'a> {
         self.add(3, name)
     }
 
+    /// Adds the ResourceClaims and ResourceClaimTemplates in a pod's `resourceClaims`.
+    pub fn resource_claims(&mut self, claims: Field<'a>) -> Result<()> {
+        for claim in claims.items()? {
+            for (kind, (_, field)) in (KINDS.len()..).zip(DEVICE_KINDS) {
+                self.add(kind, claim.key(field))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Each object once, in the namespace of `owner` if it has one.
     pub fn beside(self, owner: &Json) -> Result<Vec<Dependency>> {
         Ok(self.within(owner.at("metadata.namespace").name()?))
@@ -83,12 +99,14 @@ impl<'a> References<'a> {
     /// Each object once, in a namespace.
     pub fn within(self, namespace: Option<&str>) -> Vec<Dependency> {
         let mut found = Vec::new();
-        for (kind, mut names) in KINDS.into_iter().zip(self.0) {
+        let core = KINDS.into_iter().map(|kind| ("v1", kind));
+        let kinds = core.chain(DEVICE_KINDS.map(|(kind, _)| ("resource.k8s.io/v1", kind)));
+        for ((api_version, kind), mut names) in kinds.zip(self.0) {
             names.sort_unstable();
             names.dedup();
             found.extend(names.into_iter().map(|name| Dependency {
                 namespace: namespace.map(String::from),
-                ..Dependency::named("v1", kind, name)
+                ..Dependency::named(api_version, kind, name)
             }));
         }
         found

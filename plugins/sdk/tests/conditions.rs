@@ -73,6 +73,57 @@ fn a_message_stays_within_what_the_api_server_accepts() {
     assert!(message.len() <= 32_768 && message.ends_with("é..."));
 }
 
+fn messages(members: &[Member]) -> Vec<String> {
+    let status = merged(&Json::Null, members).unwrap().unwrap();
+    let messages = status.at("a").each("b[*].message").unwrap().into_iter();
+    messages
+        .map(|one| one.str().unwrap().unwrap().into())
+        .collect()
+}
+
+fn refusing(cluster: &str, why: &str) -> Member {
+    Member {
+        applied: false,
+        applied_message: why.into(),
+        ..Member::new(cluster, Json::Null)
+    }
+}
+
+#[test]
+fn a_few_silent_members_are_named_in_any_order_and_the_rest_are_counted() {
+    let mut members =
+        Vec::from(["a", "b", "c", "d", "e", "f"].map(|name| Member::new(name, Json::Null)));
+    members.extend([
+        member("b2", &[["Ready", "True", "", "1"]]),
+        refusing("z", "quota"),
+    ]);
+    let wanted = "a=no status yet, b=no status yet, c=no status yet, d=no status yet, \
+        z=not applied: quota, and 2 more not reporting";
+    for _ in 0..members.len() {
+        members.rotate_left(1);
+        assert_eq!(messages(&members), [wanted]);
+    }
+}
+
+#[test]
+fn what_is_said_of_the_silent_does_not_grow_with_the_fleet() {
+    let why = "é".repeat(2000);
+    let pair = |number| {
+        let own = format!("Shard{number}Ready");
+        let reporting = member(&format!("up{number}"), &[[&own, "True", "", "1"]]);
+        [reporting, refusing(&format!("down{number}"), &why)]
+    };
+    let messages = messages(&Vec::from_iter((0..200).flat_map(pair)));
+    assert_eq!(messages.len(), 200);
+    for message in messages {
+        assert!(message.starts_with("down0=not applied: é") && message.len() < 600);
+        assert!(
+            message.ends_with("é..., and 398 more not reporting"),
+            "{message}"
+        );
+    }
+}
+
 #[test]
 fn a_condition_without_a_type_fails_and_names_its_place() {
     let member = Member::new(

@@ -23,7 +23,7 @@ fn containers_add_up_and_a_limit_stands_in_for_a_request() {
 }
 
 #[test]
-fn init_containers_and_sidecars_set_a_floor_and_overhead_comes_on_top() {
+fn sidecars_add_up_and_init_containers_set_a_floor_and_overhead_comes_on_top() {
     let spec = r#"{
         "containers": [{"resources": {"requests": {"cpu": "1", "memory": "1Gi"}}}],
         "initContainers": [
@@ -32,7 +32,42 @@ fn init_containers_and_sidecars_set_a_floor_and_overhead_comes_on_top() {
         ],
         "overhead": {"cpu": "100m"}
     }"#;
-    assert_eq!(requests(spec), ["cpu=2100m", "memory=2Gi"]);
+    assert_eq!(requests(spec), ["cpu=2100m", "memory=3Gi"]);
+}
+
+#[test]
+fn an_init_container_runs_beside_the_sidecars_before_it_only() {
+    let sidecar = r#"{"restartPolicy": "Always", "resources": {"requests": {"cpu": "1"}}}"#;
+    let setup = r#"{"resources": {"requests": {"cpu": "4"}}}"#;
+    let spec = format!(r#"{{"initContainers": [{sidecar}, {setup}, {sidecar}]}}"#);
+    assert_eq!(requests(&spec), ["cpu=5"]);
+}
+
+#[test]
+fn a_pods_own_resources_are_defaulted_as_by_the_api_server_and_replace_its_containers() {
+    let containers = r#""overhead": {"cpu": "100m"}, "containers": [
+        {"resources": {"limits": {"cpu": "1", "hugepages-2Mi": "2Mi", "example.io/gpu": 1}}}
+    ]"#;
+    for (own, wanted) in [
+        (
+            r#"{"requests": {"cpu": "2", "example.io/gpu": 5}, "limits": {"cpu": "3"}}"#,
+            "cpu=2100m hugepages-2Mi=2Mi example.io/gpu=1",
+        ),
+        (
+            r#"{"limits": {"cpu": "3", "memory": "1Gi", "hugepages-2Mi": "8Mi"}}"#,
+            "cpu=1100m hugepages-2Mi=8Mi example.io/gpu=1 memory=1Gi",
+        ),
+    ] {
+        let spec = format!(r#"{{"resources": {own}, {containers}}}"#);
+        assert_eq!(requests(&spec).join(" "), wanted);
+    }
+}
+
+#[test]
+fn a_priority_class_is_a_requirement() {
+    let spec = object! { "priorityClassName" => "high" };
+    let needs = pod::spec_requirements(spec.at("")).unwrap().unwrap();
+    assert_eq!(needs.priority_class_name.as_deref(), Some("high"));
 }
 
 #[test]

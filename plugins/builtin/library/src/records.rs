@@ -38,6 +38,7 @@ pub fn requirements(needs: Requirements) -> Json {
         "nodeSelector" => Json::Object(needs.node_selector.into_iter().collect()),
         "nodeAffinity" => needs.node_affinity.map(|terms| each(terms, term)),
         "tolerations" => each(needs.tolerations, toleration),
+        "priorityClassName" => needs.priority_class_name,
     }
 }
 

@@ -1,8 +1,8 @@
 use crate::answers::namespace_of;
 use crate::{Dependency, Field, Json, References, Result};
 
-/// The ConfigMaps, Secrets, ServiceAccount and claims that a pod template names,
-/// each once, in the namespace of `owner`.
+/// The ConfigMaps, Secrets, ServiceAccount, volume claims, ResourceClaims and
+/// ResourceClaimTemplates that a pod template names, each once, in the namespace of `owner`.
 pub fn dependencies(owner: &Json, template: Field) -> Result<Vec<Dependency>> {
     spec_dependencies(namespace_of(owner)?, template.at("spec"))
 }
@@ -17,13 +17,35 @@ pub fn spec_dependencies(namespace: &str, spec: Field) -> Result<Vec<Dependency>
 impl<'a> References<'a> {
     /// Adds all that a pod's spec names.
     pub fn pod(&mut self, spec: Field<'a>) -> Result<()> {
+        self.volumes(spec.key("volumes"))?;
+        self.all_but_volumes(spec)
+    }
+
+    /// Adds what the pods of a StatefulSet's spec name, or of one like it. Each of its
+    /// `volumeClaimTemplates` replaces the volume of its name, whatever that volume names.
+    pub fn stateful_pods(&mut self, set: Field<'a>) -> Result<()> {
+        let templates = set.key("volumeClaimTemplates").items()?;
+        let replaced = templates.filter_map(|one| one.at("metadata.name").name().transpose());
+        let mut replaced = replaced.collect::<Result<Vec<_>>>()?;
+        replaced.sort_unstable();
+        let spec = set.at("template.spec");
+        for volume in spec.key("volumes").items()? {
+            let name = volume.key("name").str()?.unwrap_or_default();
+            if replaced.binary_search(&name).is_err() {
+                self.sources(volume)?;
+            }
+        }
+        self.all_but_volumes(spec)
+    }
+
+    fn all_but_volumes(&mut self, spec: Field<'a>) -> Result<()> {
         for list in ["initContainers", "containers", "ephemeralContainers"] {
             self.containers(spec.key(list))?;
         }
         for secret in spec.key("imagePullSecrets").items()? {
             self.secret(secret.key("name"))?;
         }
-        self.volumes(spec.key("volumes"))?;
+        self.resource_claims(spec.key("resourceClaims"))?;
         // Every namespace has its own `default` account, which must not be overwritten.
         match spec.key("serviceAccountName") {
             account if account == "default" => Ok(()),
@@ -48,10 +70,11 @@ impl<'a> References<'a> {
 
     /// Adds what a list of volumes names.
     pub fn volumes(&mut self, volumes: Field<'a>) -> Result<()> {
-        for volume in volumes.items()? {
-            (volume.entries()?).try_for_each(|(kind, source)| self.volume(kind, source))?;
-        }
-        Ok(())
+        volumes.items()?.try_for_each(|volume| self.sources(volume))
+    }
+
+    fn sources(&mut self, volume: Field<'a>) -> Result<()> {
+        (volume.entries()?).try_for_each(|(kind, source)| self.volume(kind, source))
     }
 
     /// Adds what a volume's source names. Its kind is its key in the volume, such as `csi`.

@@ -1,7 +1,7 @@
-//! What a pod template depends on and needs, as Karmada computes it for its own kinds.
+//! What a pod template depends on and needs.
 
 mod dependencies;
 mod requirements;
 
 pub use dependencies::{dependencies, spec_dependencies};
-pub use requirements::{requirements, spec_requirements};
+pub use requirements::{requests_around, requirements, spec_requirements};

@@ -1,30 +1,110 @@
-use crate::{Field, Notation, Quantity, Requirements, Result};
+use crate::{Field, Json, Notation, Quantity, Requirements, Result};
+
+const LISTS: [&str; 2] = ["containers", "initContainers"];
 
 /// What one pod of a template needs, or nothing if it can run anywhere for free.
 ///
-/// Each resource is the containers' sum or the largest init container, whichever is
-/// more, plus the overhead. A limit stands in for a missing request. Karmada counts
-/// a sidecar (`restartPolicy: Always`) like any other init container, and so does this.
+/// Each resource is counted as the Kubernetes scheduler counts it. The containers and the
+/// sidecars (init containers with `restartPolicy: Always`) add up. Any other init container
+/// runs beside the sidecars before it, and sets a floor. The pod's own `resources` replace
+/// that total, and the overhead comes on top. A limit stands in for a missing request.
 pub fn requirements(template: Field) -> Result<Option<Requirements>> {
     spec_requirements(template.at("spec"))
 }
 
 /// The same for a pod's spec.
 pub fn spec_requirements(spec: Field) -> Result<Option<Requirements>> {
-    let mut totals = Totals::default();
-    for container in spec.at("containers").items()? {
-        totals.fold(requests(container)?, Quantity::plus)?;
-    }
-    for container in spec.at("initContainers").items()? {
-        totals.fold(requests(container)?, |total, own| Ok(total.max(own)))?;
-    }
-    totals.fold(spec.at("overhead").entries()?, Quantity::plus)?;
-
+    let [containers, starters] = LISTS.map(|list| spec.key(list).items());
     let requirements = Requirements {
-        resource_request: totals.finish(),
+        resource_request: total(
+            Totals::default(),
+            containers?.collect(),
+            starters?.collect(),
+            spec,
+        )?,
+        priority_class_name: spec.at("priorityClassName").name()?.map(String::from),
         ..Requirements::placement(spec)?
     };
     Ok(Some(requirements).filter(|found| *found != Requirements::default()))
+}
+
+/// What a pod requests when its operator gives the container `main` the amounts `own`, and takes
+/// the rest from some specs. A container of a later spec that has `resources` replaces the
+/// earlier one of its name.
+pub fn requests_around(
+    main: &str,
+    own: Vec<(String, Quantity)>,
+    specs: &[Field],
+) -> Result<Vec<(String, Quantity)>> {
+    let mut lists = [Vec::<Field>::new(), Vec::new()];
+    for spec in specs {
+        for (list, known) in LISTS.iter().zip(&mut lists) {
+            let earlier = known.len();
+            for container in spec.key(list).items()? {
+                let name = container.key("name");
+                match known[..earlier]
+                    .iter_mut()
+                    .find(|one| one.key("name") == name)
+                {
+                    _ if name == main => {}
+                    Some(one) if container.key("resources").exists() => *one = container,
+                    Some(_) => {}
+                    None => known.push(container),
+                }
+            }
+        }
+    }
+    let is_sized = |spec: &&Field| spec.key("resources").exists() || spec.key("overhead").exists();
+    let sized = specs.iter().rfind(is_sized).copied();
+    let [containers, starters] = lists;
+    if containers.is_empty() && starters.is_empty() && sized.is_none() {
+        return Ok(own);
+    }
+    let own = Totals(
+        own.iter()
+            .map(|(name, amount)| (&**name, *amount))
+            .collect(),
+    );
+    total(
+        own,
+        containers,
+        starters,
+        sized.unwrap_or(Field::new(&Json::Null)),
+    )
+}
+
+/// The most that a pod requests at any one time, on top of what is `running` in it anyway.
+fn total<'a>(
+    mut running: Totals<'a>,
+    containers: Vec<Field<'a>>,
+    starters: Vec<Field<'a>>,
+    spec: Field<'a>,
+) -> Result<Vec<(String, Quantity)>> {
+    for container in containers {
+        running.fold(requests(container)?, Quantity::plus)?;
+    }
+    let (mut sidecars, mut starting) = (Totals::default(), Totals::default());
+    for container in starters {
+        if container.key("restartPolicy") == "Always" {
+            sidecars.fold(requests(container)?, Quantity::plus)?;
+            running.fold(requests(container)?, Quantity::plus)?;
+        } else {
+            let mut step = sidecars.clone();
+            step.fold(requests(container)?, Quantity::plus)?;
+            starting.raise_to(step)?;
+        }
+    }
+    running.raise_to(starting)?;
+
+    // The API server defaults a pod's request to its containers', and only then to its limit.
+    // Huge pages cannot be overcommitted, so their limit comes first.
+    let limits = spec.at("resources.limits").entries()?;
+    let limits = limits.filter(|(name, _)| is_huge_pages(name) || !running.has(name));
+    let own = limits.chain(spec.at("resources.requests").entries()?);
+    let own = Vec::from_iter(own.filter(|(name, _)| is_pod_level(name)));
+    running.fold(own.into_iter(), |_, own| Ok(own))?;
+    running.fold(spec.at("overhead").entries()?, Quantity::plus)?;
+    Ok(running.finish())
 }
 
 fn requests(container: Field<'_>) -> Result<impl Iterator<Item = (&str, Field<'_>)>> {
@@ -35,14 +115,16 @@ fn requests(container: Field<'_>) -> Result<impl Iterator<Item = (&str, Field<'_
     Ok(requests.chain(limits))
 }
 
-#[derive(Default)]
+type Combine = fn(Quantity, Quantity) -> Result<Quantity>;
+
+#[derive(Clone, Default)]
 struct Totals<'a>(Vec<(&'a str, Quantity)>);
 
 impl<'a> Totals<'a> {
     fn fold(
         &mut self,
         amounts: impl Iterator<Item = (&'a str, Field<'a>)>,
-        combine: fn(Quantity, Quantity) -> Result<Quantity>,
+        combine: Combine,
     ) -> Result<()> {
         for (name, amount) in amounts {
             let amount = amount.quantity()?.unwrap_or_default();
@@ -52,12 +134,26 @@ impl<'a> Totals<'a> {
                 _ if is_counted(name) => amount.units()?.into(),
                 _ => continue,
             };
-            match self.0.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, total)) => *total = combine(*total, amount)?,
-                None => self.0.push((name, combine(Quantity::default(), amount)?)),
-            }
+            self.count(name, amount, combine)?;
         }
         Ok(())
+    }
+
+    fn raise_to(&mut self, floor: Self) -> Result<()> {
+        let mut amounts = floor.0.into_iter();
+        amounts.try_for_each(|(name, amount)| self.count(name, amount, |a, b| Ok(a.max(b))))
+    }
+
+    fn count(&mut self, name: &'a str, amount: Quantity, combine: Combine) -> Result<()> {
+        match self.0.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total = combine(*total, amount)?,
+            None => self.0.push((name, combine(Quantity::default(), amount)?)),
+        }
+        Ok(())
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(known, _)| *known == name)
     }
 
     fn finish(self) -> Vec<(String, Quantity)> {
@@ -70,8 +166,16 @@ impl<'a> Totals<'a> {
     }
 }
 
+fn is_huge_pages(name: &str) -> bool {
+    name.starts_with("hugepages-")
+}
+
+fn is_pod_level(name: &str) -> bool {
+    matches!(name, "cpu" | "memory") || is_huge_pages(name)
+}
+
 fn is_bytes(name: &str) -> bool {
-    matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-")
+    matches!(name, "memory" | "ephemeral-storage") || is_huge_pages(name)
 }
 
 fn is_counted(name: &str) -> bool {

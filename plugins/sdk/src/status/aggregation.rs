@@ -93,6 +93,23 @@ impl<'a> Aggregation<'a> {
         self.set(path, value)
     }
 
+    /// Gives each field that the kind's schema requires its value in `blanks`, if the status
+    /// lacks it. The API server would refuse the whole status otherwise. Call it last: it does
+    /// nothing if there is no status to write.
+    pub fn require(&mut self, blanks: &Json) -> Result<()> {
+        let had_status = self.template.at("status").exists();
+        let written = self.changed.as_mut();
+        let Some(status) = written.filter(|status| had_status || !is_vacant(status)) else {
+            return Ok(());
+        };
+        for (key, blank) in blanks.at("").entries()? {
+            if !status.at([key]).exists() {
+                status.set([key], blank)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes a field out of the status.
     pub fn remove(&mut self, path: impl Path) {
         self.edit().remove(path);

@@ -1,12 +1,8 @@
 //! Lists of conditions: reading one, and merging the members'.
 
-use std::borrow::Cow;
-
+use super::messages::{Roll, Said, message, sorted_message};
 use super::{Aggregation, Member, Polarity, grouped};
 use crate::{Field, Json, Path, Result, host, object};
-
-/// The API server refuses a `metav1.Condition` whose message is longer.
-const MAX_MESSAGE: usize = 32_768;
 
 /// The reason of a good condition that is `Unknown` because a member does not vouch for it.
 const SILENT: &str = "MemberNotReporting";
@@ -47,13 +43,12 @@ pub fn true_condition(type_: &str, reason: &str, message: &str) -> Json {
     object! { "type" => type_, "status" => "True", "reason" => reason, "message" => message }
 }
 
-/// A cluster, and its part of a message.
-type Said<'a> = (&'a str, Cow<'a, str>);
-
 /// One member's condition.
 #[derive(Clone, Copy)]
 struct Report<'a> {
     member: &'a Member,
+    /// The member's place among the members.
+    place: usize,
     condition: Field<'a>,
 }
 
@@ -92,7 +87,8 @@ impl<'a> Aggregation<'a> {
     /// `observedGeneration` is left out, since it does not count the template's generations.
     ///
     /// Silence is not success: a member that lacks a good type, has no status or failed to
-    /// apply counts as `Unknown` for it. A type that no member reports is removed. While no
+    /// apply counts as `Unknown` for it, and the message names a few such members and counts the
+    /// rest. A type that no member reports is removed. While no
     /// member has a status the list is kept, with its good news turned to `Unknown`, and
     /// without members it is kept as it is.
     ///
@@ -122,9 +118,10 @@ impl<'a> Aggregation<'a> {
         }
         let type_of = |report: &Report<'a>| report.text("type").unwrap_or_default();
         reports.sort_by_cached_key(|report| (type_of(report), &*report.member.cluster));
+        let roll = Roll::new(self.members);
         let merged = reports
             .chunk_by(|a, b| type_of(a) == type_of(b))
-            .map(|like| worst(like, polarity(type_of(&like[0])), self.members));
+            .map(|like| worst(like, polarity(type_of(&like[0])), &roll));
         self.set(path, merged.collect::<Result<Json>>()?)
     }
 
@@ -135,14 +132,15 @@ impl<'a> Aggregation<'a> {
         polarity: &dyn Fn(&str) -> Polarity,
     ) -> Result<()> {
         let members = self.members;
+        let (said, unnamed) = Roll::new(members).silent(Vec::new());
+        let silence = sorted_message(said, unnamed);
         let conditions = self.edit().get_mut(path).and_then(Json::as_array_mut);
         for condition in conditions.into_iter().flatten() {
             let type_ = condition.at("type").str()?.unwrap_or_default();
             let vouches = condition.at("status") == "True" || condition.at("reason") == SILENT;
             if vouches && !members.is_empty() && polarity(type_) == Polarity::Good {
                 doubt(condition)?;
-                let said = members.iter().map(silence).collect();
-                condition.set("message", sorted_message(said))?;
+                condition.set("message", &*silence)?;
             }
         }
         Ok(())
@@ -161,7 +159,7 @@ impl<'a> Aggregation<'a> {
         let signed = |like: Vec<Report>| {
             let said = like.iter().map(|report| report.said());
             let mut condition = Json::from(like[0].condition);
-            condition.set("message", message(said.collect::<Result<_>>()?))?;
+            condition.set("message", message(said.collect::<Result<_>>()?, 0))?;
             Ok(condition)
         };
         groups.map(|(_, like)| signed(like)).collect()
@@ -177,16 +175,20 @@ impl<'a> Aggregation<'a> {
 
     fn conditions(&self, path: &impl Path) -> Result<Vec<Report<'a>>> {
         let mut reports = Vec::new();
-        for member in self.members {
+        for (place, member) in self.members.iter().enumerate() {
             let conditions = member.at(path).items()?;
-            reports.extend(conditions.map(|condition| Report { member, condition }));
+            reports.extend(conditions.map(|condition| Report {
+                member,
+                place,
+                condition,
+            }));
         }
         Ok(reports)
     }
 }
 
 /// One condition for the reports of one type, which are in the order of their clusters.
-fn worst(reports: &[Report], polarity: Polarity, members: &[Member]) -> Result<Json> {
+fn worst(reports: &[Report], polarity: Polarity, roll: &Roll) -> Result<Json> {
     let highest = reports.iter().map(|report| report.news(polarity)).max();
     let mut winners = reports.to_vec();
     winners.retain(|report| Some(report.news(polarity)) == highest);
@@ -202,51 +204,22 @@ fn worst(reports: &[Report], polarity: Polarity, members: &[Member]) -> Result<J
     let said = winners.iter().map(|report| report.said());
     let mut said = said.collect::<Result<Vec<_>>>()?;
 
+    let mut unnamed = 0;
     if polarity == Polarity::Good && highest < Some(News::Bad) {
-        let is_silent = |member: &&Member| {
-            let place = reports.binary_search_by_key(&&member.cluster, |one| &one.member.cluster);
-            place.is_err() || member.failed_to_apply()
-        };
-        let silent: Vec<_> = members.iter().filter(is_silent).map(silence).collect();
+        let vouching = reports.iter().filter(|one| !one.member.failed_to_apply());
+        let silent;
+        (silent, unnamed) = roll.silent(vouching.map(|one| one.place).collect());
         if !silent.is_empty() && highest == Some(News::Good) {
             doubt(&mut merged)?;
             said.clear();
         }
         said.extend(silent);
     }
-    merged.set("message", sorted_message(said))?;
+    merged.set("message", sorted_message(said, unnamed))?;
     Ok(merged)
 }
 
 fn doubt(condition: &mut Json) -> Result<()> {
     condition.set("status", "Unknown")?;
     condition.set("reason", SILENT)
-}
-
-/// What to say for a member that does not vouch for a condition.
-fn silence(member: &Member) -> Said<'_> {
-    let why = match member.status {
-        _ if member.failed_to_apply() => format!("not applied: {}", member.applied_message).into(),
-        Json::Null => "no status yet".into(),
-        _ => "does not report this condition".into(),
-    };
-    (&member.cluster, why)
-}
-
-fn sorted_message(mut said: Vec<Said>) -> String {
-    said.sort_by_key(|(cluster, _)| *cluster);
-    message(said)
-}
-
-fn message(said: Vec<Said>) -> String {
-    let mut message = String::new();
-    for (cluster, text) in said {
-        let comma = if message.is_empty() { "" } else { ", " };
-        message.extend([comma, cluster, "=", &text]);
-    }
-    if message.len() > MAX_MESSAGE {
-        message.truncate(message.floor_char_boundary(MAX_MESSAGE - "...".len()));
-        message.push_str("...");
-    }
-    message
 }

@@ -65,6 +65,14 @@ fn pod_requirements(lua: &mut Lua) -> Returned {
         "accuratePodRequirements takes one argument, a pod template",
     )?;
     let needs = pod::requirements(template(lua)?.at("")).map_err(bad_argument(lua, 1))?;
+    // To Karmada a priority class alone is no requirement.
+    let needs = needs.filter(|needs| {
+        let others = Requirements {
+            priority_class_name: None,
+            ..needs.clone()
+        };
+        others != Requirements::default()
+    });
     give_json(lua, &needs.map(requirements).into())
 }
 
@@ -121,9 +129,17 @@ fn quantity(lua: &Lua, position: usize) -> LuaResult<Quantity> {
     }
 }
 
+/// The pod template, without the fields that the SDK reads and Karmada overlooks.
 fn template(lua: &mut Lua) -> LuaResult<Json> {
     let table = lua.table(1)?;
-    results::record(lua, table).map_err(bad_argument(lua, 1))
+    let mut template = results::record(lua, table).map_err(bad_argument(lua, 1))?;
+    template.remove("spec.resources");
+    template.remove("spec.resourceClaims");
+    let starters = template.get_mut("spec.initContainers");
+    for container in starters.and_then(Json::as_array_mut).into_iter().flatten() {
+        container.remove("restartPolicy");
+    }
+    Ok(template)
 }
 
 fn give_json(lua: &mut Lua, value: &Json) -> Returned {
@@ -150,6 +166,7 @@ fn requirements(needs: Requirements) -> Json {
             "resourceRequest",
             Object::from_iter(needs.resource_request).into(),
         ),
+        ("priorityClassName", needs.priority_class_name.into()),
     ])
 }
 

@@ -145,6 +145,14 @@ async fn a_job_lives_and_ends(plane: &Plane) {
         assert_eq!(job.aggregated(&["running", "silent"]).await, None);
     }
 
+    // The member with the other half of the completions has no Work yet.
+    let mut job = plane.create(&sample, "half");
+    assert!(!holds(job.after(&["complete"]).await, "Complete"));
+    assert!(holds(
+        job.after(&["complete", "complete"]).await,
+        "Complete"
+    ));
+
     // The server does hold a Job to these rules.
     let mut job = plane.create(&sample, "unannounced").object;
     job["status"] = sample.states["failed-unannounced"].clone();

@@ -22,6 +22,8 @@ const AGGREGATION_ROUNDS: usize = 40;
 fn is_ours(sample: &Sample, operation: &str, karmadas: Option<calls::Call>) -> bool {
     match operation {
         "InterpretComponent" => false,
+        // Karmada takes every Job for healthy without asking.
+        "InterpretHealth" if sample.object["kind"] == "Job" => true,
         // Karmada has this for any kind at all, and only an aggregation reads the result.
         "InterpretStatus" => !sample.states.is_empty(),
         _ => karmadas.is_none_or(|call| !call.expect.contains_key("unserved")),
@@ -37,7 +39,9 @@ async fn any_request(
 ) -> Value {
     let mut template = sample.object.clone();
     template["metadata"]["generation"] = 3.into();
-    let mut copy = sample.copy(&template, sample.any_state(rng));
+    // Each state has a round, and then any may.
+    let state = sample.states.keys().nth(round).map(String::as_str);
+    let mut copy = sample.copy(&template, state.unwrap_or_else(|| sample.any_state(rng)));
     copy.as_object_mut()
         .unwrap()
         .retain(|_, value| !value.is_null());
@@ -93,7 +97,8 @@ async fn varied_objects_get_karmadas_answers_but_for_the_listed_differences() {
                 let mut request = any_request(&host, sample, operation, round, &mut rng).await;
                 for _ in 0..DEPTH {
                     tried += 1;
-                    if let Some(call) = peer.ask_native(&request) {
+                    let call = peer.ask_native(&request);
+                    if let Some(call) = call.filter(|call| !call.expect.contains_key("unserved")) {
                         compared += 1;
                         match differences::judge(&call, &host.call(&request).await) {
                             Ok(needed) => needed
@@ -118,7 +123,7 @@ async fn varied_objects_get_karmadas_answers_but_for_the_listed_differences() {
         compared > tried * 3 / 4,
         "only {compared} of {tried} were compared"
     );
-    for (name, _) in differences::ALL {
+    for name in differences::names() {
         assert!(seen.contains_key(name), "{name} never came up");
     }
 }

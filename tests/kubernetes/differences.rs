@@ -8,22 +8,29 @@ use wasmada_values::Quantity;
 
 use crate::support::calls::{self, Call};
 use crate::support::path;
-use crate::{holds, items};
+use crate::{answers, holds, items};
 
 /// Takes the request, the expected status, and the one that the plugin made.
 type Correction = fn(&Value, &mut Value, &Value);
 
 /// The names are those in the first column of the table in `docs/kubernetes.md`.
-pub const ALL: [(&str, Correction); 8] = [
+const STATUSES: [(&str, Correction); 9] = [
     ("Kept fields", kept_fields),
     ("Silent members", silent_members),
     ("Observed generation", observed_generation),
     ("Container names", container_names),
     ("Job failure", job_failure),
+    ("Early finish", early_finish),
     ("Job success", job_success),
     ("Job counts", job_counts),
     ("Job times", job_times),
 ];
+
+/// The name of each difference.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let statuses = STATUSES.into_iter().map(|(name, _)| name);
+    statuses.chain(answers::ALL.map(|(name, ..)| name))
+}
 
 /// The differences that it takes for a response to be Karmada's.
 pub fn judge(call: &Call, response: &Value) -> Result<Vec<&'static str>, String> {
@@ -36,10 +43,10 @@ pub fn judge(call: &Call, response: &Value) -> Result<Vec<&'static str>, String>
         "AggregateStatus" => (&call.expect["status"], object["status"].take()),
         "InterpretStatus" => (&call.expect["rawStatus"], response["rawStatus"].clone()),
         "Retain" => (&call.expect["object"], object),
-        _ => return call.judge(response).map(|()| Vec::new()),
+        _ => return answers::judge(call, response),
     };
     let (mut wanted, ours, mut needed) = (as_go_reads(theirs), as_go_reads(&ours), Vec::new());
-    for (name, correct) in ALL.iter().filter(|_| request["operation"] != "Retain") {
+    for (name, correct) in STATUSES.iter().filter(|_| request["operation"] != "Retain") {
         let before = wanted.clone();
         correct(request, &mut wanted, &ours);
         wanted = as_go_reads(&wanted);
@@ -88,7 +95,7 @@ fn statuses(request: &Value) -> impl Iterator<Item = &Value> + Clone {
         .map(|member| &member["status"])
 }
 
-fn number(value: &Value) -> i64 {
+pub fn number(value: &Value) -> i64 {
     value.as_i64().unwrap_or(0)
 }
 
@@ -222,6 +229,20 @@ impl<'a> Unfinished<'a> {
     fn has_ended(&self) -> bool {
         self.all_have(&["Complete", "Failed"])
     }
+
+    /// Whether the members have all succeeded, with fewer successes than the template wants.
+    fn falls_short(&self) -> bool {
+        let successes: i64 = statuses(self.0).map(|one| number(&one["succeeded"])).sum();
+        let mut all = statuses(self.0).chain([self.before()]);
+        self.all_have(&["Complete"])
+            && !all.any(|one| holds(one, "FailureTarget") || holds(one, "Failed"))
+            && successes.max(number(&self.before()["succeeded"]))
+                < number(&self.0["object"]["spec"]["completions"])
+    }
+
+    fn is_finished(&self) -> bool {
+        self.has_ended() && !self.falls_short()
+    }
 }
 
 fn condition(type_: &str, reason: &str, message: &str) -> Value {
@@ -263,6 +284,12 @@ fn job_failure(request: &Value, wanted: &mut Value, _: &Value) {
     wanted["conditions"] = conditions.into();
 }
 
+fn early_finish(request: &Value, wanted: &mut Value, _: &Value) {
+    if Unfinished::of(request).is_some_and(|job| job.falls_short()) {
+        wanted["conditions"] = Value::Null;
+    }
+}
+
 fn job_success(request: &Value, wanted: &mut Value, _: &Value) {
     if Unfinished::of(request).is_some()
         && holds(wanted, "Complete")
@@ -283,7 +310,7 @@ fn job_counts(request: &Value, wanted: &mut Value, _: &Value) {
             .max(number(&job.before()[count]))
             .into();
     }
-    if job.has_ended() {
+    if job.is_finished() {
         wanted["active"] = Value::Null;
     }
 }
@@ -294,7 +321,7 @@ fn job_times(request: &Value, wanted: &mut Value, ours: &Value) {
     };
     // Where Karmada has no time, any will do, but there must be one.
     let any = |key: &str| Value::from(ours[key].as_str().unwrap_or("a time"));
-    if job.has_ended() && wanted["startTime"].is_null() {
+    if job.is_finished() && wanted["startTime"].is_null() {
         wanted["startTime"] = any("startTime");
     }
     let [start, end] = ["startTime", "completionTime"].map(|key| wanted[key].as_str());
@@ -308,7 +335,7 @@ fn job_times(request: &Value, wanted: &mut Value, ours: &Value) {
 #[test]
 fn the_manual_lists_each_difference() {
     let manual = fs::read_to_string(path("docs/kubernetes.md")).unwrap();
-    for (name, _) in ALL {
+    for name in names() {
         assert!(manual.contains(&format!("\n| {name} |")), "{name}");
     }
 }

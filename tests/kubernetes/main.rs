@@ -1,5 +1,6 @@
 //! `builtin:kubernetes`, beside Karmada's Go and before a real API server.
 
+mod answers;
 mod api_server;
 mod comparison;
 mod differences;

@@ -61,6 +61,7 @@ states:
     conditions:
       - {type: Available, status: "True", reason: MinimumReplicasAvailable, lastTransitionTime: "2026-03-01T10:02:00Z", lastUpdateTime: "2026-03-01T10:02:00Z"}
       - {type: Progressing, status: "True", reason: NewReplicaSetAvailable, lastTransitionTime: "2026-03-01T10:02:00Z", lastUpdateTime: "2026-03-01T10:02:00Z"}
+  surging: {observedGeneration: 7, replicas: 3, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2}
   stuck:
     observedGeneration: 7
     replicas: 3
@@ -84,10 +85,13 @@ object:
       metadata: {labels: {app: shop}}
       spec:
         serviceAccountName: shop
+        resourceClaims: [{name: card, resourceClaimTemplateName: one-card}]
+        initContainers:
+          - {name: logs, image: logs:1, restartPolicy: Always, resources: {requests: {ephemeral-storage: 1Gi}}}
         containers:
           - name: app
             image: shop:1
-            resources: {requests: {cpu: 250m}, limits: {memory: 1Gi}}
+            resources: {requests: {cpu: 250m, ephemeral-storage: 2Gi}, limits: {memory: 1Gi}}
             envFrom: [{configMapRef: {name: settings}}]
 states:
   new: {replicas: 0}
@@ -110,7 +114,8 @@ object:
       metadata: {labels: {app: shop}}
       spec:
         volumes:
-          - {name: data, persistentVolumeClaim: {claimName: data}}
+          - {name: data, persistentVolumeClaim: {claimName: unused}}
+          - {name: seed, persistentVolumeClaim: {claimName: data}}
           - {name: shared, persistentVolumeClaim: {claimName: shared}}
         serviceAccountName: shop
         containers:
@@ -118,6 +123,7 @@ object:
             image: shop:1
             resources: {requests: {cpu: 250m}, limits: {memory: 1Gi}}
             envFrom: [{configMapRef: {name: settings}}]
+    updateStrategy: {rollingUpdate: {partition: 1}}
     volumeClaimTemplates:
       - metadata: {name: data}
         spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
@@ -128,6 +134,9 @@ states:
      updatedReplicas: 2, currentRevision: shop-b, updateRevision: shop-b, collisionCount: 0}
   rolling:
     {observedGeneration: 7, replicas: 2, readyReplicas: 1, availableReplicas: 1, currentReplicas: 1,
+     updatedReplicas: 1, currentRevision: shop-a, updateRevision: shop-b, collisionCount: 0}
+  held:
+    {observedGeneration: 7, replicas: 2, readyReplicas: 2, availableReplicas: 2, currentReplicas: 1,
      updatedReplicas: 1, currentRevision: shop-a, updateRevision: shop-b, collisionCount: 0}
 ---
 object:

@@ -268,3 +268,100 @@ output:
     kind: CronJob
     metadata: {name: shop, namespace: prod}
     status: {active: [{name: a}, {name: b}], lastScheduleTime: "2026-03-01T10:05:00Z", lastSuccessfulTime: "2026-03-01T10:01:00Z"}
+---
+name: a Job is not complete while its successes fall short
+operation: AggregateStatus
+desiredObj:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec: {completions: 10}
+statusItems:
+  - clusterName: east
+    applied: true
+    status:
+      startTime: '2026-03-01T10:05:00Z'
+      completionTime: '2026-03-01T10:09:00Z'
+      succeeded: 5
+      conditions:
+        - type: Complete
+          status: 'True'
+          reason: CompletionsReached
+          lastTransitionTime: '2026-03-01T10:09:00Z'
+output:
+  aggregatedStatus:
+    apiVersion: batch/v1
+    kind: Job
+    metadata: {name: shop, namespace: prod}
+    spec: {completions: 10}
+    status: {startTime: '2026-03-01T10:05:00Z', succeeded: 5}
+---
+name: nor under a success policy that did not end it
+operation: AggregateStatus
+desiredObj:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec: {completions: 10, successPolicy: {rules: [{succeededCount: 6}]}}
+statusItems:
+  - clusterName: east
+    applied: true
+    status:
+      startTime: '2026-03-01T10:05:00Z'
+      completionTime: '2026-03-01T10:09:00Z'
+      succeeded: 5
+      conditions:
+        - type: Complete
+          status: 'True'
+          reason: CompletionsReached
+          lastTransitionTime: '2026-03-01T10:09:00Z'
+output:
+  aggregatedStatus:
+    apiVersion: batch/v1
+    kind: Job
+    metadata: {name: shop, namespace: prod}
+    spec: {completions: 10, successPolicy: {rules: [{succeededCount: 6}]}}
+    status: {startTime: '2026-03-01T10:05:00Z', succeeded: 5}
+---
+name: a success policy ends a Job short of its completions
+operation: AggregateStatus
+desiredObj:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec: {completions: 10, successPolicy: {rules: [{succeededCount: 6}]}}
+statusItems:
+  - clusterName: east
+    applied: true
+    status:
+      startTime: '2026-03-01T10:05:00Z'
+      completionTime: '2026-03-01T10:09:00Z'
+      succeeded: 6
+      conditions:
+        - type: Complete
+          status: 'True'
+          reason: SuccessPolicy
+          lastTransitionTime: '2026-03-01T10:09:00Z'
+output:
+  aggregatedStatus:
+    apiVersion: batch/v1
+    kind: Job
+    metadata: {name: shop, namespace: prod}
+    spec: {completions: 10, successPolicy: {rules: [{succeededCount: 6}]}}
+    status:
+      startTime: '2026-03-01T10:05:00Z'
+      completionTime: '2026-03-01T10:09:00Z'
+      succeeded: 6
+      conditions:
+        - type: Complete
+          status: 'True'
+          reason: Completed
+          message: Job completed
+          lastProbeTime: '2026-03-01T10:09:00Z'
+          lastTransitionTime: '2026-03-01T10:09:00Z'
+        - type: SuccessCriteriaMet
+          status: 'True'
+          reason: SuccessPolicy
+          message: All member clusters have met success criteria
+          lastProbeTime: '2026-03-01T10:09:00Z'
+          lastTransitionTime: '2026-03-01T10:09:00Z'

@@ -326,3 +326,60 @@ output:
       disruptionsAllowed: 0
       expectedPods: 0
       disruptedPods: {east/shop.1: "2026-03-01T10:01:00Z"}
+---
+name: a pod needs the claims of its devices
+operation: InterpretDependency
+desiredObj:
+  apiVersion: batch/v1
+  kind: CronJob
+  metadata: {name: shop, namespace: prod}
+  spec:
+    jobTemplate:
+      spec:
+        template:
+          spec:
+            resourceClaims:
+              - {name: a, resourceClaimName: shared}
+              - {name: b, resourceClaimTemplateName: one-card}
+output:
+  dependencies:
+    - apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
+      namespace: prod
+      name: shared
+    - apiVersion: resource.k8s.io/v1
+      kind: ResourceClaimTemplate
+      namespace: prod
+      name: one-card
+---
+name: a claim template replaces the volume of its name, and no other
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps/v1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod}
+  spec:
+    volumeClaimTemplates: [{metadata: {name: data}}, {metadata: {name: logs}}]
+    template:
+      spec:
+        volumes:
+          - {name: data, persistentVolumeClaim: {claimName: unused}}
+          - {name: logs, configMap: {name: unused}}
+          - {name: seed, persistentVolumeClaim: {claimName: data}}
+output:
+  dependencies: [{apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: data}]
+---
+name: a replica needs room for its sidecar, at its priority
+operation: InterpretReplica
+desiredObj:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    replicas: 2
+    template:
+      spec:
+        priorityClassName: high
+        containers: [{name: app, resources: {requests: {cpu: '1'}}}]
+        initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 500m}}}]
+output: {replica: 2, requires: {resourceRequest: {cpu: 1500m}, priorityClassName: high}}

@@ -1,6 +1,7 @@
 //! Kinds that run pods from a template.
 
 use wasmada_sdk::prelude::*;
+use wasmada_sdk::status::Rollout;
 
 use super::{Counters, conditions, members, number};
 
@@ -52,21 +53,31 @@ pub fn aggregate(status: &mut Aggregation, counters: &Counters) -> Result<()> {
     conditions::merge(status)
 }
 
-/// Whether the controller has seen the latest spec, and each count is at least the one before it.
-pub fn has_reached(object: &Json, counts: &[&str]) -> Result<bool> {
-    let read = |path: &&str| number(object.at(path));
-    let counts = counts.iter().map(read).collect::<Result<Vec<_>>>()?;
-    Ok(read(&"status.observedGeneration")? == read(&"metadata.generation")? && counts.is_sorted())
+/// Whether the controller has seen the latest spec.
+pub fn is_observed(object: &Json) -> Result<bool> {
+    Ok(
+        number(object.at("status.observedGeneration"))?
+            == number(object.at("metadata.generation"))?,
+    )
 }
 
-/// Whether the wanted replicas all run the latest spec, and are available.
+/// Whether every replica is available, and runs the latest spec unless the strategy holds it back.
 pub fn is_rolled_out(set: &Json) -> Result<bool> {
-    has_reached(
-        set,
-        &[
-            "spec.replicas",
-            "status.updatedReplicas",
-            "status.availableReplicas",
-        ],
-    )
+    let rollout = Rollout {
+        wanted: number(set.at("spec.replicas"))?,
+        pods: number(set.at("status.replicas"))?,
+        updated: number(set.at("status.updatedReplicas"))?,
+        available: number(set.at("status.availableReplicas"))?,
+        held: held(set)?,
+    };
+    Ok(is_observed(set)? && rollout.is_over())
+}
+
+/// How many pods the `updateStrategy` of a StatefulSet or a DaemonSet leaves as they are.
+pub fn held(set: &Json) -> Result<i64> {
+    let strategy = set.at("spec.updateStrategy");
+    match strategy.key("type").str()? {
+        Some("OnDelete") => Ok(Rollout::ALL),
+        _ => number(strategy.at("rollingUpdate.partition")),
+    }
 }

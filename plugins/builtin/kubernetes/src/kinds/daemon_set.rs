@@ -1,6 +1,7 @@
 use wasmada_sdk::prelude::*;
+use wasmada_sdk::status::Rollout;
 
-use crate::common::{Counters, workload};
+use crate::common::{Counters, number, workload};
 
 const COUNTERS: Counters = Counters {
     required: &[
@@ -16,16 +17,23 @@ const COUNTERS: Counters = Counters {
     ],
 };
 
-const ROLLOUT: &[&str] = &[
-    "status.desiredNumberScheduled",
-    "status.updatedNumberScheduled",
-    "status.numberAvailable",
-];
-
 pub fn kind() -> Kind {
     Kind::new("apps/v1", "DaemonSet")
         .dependencies(workload::dependencies)
         .status(|set| workload::report(set, &COUNTERS, &[]))
         .aggregate(|status| workload::aggregate(status, &COUNTERS))
-        .health(|set| workload::has_reached(set, ROLLOUT))
+        .health(health)
+}
+
+fn health(set: &Json) -> Result<bool> {
+    // The controller counts nodes, each by its oldest pod, so a surge adds nothing to the counts.
+    let nodes = number(set.at("status.desiredNumberScheduled"))?;
+    let rollout = Rollout {
+        wanted: nodes,
+        pods: nodes,
+        updated: number(set.at("status.updatedNumberScheduled"))?,
+        available: number(set.at("status.numberAvailable"))?,
+        held: workload::held(set)?,
+    };
+    Ok(workload::is_observed(set)? && rollout.is_over())
 }

@@ -11,6 +11,8 @@ const PODS: Counters = Counters {
     required: &[],
     optional: &["active", "ready", "terminating", "succeeded", "failed"],
 };
+const FAILURE: &[&str] = &["FailureTarget", "Failed"];
+const REACHED: &str = "CompletionsReached";
 const OTHERS: &[&str] = &["conditions", "startTime", "completionTime"];
 
 pub fn kind() -> Kind {
@@ -21,6 +23,7 @@ pub fn kind() -> Kind {
         .retain(retention::native)
         .status(|job| PODS.report(job, OTHERS))
         .aggregate(aggregate)
+        .health(|job| Ok(!has_any(job.at("status"), FAILURE)?))
 }
 
 /// No more pods run at once than there are completions to reach.
@@ -41,13 +44,13 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
     let mut conditions = Vec::new();
     let has_ended = all_have(status, &["Complete", "Failed"])?;
     let failure = failure(status)?;
+    let success = success(status)?.filter(|_| has_ended && failure.is_none());
     let outcome = match &failure {
         Some(message) => {
             conditions.push(condition(status, "FailureTarget", "JobFailed", message)?);
             has_ended.then(|| condition(status, "Failed", "JobFailed", message))
         }
-        None if has_ended => Some(condition(status, "Complete", "Completed", "Job completed")),
-        None => None,
+        None => success.map(|_| condition(status, "Complete", "Completed", "Job completed")),
     };
     let outcome = outcome.transpose()?;
 
@@ -55,21 +58,16 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
     let all_started = status.reported("startTime")?.len() == status.members.len();
     let earliest = status
         .earliest("startTime")?
-        .filter(|_| all_started || has_ended);
+        .filter(|_| all_started || outcome.is_some());
     let start = before.key("startTime").name()?.or(earliest);
     status.put("startTime", start)?;
 
     if let Some(outcome) = outcome {
         finish(status, start, &outcome)?;
         conditions.push(outcome);
-        if failure.is_none() {
+        if let Some(reason) = success {
             let message = "All member clusters have met success criteria";
-            conditions.push(condition(
-                status,
-                "SuccessCriteriaMet",
-                "CompletionsReached",
-                message,
-            )?);
+            conditions.push(condition(status, "SuccessCriteriaMet", reason, message)?);
         }
     } else if !has_ended && all_have(status, &["Suspended", "Complete", "Failed"])? {
         conditions.push(condition(
@@ -101,9 +99,23 @@ fn count_pods(status: &mut Aggregation) -> Result<()> {
     Ok(())
 }
 
+/// Why the Job has succeeded, if its members have. They do not vouch for it alone: each has only
+/// its share of the completions, and one that has no Work is not among them.
+fn success(status: &mut Aggregation) -> Result<Option<&'static str>> {
+    let spec = status.template.at("spec");
+    if number(status.edit().at("succeeded"))? >= number(spec.key("completions"))? {
+        return Ok(Some(REACHED));
+    }
+    let by_policy = status.clusters(|member| {
+        let complete = status::condition(member, "Complete")?;
+        Ok(complete.is_some_and(|complete| complete.key("reason") != REACHED))
+    })?;
+    Ok((spec.key("successPolicy").exists() && !by_policy.is_empty()).then_some("SuccessPolicy"))
+}
+
 /// What to say if the Job has failed somewhere, even in a member that has left since.
 fn failure(status: &Aggregation) -> Result<Option<String>> {
-    let mut failed = status.clusters(|member| has_any(member, &["FailureTarget", "Failed"]))?;
+    let mut failed = status.clusters(|member| has_any(member, FAILURE))?;
     if failed.is_empty() {
         let known = status::condition(status.template.at("status"), "FailureTarget")?;
         let message = known.map(|known| known.key("message").str()).transpose()?;
@@ -112,7 +124,7 @@ fn failure(status: &Aggregation) -> Result<Option<String>> {
     failed.sort_unstable();
     Ok(Some(format!(
         "Job executed failed in member clusters {}",
-        failed.join(",")
+        status::name_some(&failed, ",")
     )))
 }
 

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use wasmada_sdk::prelude::*;
 use wasmada_sdk::retention;
 
@@ -41,7 +43,7 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
 /// Every member's containers. The API server follows a container by its name, and refuses to
 /// see one run that has ended for good, so among several members each is `cluster/name`.
 fn containers(status: &Aggregation, list: &str) -> Result<Vec<Json>> {
-    let mut all = Vec::new();
+    let (mut all, ended) = (Vec::new(), ended(status.template, list)?);
     for member in status.members {
         for container in member.at(list).items()? {
             let text = |key| container.key(key).str().map(Option::unwrap_or_default);
@@ -52,14 +54,12 @@ fn containers(status: &Aggregation, list: &str) -> Result<Vec<Json>> {
                     .cloned()
                     .unwrap_or_else(|| object! {})
             };
-            let name = match status.members {
+            let name: String = match status.members {
                 [_] => text("name")?.into(),
                 _ => format!("{}/{}", member.cluster, text("name")?),
             };
             // A pod that was made anew: its containers return once the old ones are forgotten.
-            if !container.at("state.terminated").exists()
-                && has_ended(status.template, list, &name)?
-            {
+            if !container.at("state.terminated").exists() && ended.contains(&*name) {
                 continue;
             }
             let is_ready = container.key("ready").bool()? == Some(true);
@@ -81,13 +81,16 @@ fn containers(status: &Aggregation, list: &str) -> Result<Vec<Json>> {
     Ok(all)
 }
 
-fn has_ended(pod: &Json, list: &str, name: &str) -> Result<bool> {
-    let mut known = pod.at("status").key(list).items()?;
+/// The names of the template's containers that have ended for good.
+fn ended<'a>(pod: &'a Json, list: &str) -> Result<BTreeSet<&'a str>> {
     let policy = pod.at("spec.restartPolicy");
-    Ok(known.any(|one| {
+    let ended = pod.at("status").key(list).items()?.filter(|one| {
         let end = one.at("state.terminated");
         let is_final =
             policy == "Never" || policy == "OnFailure" && number(end.key("exitCode")) == Ok(0);
-        one.key("name") == name && end.exists() && is_final
-    }))
+        end.exists() && is_final
+    });
+    ended
+        .filter_map(|one| one.key("name").str().transpose())
+        .collect()
 }

@@ -20,8 +20,10 @@ pub fn kind() -> Kind {
         .health(health)
 }
 
+/// Until a controller has seen it, a budget has 0 of 0 pods, and refuses every eviction.
 fn health(budget: &Json) -> Result<bool> {
-    Ok(number(budget.at("status.currentHealthy"))? >= number(budget.at("status.desiredHealthy"))?)
+    let healthy = number(budget.at("status.currentHealthy"))?;
+    Ok(workload::is_observed(budget)? && healthy >= number(budget.at("status.desiredHealthy"))?)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {

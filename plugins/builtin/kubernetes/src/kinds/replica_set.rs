@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::common::{Counters, workload};
+use crate::common::{Counters, number, workload};
 
 const COUNTERS: Counters = Counters {
     required: &["replicas"],
@@ -16,5 +16,10 @@ pub fn kind() -> Kind {
     workload::scalable("ReplicaSet")
         .status(|set| workload::report(set, &COUNTERS, &[]))
         .aggregate(|status| workload::aggregate(status, &COUNTERS))
-        .health(|set| workload::has_reached(set, &["spec.replicas", "status.availableReplicas"]))
+        .health(health)
+}
+
+fn health(set: &Json) -> Result<bool> {
+    let available = number(set.at("status.availableReplicas"))?;
+    Ok(workload::is_observed(set)? && available >= number(set.at("spec.replicas"))?)
 }

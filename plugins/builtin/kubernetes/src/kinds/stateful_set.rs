@@ -16,14 +16,10 @@ pub fn kind() -> Kind {
         .health(workload::is_rolled_out)
 }
 
-/// A claim with the name of a claim template stands for those that each member makes from it.
 fn dependencies(set: &Json) -> Result<Vec<Dependency>> {
-    let mut found = workload::dependencies(set)?;
-    for template in set.at("spec.volumeClaimTemplates").items()? {
-        let name = template.at("metadata.name").name()?;
-        found.retain(|one| one.kind != "PersistentVolumeClaim" || one.name.as_deref() != name);
-    }
-    Ok(found)
+    let mut found = References::default();
+    found.stateful_pods(set.at("spec"))?;
+    found.beside(set)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {

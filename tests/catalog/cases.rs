@@ -9,7 +9,7 @@ use crate::support::{self, Host, calls, path};
 use crate::{catalog, differences, files};
 
 /// How many of Karmada's published answers have each fault.
-const PUBLISHED_DIFFERENCES: [(&str, usize); 7] = [
+const PUBLISHED_DIFFERENCES: [(&str, usize); 8] = [
     ("Memory units", 14),
     ("Observed generation", 2),
     ("Empty hash", 1),
@@ -17,6 +17,7 @@ const PUBLISHED_DIFFERENCES: [(&str, usize); 7] = [
     ("Merged conditions", 12),
     ("Doubted outcome", 2),
     ("Early success", 1),
+    ("Refused status", 7),
 ];
 
 /// One of the cases that lie beside each kind, as a webhook's request.

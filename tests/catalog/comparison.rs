@@ -41,7 +41,7 @@ fn target(of: &Value) -> [String; 2] {
 }
 
 #[tokio::test]
-async fn each_kind_that_karmada_ships_has_the_same_hooks() {
+async fn each_kind_that_karmada_ships_has_the_same_hooks_and_kubeflows_have_dependencies() {
     let Some(customizations) = customizations() else {
         return;
     };
@@ -50,12 +50,15 @@ async fn each_kind_that_karmada_ships_has_the_same_hooks() {
         let scripts = spec["customizations"].as_object().unwrap().keys();
         let theirs = scripts.map(|key| Operation::of_lua_key(key).expect(key).name());
         let target = target(&spec["target"]);
+        let added = target[0]
+            .starts_with("kubeflow.org/")
+            .then_some("InterpretDependency");
         let ours = served
             .iter()
             .filter(|row| row.target == target)
             .flat_map(|row| &row.hooks);
         let ours: BTreeSet<_> = ours.map(|hook| hook.name()).collect();
-        assert_eq!(ours, theirs.collect(), "{target:?}");
+        assert_eq!(ours, theirs.chain(added).collect(), "{target:?}");
     }
 }
 
@@ -71,7 +74,13 @@ async fn varied_objects_get_the_answers_of_karmadas_vm_but_for_the_listed_differ
     let host = Host::serve(catalog()).await;
     // Nothing if the script fails, and otherwise the differences that it took to agree.
     let mut compare = async |request: &Value, any_time: bool| {
-        let mut call = peer.ask(&scripts[&target(&request["object"])], request)?;
+        let scripts = &scripts[&target(&request["object"])];
+        let mut hooks = scripts
+            .as_object()?
+            .keys()
+            .filter_map(|key| Operation::of_lua_key(key));
+        hooks.find(|hook| request["operation"] == hook.name())?;
+        let mut call = peer.ask(scripts, request)?;
         if any_time {
             call.expect.values_mut().for_each(blur_the_present);
         }

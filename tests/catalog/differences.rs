@@ -22,7 +22,7 @@ pub struct Difference {
 
 const AGGREGATE: &[&str] = &["AggregateStatus"];
 
-pub const ALL: [Difference; 9] = [
+pub const ALL: [Difference; 13] = [
     Difference {
         name: "Memory units",
         kinds: &["FlinkDeployment"],
@@ -97,6 +97,35 @@ pub const ALL: [Difference; 9] = [
         kinds: &["BroadcastJob"],
         operations: AGGREGATE,
         correct: borrowed_outcome,
+    },
+    Difference {
+        name: "Refused status",
+        kinds: &[
+            "FlinkDeployment",
+            "Notebook",
+            "SparkApplication",
+            "UnitedDeployment",
+        ],
+        operations: AGGREGATE,
+        correct: refused_status,
+    },
+    Difference {
+        name: "Old pods",
+        kinds: &["CloneSet", "StatefulSet", "UnitedDeployment"],
+        operations: &["InterpretHealth"],
+        correct: old_pods,
+    },
+    Difference {
+        name: "Held update",
+        kinds: &["CloneSet", "DaemonSet", "SidecarSet", "StatefulSet"],
+        operations: &["InterpretHealth"],
+        correct: held_update,
+    },
+    Difference {
+        name: "Whole task",
+        kinds: &["Job"],
+        operations: &["InterpretComponent"],
+        correct: whole_task,
     },
 ];
 
@@ -341,6 +370,86 @@ fn borrowed_outcome(request: &Value, expect: &mut Value, _: &Value) -> Result<()
         shown["message"] = format!("{lead}: {}", having("Failed").join(", ")).into();
     } else if having("Complete").len() < members(request).len() {
         expect["status"]["conditions"] = Value::Null;
+    }
+    Ok(())
+}
+
+/// What the kinds' schemas forbid goes, and what they require comes.
+fn refused_status(request: &Value, expect: &mut Value, ours: &Value) -> Result<()> {
+    let status = &mut expect["status"];
+    for field in [
+        "lifecycleState",
+        "jobManagerDeploymentStatus",
+        "lastSubmissionAttemptTime",
+        "terminationTime",
+    ] {
+        if status[field] == "" && !members(request).is_empty() {
+            status[field] = Value::Null;
+        }
+    }
+    match request["kind"]["kind"].as_str() {
+        Some("UnitedDeployment") => status["currentRevision"] = "".into(),
+        Some("Notebook")
+            if !members(request).is_empty()
+                && ours.is_object()
+                && status["readyReplicas"].is_null() =>
+        {
+            status["readyReplicas"] = 0.into();
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn count(value: &Value) -> i64 {
+    let spelled = || value.as_str()?.parse().ok();
+    value.as_i64().or_else(spelled).unwrap_or(0)
+}
+
+fn old_pods(request: &Value, expect: &mut Value, _: &Value) -> Result<()> {
+    let status = &request["object"]["status"];
+    if count(&status["replicas"]) > count(&status["updatedReplicas"]) {
+        expect["healthy"] = false.into();
+    }
+    Ok(())
+}
+
+/// It is healthy if no more pods are outdated than the strategy allows, and none is down.
+fn held_update(request: &Value, expect: &mut Value, _: &Value) -> Result<()> {
+    let (object, kind) = (&request["object"], &request["kind"]["kind"]);
+    let (strategy, status) = (&object["spec"]["updateStrategy"], &object["status"]);
+    let allowed = match strategy["type"].as_str() {
+        Some("OnDelete" | "NotUpdate") => i64::MAX,
+        _ => count(&strategy["partition"]) + count(&strategy["rollingUpdate"]["partition"]),
+    };
+    let [all, updated, available] = match kind.as_str() {
+        Some("DaemonSet") => [
+            "desiredNumberScheduled",
+            "updatedNumberScheduled",
+            "numberAvailable",
+        ],
+        Some("SidecarSet") => ["matchedPods", "updatedPods", "readyPods"],
+        _ => ["replicas", "updatedReplicas", "availableReplicas"],
+    }
+    .map(|counter| count(&status[counter]));
+    let all = all.max(updated).max(count(&object["spec"]["replicas"]));
+    let is_seen =
+        kind == "SidecarSet" || status["observedGeneration"] == object["metadata"]["generation"];
+    if allowed > 0 && status.is_object() && is_seen && all - updated <= allowed && available >= all
+    {
+        expect["healthy"] = true.into();
+    }
+    Ok(())
+}
+
+fn whole_task(request: &Value, expect: &mut Value, _: &Value) -> Result<()> {
+    for (index, task) in items(&request["object"]["spec"]["tasks"])
+        .iter()
+        .enumerate()
+    {
+        if task["minAvailable"].is_null() && !task["replicas"].is_null() {
+            expect["components"][index]["replicas"] = count(&task["replicas"]).into();
+        }
     }
     Ok(())
 }

@@ -6,7 +6,9 @@ mod conditions;
 mod differences;
 mod modules;
 mod mutation;
+mod schemas;
 mod silence;
+mod statuses;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -107,8 +107,8 @@ async fn no_kind_shows_success_while_a_member_is_silent_or_failed_to_apply() {
             }
         }
     }
-    // The other five aggregate nothing but counters.
-    assert_eq!(checked, 28);
+    // The other ten aggregate nothing but counters.
+    assert_eq!(checked, 41);
 }
 
 #[tokio::test]

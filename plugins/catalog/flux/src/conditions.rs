@@ -1,6 +1,8 @@
 //! Conditions as `kubectl wait` and Flux's clients read them: they take the first of a type,
 //! and believe it only if its `observedGeneration` has reached the object's generation.
 
+use std::collections::HashMap;
+
 use wasmada_sdk::prelude::*;
 
 pub fn merge(status: &mut Aggregation) -> Result<()> {
@@ -12,23 +14,27 @@ pub fn merge(status: &mut Aggregation) -> Result<()> {
         return Ok(());
     };
     let distinct = status.distinct_conditions("conditions")?;
-    let distinct = Field::new(&distinct).items()?;
+    let mut forms = HashMap::new();
+    let types = status::items_by(Field::new(&distinct).items()?.collect(), "type")?;
+    for (place, like) in types.iter().enumerate() {
+        forms.insert(like[0].key("type").str()?, (place, &like[..]));
+    }
+    let generations = generations(status)?;
+
     let mut conditions = Vec::new();
     for worst in Field::new(&merged).items()? {
-        let type_ = worst.key("type");
-        let is_like = |one: &Field| one.key("type") == type_;
-        let mut condition = Json::from(
-            match distinct.clone().filter(is_like).collect::<Vec<_>>()[..] {
-                // Where the members agree, Karmada's form stands, with the first member's time.
-                [agreed] if worst.key("status") != "Unknown" => agreed,
-                _ => worst,
-            },
-        );
-        match generation_of(status, type_)? {
-            Some(generation) => condition.set("observedGeneration", generation)?,
+        let type_ = worst.key("type").str()?;
+        let (place, like) = forms.get(&type_).copied().unwrap_or_default();
+        let mut condition = Json::from(match *like {
+            // Where the members agree, Karmada's form stands, with the first member's time.
+            [agreed] if worst.key("status") != "Unknown" => agreed,
+            _ => worst,
+        });
+        match generations.get(&type_) {
+            Some(generation) => condition.set("observedGeneration", *generation)?,
             None => _ = condition.remove("observedGeneration"),
         }
-        conditions.push((distinct.clone().position(|one| is_like(&one)), condition));
+        conditions.push((place, condition));
     }
     // Flux lists the most telling types first.
     conditions.sort_by_key(|(place, _)| *place);
@@ -38,25 +44,32 @@ pub fn merge(status: &mut Aggregation) -> Result<()> {
     )
 }
 
-/// The generation of the template that the members' conditions of a type are about.
+/// For each type, the generation of the template that the members' conditions are about.
 /// Without one, clients go by the status's own, which waits for the slowest member.
-fn generation_of(status: &Aggregation, type_: Field) -> Result<Option<i64>> {
-    let generation = status.generation()?;
-    let (mut stated, mut current) = (false, true);
+fn generations<'a>(status: &Aggregation<'a>) -> Result<HashMap<Option<&'a str>, i64>> {
+    let (generation, mut stated) = (status.generation()?, HashMap::new());
     for member in status.members {
-        current &= member.at("resourceTemplateGeneration").whole()? == generation;
+        if member.at("resourceTemplateGeneration").whole()? != generation {
+            return Ok(HashMap::new());
+        }
         for condition in member.at("conditions").items()? {
             let observed = condition.key("observedGeneration");
-            if condition.key("type") == type_ && observed.exists() {
-                stated = true;
-                current &= observed == member.at("generation");
+            if observed.exists() {
+                let common = stated
+                    .entry(condition.key("type").str()?)
+                    .or_insert(generation);
+                if observed != member.at("generation") {
+                    *common = generation - 1;
+                }
             }
         }
     }
-    Ok(match (stated, current) {
-        (true, true) => Some(generation),
-        // The status is current and this condition is not, so it must say that it is older.
-        (true, false) if status.caught_up()? => Some(generation.max(1) - 1),
-        _ => None,
-    })
+    // A condition must say that it is older only if the status says that it is current.
+    if !status.caught_up()? {
+        stated.retain(|_, common| *common == generation);
+    }
+    stated
+        .values_mut()
+        .for_each(|common| *common = (*common).max(0));
+    Ok(stated)
 }

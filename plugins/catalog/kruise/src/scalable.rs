@@ -1,20 +1,17 @@
 //! What the kinds with `spec.replicas` have in common.
 
 use wasmada_sdk::prelude::*;
+use wasmada_sdk::status::Rollout;
 
-pub fn kind(api_version: &str, kind: &str) -> Kind {
-    Kind::new(api_version, kind)
-        .replicas(|set| replicas(set, set.at("spec.template")))
+use crate::strategy;
+
+pub fn hooks(kind: Kind) -> Kind {
+    kind.replicas(|set| replicas(set, set.at("spec.template")))
         .revise(|set, count| set.set("spec.replicas", count))
+        // Even a volume that a claim template replaces counts. Karmada's scripts ship its claim,
+        // which would be deleted from the members if it were left out here.
         .dependencies(|set| pod::dependencies(set, set.at("spec.template")))
-        .health(|set| {
-            rolled_out(
-                set,
-                "spec.replicas",
-                "status.updatedReplicas",
-                "status.availableReplicas",
-            )
-        })
+        .health(health)
 }
 
 /// Kruise's webhook fills in the default of 1, but it does not run in the control plane.
@@ -22,11 +19,24 @@ pub fn replicas(set: &Json, template: Field) -> Result<Replicas> {
     Replicas::of(set.at("spec.replicas").count_or(1)?, template)
 }
 
-/// Whether the pods that are wanted all run the latest spec and are available.
-pub fn rolled_out(set: &Json, wanted: &str, updated: &str, available: &str) -> Result<bool> {
-    let updated = set.at(updated).whole()?;
-    Ok(set.at("status").exists()
-        && status::is_current(set)
-        && updated >= set.at(wanted).whole()?
-        && set.at(available).whole()? >= updated)
+fn health(set: &Json) -> Result<bool> {
+    let rollout = rollout(set)?;
+    let held = strategy::held(set.at("spec"), rollout.wanted)?;
+    Ok(is_rolled_out(set, Rollout { held, ..rollout }))
+}
+
+/// The counts of a workload that holds no pod back.
+pub fn rollout(set: &Json) -> Result<Rollout> {
+    Ok(Rollout {
+        wanted: set.at("spec.replicas").whole()?,
+        pods: set.at("status.replicas").whole()?,
+        updated: set.at("status.updatedReplicas").whole()?,
+        available: set.at("status.availableReplicas").whole()?,
+        held: 0,
+    })
+}
+
+/// Whether the rollout is over, and is that of the latest spec.
+pub fn is_rolled_out(set: &Json, rollout: Rollout) -> bool {
+    set.at("status").exists() && status::is_current(set) && rollout.is_over()
 }

@@ -29,7 +29,7 @@ impl Training {
     pub fn hooks(self) -> Kind {
         Kind::new("kubeflow.org/v1", self.kind)
             .components(move |job| self.components(job))
-            .dependencies(move |job| self.dependencies(job))
+            .dependencies(move |job| dependencies(job, self.specs))
             .aggregate(move |status| self.aggregate(status))
             .health(|job| {
                 Ok(job.at("status.conditions").exists()
@@ -40,8 +40,10 @@ impl Training {
     fn roles_in(self, job: &Json) -> Result<Vec<(&'static str, Field<'_>)>> {
         let mut roles = Vec::new();
         for role in self.roles {
-            let spec = job.at(self.specs).key(role);
-            roles.extend(spec.value()?.map(|_| (*role, spec)));
+            // The operator takes a role's name in any letter case.
+            let mut specs = job.at(self.specs).entries()?;
+            let found = specs.find(|(name, spec)| name.eq_ignore_ascii_case(role) && spec.exists());
+            roles.extend(found.map(|(_, spec)| (*role, spec)));
         }
         Ok(roles)
     }
@@ -50,14 +52,6 @@ impl Training {
         let component =
             |(role, spec): (&str, Field)| Ok(pods(spec, 1)?.named(&role.to_ascii_lowercase()));
         self.roles_in(job)?.into_iter().map(component).collect()
-    }
-
-    fn dependencies(self, job: &Json) -> Result<Vec<Dependency>> {
-        let mut found = Vec::new();
-        for (_, spec) in self.roles_in(job)? {
-            found.extend(pod::dependencies(job, spec.key("template"))?);
-        }
-        Ok(found)
     }
 
     fn aggregate(self, status: &mut Aggregation) -> Result<()> {
@@ -81,6 +75,11 @@ impl Training {
     }
 }
 
+/// What the pods of every role name, in the map of roles at a path.
+pub fn dependencies(job: &Json, specs: &str) -> Result<Vec<Dependency>> {
+    References::at(job, &[("podTemplate", &format!("{specs}.*.template"))])
+}
+
 /// The pods of one role.
 pub fn pods(spec: Field, default: i32) -> Result<Replicas> {
     let count = spec.key("replicas").if_numeric().count_or(default)?;
@@ -102,7 +101,7 @@ pub fn count_pods(members: Vec<Field>) -> Result<Json> {
 pub fn failure(kind: &str, clusters: &[&str]) -> Json {
     let message = format!(
         "{kind} executed failed in member clusters: {}",
-        clusters.join(", ")
+        status::name_some(clusters, ", ")
     );
     status::true_condition("Failed", &format!("{kind}Failed"), &message)
 }

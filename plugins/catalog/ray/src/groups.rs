@@ -16,7 +16,30 @@ pub fn components(cluster: Field) -> Result<Vec<Component>> {
 }
 
 pub fn workers(group: Field) -> Result<Replicas> {
-    Replicas::of(group.key("replicas").count_or(0)?, group.key("template"))
+    Replicas::of(pods(group)?, group.key("template"))
+}
+
+/// As many as the operator makes: `replicas` within its bounds, each of several hosts.
+pub fn pods(group: Field) -> Result<i32> {
+    if is_suspended(group)? {
+        return Ok(0);
+    }
+    let least = group.key("minReplicas").count_or(0)?;
+    let replicas = match group.key("replicas").count_or(0)? {
+        replicas if replicas < least => least,
+        replicas => replicas.min(group.key("maxReplicas").count_or(i32::MAX)?),
+    };
+    let pods = replicas.checked_mul(hosts(group)?);
+    pods.ok_or_else(|| group.error("has too many replicas"))
+}
+
+/// The number of pods in one replica.
+pub fn hosts(group: Field) -> Result<i32> {
+    Ok(group.key("numOfHosts").count_or(1)?.max(1))
+}
+
+pub fn is_suspended(group: Field) -> Result<bool> {
+    Ok(group.key("suspend").bool()? == Some(true))
 }
 
 pub fn references(cluster: Field<'_>) -> Result<References<'_>> {

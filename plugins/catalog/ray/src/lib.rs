@@ -5,4 +5,14 @@ mod groups;
 mod job;
 mod service;
 
-wasmada_sdk::plugin!([cluster::kind(), job::kind(), service::kind()]);
+const V1: &str = "ray.io/v1";
+/// Its statuses have no conditions.
+const V1ALPHA1: &str = "ray.io/v1alpha1";
+
+wasmada_sdk::plugin!([
+    cluster::v1(),
+    cluster::v1alpha1(),
+    job::kind(),
+    service::v1(),
+    service::v1alpha1()
+]);

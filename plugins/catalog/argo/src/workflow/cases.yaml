@@ -92,3 +92,13 @@ desiredObj:
 output:
   dependencies:
     - {apiVersion: argoproj.io/v1alpha1, kind: WorkflowTemplate, namespace: prod, name: base}
+---
+name: Workflow runs at the priority of its pods
+description: Karmada's script answers otherwise.
+operation: InterpretReplica
+desiredObj:
+  apiVersion: argoproj.io/v1alpha1
+  kind: Workflow
+  metadata: {name: shop, namespace: prod}
+  spec: {podPriorityClassName: high}
+output: {replica: 1, requires: {priorityClassName: high}}

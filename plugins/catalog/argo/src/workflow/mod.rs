@@ -13,9 +13,14 @@ pub fn kind() -> Kind {
         .health(health)
 }
 
-/// Each step asks for its own resources, so all that they share is where they may run.
+/// Each step asks for its own resources, so all that they share is where they may run
+/// and at what priority.
 fn replicas(workflow: &Json) -> Result<Replicas> {
-    let placement = Requirements::placement(workflow.at("spec"))?;
+    let spec = workflow.at("spec");
+    let placement = Requirements {
+        priority_class_name: spec.key("podPriorityClassName").name()?.map(String::from),
+        ..Requirements::placement(spec)?
+    };
     Ok(Replicas {
         count: workflow.at("spec.parallelism").count_or(1)?,
         requirements: Some(placement).filter(|placement| *placement != Requirements::default()),

@@ -81,10 +81,7 @@ impl<'a> Search<'a> {
             }
             "secretKeyRef" | "secretRef" => self.core.secret(value.key("name")),
             _ if key.ends_with("Secret") => self.core.secret(value.key("name")),
-            "volumes" => value.items()?.try_for_each(|volume| {
-                let mut sources = volume.entries()?;
-                sources.try_for_each(|(kind, source)| self.core.volume(kind, source))
-            }),
+            "volumes" => self.core.volumes(value),
             "templateRef" | "workflowTemplateRef" => self.template(value),
             "artifactRepositoryRef" => {
                 let name = value

@@ -98,3 +98,48 @@ output:
     - name: taskmanager
       replicas: 1
       replicaRequirements: {resourceRequest: {cpu: '2', memory: 4Gi}}
+---
+name: FlinkDeployment needs room for the containers beside its own
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  spec:
+    podTemplate:
+      spec:
+        containers:
+          - {name: flink-main-container, resources: {requests: {cpu: '9'}}}
+          - {name: logs, resources: {requests: {cpu: 100m}}}
+    jobManager: {resource: {cpu: 1, memory: 1Gi}}
+    taskManager:
+      resource: {cpu: 1, memory: 1Gi}
+      podTemplate:
+        spec:
+          containers: [{name: logs, resources: {requests: {cpu: 200m}}}]
+          initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {memory: 512Mi}}}]
+output:
+  components:
+    - name: jobmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: 1100m, memory: 1Gi}}
+    - name: taskmanager
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: 1200m, memory: 1536Mi}}
+---
+name: FlinkDeployment has no state while its member is silent
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment
+  metadata: {name: shop, namespace: prod}
+  status: {lifecycleState: STABLE, jobManagerDeploymentStatus: READY}
+statusItems: [{clusterName: east, applied: true}]
+output:
+  aggregatedStatus:
+    apiVersion: flink.apache.org/v1beta1
+    kind: FlinkDeployment
+    metadata: {name: shop, namespace: prod}
+    status: {error: '', observedGeneration: 0}

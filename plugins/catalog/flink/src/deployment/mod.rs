@@ -1,9 +1,12 @@
 mod size;
 
+use std::collections::BTreeMap;
+
 use wasmada_sdk::prelude::*;
 
-const TEXTS: &[&str] = &["error", "lifecycleState", "jobManagerDeploymentStatus"];
+const STATES: &[&str] = &["lifecycleState", "jobManagerDeploymentStatus"];
 const DETAILS: &[&str] = &[
+    "error",
     "clusterInfo",
     "jobStatus",
     "reconciliationStatus",
@@ -17,7 +20,7 @@ pub fn kind() -> Kind {
     Kind::new("flink.apache.org/v1beta1", "FlinkDeployment")
         .components(components)
         .replicas(replicas)
-        .status(|flink| status::summary(flink, &[TEXTS, DETAILS]))
+        .status(|flink| status::summary(flink, &[STATES, DETAILS]))
         .aggregate(aggregate)
         .health(health)
 }
@@ -72,17 +75,16 @@ fn task_managers(spec: Field) -> Result<i32> {
 
 /// What the largest of some managers needs.
 fn needs(spec: Field, managers: &[&str]) -> Result<Requirements> {
-    let (mut cpu, mut bytes) = (None, None);
+    let mut most = BTreeMap::new();
     for manager in managers {
-        cpu = cpu.max(size::cpu(spec, manager)?);
-        bytes = bytes.max(size::memory(spec, manager)?);
+        for (name, amount) in size::requests(spec, manager)? {
+            let known = most.entry(name).or_insert(amount);
+            *known = amount.max(*known);
+        }
     }
-    let amounts = [("cpu", cpu), ("memory", bytes)].into_iter();
     let pod = spec.at("podTemplate.spec");
     Ok(Requirements {
-        resource_request: amounts
-            .filter_map(|(name, amount)| Some((name.into(), amount?)))
-            .collect(),
+        resource_request: most.into_iter().collect(),
         priority_class_name: pod.key("priorityClassName").name()?.map(String::from),
         node_affinity: None,
         ..Requirements::placement(pod)?
@@ -94,13 +96,15 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
     if status.members.is_empty() {
         return Ok(());
     }
-    let mut blank = Json::Object(TEXTS.iter().map(|text| (*text, "")).collect());
-    blank.set("observedGeneration", 0)?;
+    let blank = object! { "error" => "", "observedGeneration" => 0 };
     let report = status.last("").unwrap_or(&blank);
-    TEXTS
+    for field in DETAILS {
+        status.put(field, report.at(field))?;
+    }
+    // The schema lists their values, and "" is not among them.
+    STATES
         .iter()
-        .chain(DETAILS)
-        .try_for_each(|field| status.put(field, report.at(field)))
+        .try_for_each(|state| status.put(state, report.at(state).name()?))
 }
 
 /// Unhealthy means "try another cluster", so a job that has ended, even badly, is healthy.

@@ -11,13 +11,25 @@ const UNITS: [(&[&str], &str); 5] = [
     (&["T", "TB", "TEBIBYTES"], "Ti"),
 ];
 
-pub fn cpu(spec: Field, manager: &str) -> Result<Option<Quantity>> {
+/// What a manager's pod requests, with the containers that the pod templates put beside Flink's.
+pub fn requests(spec: Field, manager: &str) -> Result<Vec<(String, Quantity)>> {
+    let own = [
+        ("cpu", cpu(spec, manager)?),
+        ("memory", memory(spec, manager)?),
+    ]
+    .into_iter();
+    let own = own.filter_map(|(name, amount)| Some((name.into(), amount?)));
+    let pods = [spec, spec.key(manager)].map(|owner| owner.at("podTemplate.spec"));
+    pod::requests_around("flink-main-container", own.collect(), &pods)
+}
+
+fn cpu(spec: Field, manager: &str) -> Result<Option<Quantity>> {
     let option = format!("kubernetes.{}.cpu", manager.to_ascii_lowercase());
     let options = [format!("{option}.amount"), option];
     amount(spec, manager, "cpu", &options)?.quantity()
 }
 
-pub fn memory(spec: Field, manager: &str) -> Result<Option<Quantity>> {
+fn memory(spec: Field, manager: &str) -> Result<Option<Quantity>> {
     let option = format!("{}.memory.process.size", manager.to_ascii_lowercase());
     let amount = amount(spec, manager, "memory", &[option])?;
     let Some(Json::String(text)) = amount.value()? else {

@@ -71,3 +71,12 @@ output:
     - {apiVersion: v1, kind: Secret, namespace: prod, name: login}
     - {apiVersion: v1, kind: Secret, namespace: prod, name: proxy}
     - {apiVersion: v1, kind: ServiceAccount, namespace: prod, name: reader}
+---
+name: GitRepository of v1beta2 needs its login
+operation: InterpretDependency
+desiredObj:
+  apiVersion: source.toolkit.fluxcd.io/v1beta2
+  kind: GitRepository
+  metadata: {name: shop, namespace: prod}
+  spec: {secretRef: {name: git}}
+output: {dependencies: [{apiVersion: v1, kind: Secret, namespace: prod, name: git}]}

@@ -127,3 +127,19 @@ output:
       lastAttemptedRevision: ''
       lastAttemptedValuesChecksum: ''
       observedGeneration: 4
+---
+name: HelmRelease of v2beta2 is healthy after an upgrade
+operation: InterpretHealth
+observedObj:
+  apiVersion: helm.toolkit.fluxcd.io/v2beta2
+  kind: HelmRelease
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {}
+  status:
+    observedGeneration: 3
+    conditions:
+      - type: Ready
+        status: 'True'
+        reason: UpgradeSucceeded
+        lastTransitionTime: '2026-03-01T10:09:00Z'
+output: {healthy: true}

@@ -24,6 +24,7 @@ const V2_RELEASE: &[&str] = &[
 
 pub fn v2() -> Kind {
     toolkit::kind("helm.toolkit.fluxcd.io/v2", "HelmRelease")
+        .also("helm.toolkit.fluxcd.io/v2beta2", "HelmRelease")
         .dependencies(dependencies)
         .health(health_v2)
         .status(|release| toolkit::report(release, &[FAILURES, V2_RELEASE]))

@@ -163,3 +163,12 @@ output:
           reason: MemberNotReporting
           message: 'west=not applied: no such kind'
       observedGeneration: 0
+---
+name: Kustomization of v1beta2 needs its keys
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kustomize.toolkit.fluxcd.io/v1beta2
+  kind: Kustomization
+  metadata: {name: shop, namespace: prod}
+  spec: {decryption: {secretRef: {name: sops}}}
+output: {dependencies: [{apiVersion: v1, kind: Secret, namespace: prod, name: sops}]}

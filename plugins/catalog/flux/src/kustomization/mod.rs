@@ -6,6 +6,7 @@ const REVISIONS: &[&str] = &["lastAppliedRevision", "lastAttemptedRevision"];
 
 pub fn kind() -> Kind {
     toolkit::kind("kustomize.toolkit.fluxcd.io/v1", "Kustomization")
+        .also("kustomize.toolkit.fluxcd.io/v1beta2", "Kustomization")
         .dependencies(dependencies)
         .health(|object| status::ready_for(object.at("status"), &["ReconciliationSucceeded"]))
         .status(|object| toolkit::report(object, &[REVISIONS]))

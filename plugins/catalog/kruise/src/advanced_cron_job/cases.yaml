@@ -34,3 +34,12 @@ output:
   dependencies:
     - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: settings}
     - {apiVersion: v1, kind: Secret, namespace: prod, name: registry}
+---
+name: AdvancedCronJob needs the Secrets with which it pulls images
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: AdvancedCronJob
+  metadata: {name: shop, namespace: prod}
+  spec: {template: {imageListPullJobTemplate: {spec: {pullSecrets: [registry]}}}}
+output: {dependencies: [{apiVersion: v1, kind: Secret, namespace: prod, name: registry}]}

@@ -1,7 +1,9 @@
 use wasmada_sdk::prelude::*;
 
+use crate::both_versions;
+
 pub fn kind() -> Kind {
-    Kind::new("apps.kruise.io/v1alpha1", "AdvancedCronJob")
+    both_versions("AdvancedCronJob")
         .dependencies(dependencies)
         .aggregate(aggregate)
 }
@@ -11,7 +13,10 @@ fn dependencies(cron: &Json) -> Result<Vec<Dependency>> {
         broadcast if broadcast.exists() => broadcast,
         _ => cron.at("spec.template.jobTemplate"),
     };
-    pod::dependencies(cron, job.at("spec.template"))
+    let mut found = pod::dependencies(cron, job.at("spec.template"))?;
+    let pulls = "spec.template.imageListPullJobTemplate.spec.pullSecrets[*]";
+    found.extend(References::at(cron, &[("Secret", pulls)])?);
+    Ok(found)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {

@@ -87,3 +87,13 @@ output:
       succeeded: 1
       failed: 0
       phase: running
+---
+name: BroadcastJob of v1beta1 needs what its pods name
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: BroadcastJob
+  metadata: {name: shop, namespace: prod}
+  spec:
+    template: {spec: {containers: [{name: app, envFrom: [{secretRef: {name: keys}}]}]}}
+output: {dependencies: [{apiVersion: v1, kind: Secret, namespace: prod, name: keys}]}

@@ -1,10 +1,12 @@
 use wasmada_sdk::prelude::*;
 
+use crate::both_versions;
+
 const COUNTERS: &[&str] = &["desired", "active", "succeeded", "failed"];
 const PROGRESS: &[&str] = &["phase", "conditions", "startTime", "completionTime"];
 
 pub fn kind() -> Kind {
-    Kind::new("apps.kruise.io/v1alpha1", "BroadcastJob")
+    both_versions("BroadcastJob")
         .replicas(|job| {
             Replicas::of(
                 job.at("spec.parallelism").count_or(1)?,
@@ -27,7 +29,7 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
     status.tally(COUNTERS)?;
     status.set("phase", phase(status)?)?;
 
-    let failed = status.clusters(|job| ended(job, "Failed"))?.join(", ");
+    let failed = status::name_some(&status.clusters(|job| ended(job, "Failed"))?, ", ");
     let completed = status.clusters(|job| ended(job, "Complete"))?.len();
     let outcome = if !failed.is_empty() {
         let message = format!("Job executed failed in member clusters: {failed}");

@@ -100,3 +100,107 @@ observedObj:
   metadata: {name: shop, namespace: prod, generation: 4}
   spec: {replicas: 1}
 output: {healthy: false}
+---
+name: CloneSet is not healthy on its old pods
+description: Karmada's script answers otherwise.
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 1}
+  status: {observedGeneration: 3, replicas: 2, updatedReplicas: 1, availableReplicas: 1}
+output: {healthy: false}
+---
+name: CloneSet is healthy at its partition
+description: Karmada's script answers otherwise.
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 4, updateStrategy: {partition: 3}}
+  status: {observedGeneration: 3, replicas: 4, updatedReplicas: 1, availableReplicas: 4}
+output: {healthy: true}
+---
+name: CloneSet is not healthy at its partition while a pod is down
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 4, updateStrategy: {partition: 3}}
+  status: {observedGeneration: 3, replicas: 4, updatedReplicas: 1, availableReplicas: 3}
+output: {healthy: false}
+---
+name: CloneSet rounds a partition up
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 4, updateStrategy: {rollingUpdate: {partition: 30%}}}
+  status: {observedGeneration: 3, replicas: 4, updatedReplicas: 2, availableReplicas: 4}
+output: {healthy: true}
+---
+name: CloneSet updates one pod under any partition short of 100%
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 4, updateStrategy: {rollingUpdate: {partition: 99%}}}
+  status: {observedGeneration: 3, replicas: 4, updatedReplicas: 0, availableReplicas: 4}
+output: {healthy: false}
+---
+name: CloneSet is healthy while its pods are replaced by hand
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 4, updateStrategy: {type: OnDelete}}
+  status: {observedGeneration: 3, replicas: 4, updatedReplicas: 0, availableReplicas: 4}
+output: {healthy: true}
+---
+name: CloneSet needs room for its sidecar, at its priority
+description: Karmada's script answers otherwise.
+operation: InterpretReplica
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod}
+  spec:
+    replicas: 2
+    template:
+      spec:
+        priorityClassName: high
+        containers: [{name: app, resources: {requests: {cpu: '1'}}}]
+        initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 500m}}}]
+output: {replica: 2, requires: {resourceRequest: {cpu: 1500m}, priorityClassName: high}}
+---
+name: CloneSet needs the claims of its devices
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: CloneSet
+  metadata: {name: shop, namespace: prod}
+  spec:
+    template:
+      spec:
+        serviceAccountName: shop
+        resourceClaims:
+          - {name: a, resourceClaimName: shared}
+          - {name: b, resourceClaimTemplateName: one-card}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: ServiceAccount, namespace: prod, name: shop}
+    - apiVersion: resource.k8s.io/v1
+      kind: ResourceClaim
+      namespace: prod
+      name: shared
+    - apiVersion: resource.k8s.io/v1
+      kind: ResourceClaimTemplate
+      namespace: prod
+      name: one-card

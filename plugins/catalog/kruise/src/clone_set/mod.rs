@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::scalable;
+use crate::{both_versions, scalable};
 
 const COUNTERS: &[&str] = &[
     "replicas",
@@ -13,7 +13,7 @@ const COUNTERS: &[&str] = &[
 const NAMES: &[&str] = &["updateRevision", "currentRevision", "labelSelector"];
 
 pub fn kind() -> Kind {
-    scalable::kind("apps.kruise.io/v1alpha1", "CloneSet")
+    scalable::hooks(both_versions("CloneSet"))
         .status(|set| status::summary_with_generations(set, &[COUNTERS, NAMES]))
         .aggregate(aggregate)
 }

@@ -89,3 +89,70 @@ output:
       numberUnavailable: 0
       daemonSetHash: ''
       observedGeneration: 0
+---
+name: DaemonSet is healthy while its pods are replaced by hand
+description: Karmada's script answers otherwise.
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {updateStrategy: {type: OnDelete}}
+  status:
+    observedGeneration: 3
+    desiredNumberScheduled: 4
+    updatedNumberScheduled: 0
+    numberAvailable: 4
+output: {healthy: true}
+---
+name: DaemonSet rounds a partition down
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {updateStrategy: {rollingUpdate: {partition: 30%}}}
+  status:
+    observedGeneration: 3
+    desiredNumberScheduled: 4
+    updatedNumberScheduled: 2
+    numberAvailable: 4
+output: {healthy: false}
+---
+name: DaemonSet is healthy while only some nodes are to be updated
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {updateStrategy: {rollingUpdate: {selector: {matchLabels: {canary: a}}}}}
+  status:
+    observedGeneration: 3
+    desiredNumberScheduled: 4
+    updatedNumberScheduled: 1
+    numberAvailable: 4
+output: {healthy: true}
+---
+name: DaemonSet of v1beta1 has a revision in place of a hash
+operation: AggregateStatus
+desiredObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: DaemonSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+statusItems:
+  - {clusterName: east, applied: true, status: {numberReady: 2, updateRevision: b}}
+output:
+  aggregatedStatus:
+    apiVersion: apps.kruise.io/v1beta1
+    kind: DaemonSet
+    metadata: {name: shop, namespace: prod, generation: 3}
+    status:
+      currentNumberScheduled: 0
+      desiredNumberScheduled: 0
+      updatedNumberScheduled: 0
+      numberMisscheduled: 0
+      numberReady: 2
+      numberAvailable: 0
+      numberUnavailable: 0
+      updateRevision: b
+      observedGeneration: 0

@@ -47,3 +47,24 @@ output:
     - {apiVersion: v1, kind: ConfigMap, name: settings}
     - {apiVersion: v1, kind: Secret, name: registry}
     - {apiVersion: v1, kind: PersistentVolumeClaim, name: logs}
+---
+name: SidecarSet is healthy while it leaves running pods alone
+description: Karmada's script answers otherwise.
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: SidecarSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {updateStrategy: {type: NotUpdate}}
+  status: {observedGeneration: 3, matchedPods: 4, updatedPods: 1, readyPods: 4}
+output: {healthy: true}
+---
+name: SidecarSet is not healthy at its partition while a pod is down
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: SidecarSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {updateStrategy: {partition: 3}}
+  status: {observedGeneration: 3, matchedPods: 4, updatedPods: 1, readyPods: 3}
+output: {healthy: false}

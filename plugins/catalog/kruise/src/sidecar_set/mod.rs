@@ -1,9 +1,12 @@
 use wasmada_sdk::prelude::*;
+use wasmada_sdk::status::Rollout;
+
+use crate::{both_versions, strategy};
 
 const COUNTERS: &[&str] = &["matchedPods", "updatedPods", "readyPods"];
 
 pub fn kind() -> Kind {
-    Kind::new("apps.kruise.io/v1alpha1", "SidecarSet")
+    both_versions("SidecarSet")
         // Its containers run in other workloads' pods.
         .replicas(|_| Ok(Replicas::default()))
         .retain(|_, _| Ok(()))
@@ -28,5 +31,15 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
 fn health(set: &Json) -> Result<bool> {
     let matched = set.at("status.matchedPods").whole()?;
     let updated = set.at("status.updatedPods").whole()?;
-    Ok(set.at("status").exists() && (matched == 0 || updated == matched))
+    let held = strategy::held(set.at("spec"), matched)?;
+    let rollout = Rollout {
+        wanted: matched,
+        pods: matched,
+        updated,
+        available: set.at("status.readyPods").whole()?,
+        held,
+    };
+    // The pods are other workloads', so their readiness counts only while an update is held.
+    let is_settled = matched == 0 || updated == matched || held > 0 && rollout.is_over();
+    Ok(set.at("status").exists() && is_settled)
 }

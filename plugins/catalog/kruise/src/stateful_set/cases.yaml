@@ -42,3 +42,44 @@ observedObj:
   spec: {replicas: 2}
   status: {observedGeneration: 4, updatedReplicas: 2, availableReplicas: 2}
 output: {healthy: true}
+---
+name: StatefulSet is healthy at its partition
+description: Karmada's script answers otherwise.
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}}
+  status: {observedGeneration: 3, replicas: 3, updatedReplicas: 1, availableReplicas: 3}
+output: {healthy: true}
+---
+name: StatefulSet is not healthy short of its partition
+operation: InterpretHealth
+observedObj:
+  apiVersion: apps.kruise.io/v1alpha1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 1}}}
+  status: {observedGeneration: 3, replicas: 3, updatedReplicas: 1, availableReplicas: 3}
+output: {healthy: false}
+---
+name: StatefulSet ships all that Karmada does, even for a volume that is replaced
+operation: InterpretDependency
+desiredObj:
+  apiVersion: apps.kruise.io/v1beta1
+  kind: StatefulSet
+  metadata: {name: shop, namespace: prod}
+  spec:
+    volumeClaimTemplates: [{metadata: {name: data}}, {metadata: {name: logs}}]
+    template:
+      spec:
+        volumes:
+          - {name: data, persistentVolumeClaim: {claimName: unused}}
+          - {name: logs, configMap: {name: unused}}
+          - {name: seed, persistentVolumeClaim: {claimName: data}}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: unused}
+    - {apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: data}
+    - {apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: unused}

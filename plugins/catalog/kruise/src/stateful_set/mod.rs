@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::scalable;
+use crate::{V1ALPHA1, V1BETA1, scalable};
 
 const COUNTERS: &[&str] = &[
     "replicas",
@@ -8,18 +8,25 @@ const COUNTERS: &[&str] = &[
     "availableReplicas",
     "currentReplicas",
     "updatedReplicas",
-    "updatedReadyReplicas",
 ];
 const REVISIONS: &[&str] = &["updateRevision", "currentRevision"];
 
-pub fn kind() -> Kind {
-    scalable::kind("apps.kruise.io/v1beta1", "StatefulSet")
-        .status(|set| status::summary_with_generations(set, &[COUNTERS, REVISIONS]))
-        .aggregate(aggregate)
+pub fn v1alpha1() -> Kind {
+    kind(V1ALPHA1, &[])
 }
 
-fn aggregate(status: &mut Aggregation) -> Result<()> {
-    status.tally(COUNTERS)?;
+pub fn v1beta1() -> Kind {
+    kind(V1BETA1, &["updatedReadyReplicas"])
+}
+
+fn kind(api_version: &str, more: &'static [&str]) -> Kind {
+    scalable::hooks(Kind::new(api_version, "StatefulSet"))
+        .status(move |set| status::summary_with_generations(set, &[COUNTERS, more, REVISIONS]))
+        .aggregate(move |status| aggregate(status, more))
+}
+
+fn aggregate(status: &mut Aggregation, more: &[&str]) -> Result<()> {
+    status.tally(&[COUNTERS, more].concat())?;
     for revision in REVISIONS {
         status.set(revision, status.last_name(revision)?.unwrap_or_default())?;
     }

@@ -72,3 +72,36 @@ output:
           message: east=does not report this condition
           lastUpdateTime: '2026-03-02T08:00:00Z'
         - {type: Running, status: 'True', lastUpdateTime: '2026-03-01T08:00:00Z'}
+---
+name: MPIJob of v2beta1 needs what its pods name
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kubeflow.org/v2beta1
+  kind: MPIJob
+  metadata: {name: shop, namespace: prod}
+  spec:
+    mpiReplicaSpecs:
+      Launcher: {template: {spec: {serviceAccountName: shop}}}
+      Worker:
+        template: {spec: {containers: [{name: app, envFrom: [{secretRef: {name: keys}}]}]}}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: keys}
+    - {apiVersion: v1, kind: ServiceAccount, namespace: prod, name: shop}
+---
+name: MPIJob of v1 needs what its pods name
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: MPIJob
+  metadata: {name: shop, namespace: prod}
+  spec:
+    mpiReplicaSpecs:
+      Launcher: {template: {spec: {serviceAccountName: shop}}}
+      Worker:
+        template: {spec: {containers: [{name: app, envFrom: [{secretRef: {name: keys}}]}]}}
+output:
+  dependencies:
+    - {apiVersion: v1, kind: Secret, namespace: prod, name: keys}
+    - {apiVersion: v1, kind: ServiceAccount, namespace: prod, name: shop}

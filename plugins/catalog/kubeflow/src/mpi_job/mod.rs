@@ -2,16 +2,20 @@ use wasmada_sdk::prelude::*;
 
 use crate::training::{self, COUNTERS};
 
+const ROLES: &str = "spec.mpiReplicaSpecs";
+
 pub fn kind() -> Kind {
     Kind::new("kubeflow.org/v2beta1", "MPIJob")
+        .also("kubeflow.org/v1", "MPIJob")
         .components(components)
+        .dependencies(|job| training::dependencies(job, ROLES))
         .status(report)
         .aggregate(status::mirror_or(aggregate))
         .health(health)
 }
 
 fn components(job: &Json) -> Result<Vec<Component>> {
-    let roles = job.at("spec.mpiReplicaSpecs").entries()?;
+    let roles = job.at(ROLES).entries()?;
     let component = |(role, spec): (&str, Field)| {
         // The launcher can do the work alone.
         let default = if role.eq_ignore_ascii_case("worker") {
@@ -63,7 +67,8 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
 fn conditions(status: &Aggregation) -> Result<Json> {
     let mut worst = Aggregation::new(&Json::Null, status.members);
     worst.merge_conditions("conditions")?;
-    let worst = worst.edit().at("conditions").items()?;
+    let mut outcomes = Vec::from_iter(worst.edit().at("conditions").items()?);
+    outcomes.retain(|one| one.key("type") == "Succeeded" || one.key("type") == "Failed");
 
     let mut conditions = status.items("conditions")?;
     conditions.retain(|condition| !updated(condition).is_empty());
@@ -71,14 +76,13 @@ fn conditions(status: &Aggregation) -> Result<Json> {
     let mut shown = Vec::new();
     for newest in types.filter_map(|conditions| status::highest(conditions, updated)) {
         let type_ = newest.key("type");
-        let worse = worst
-            .clone()
-            .find(|one| one.key("type") == type_ && one.key("status") != newest.key("status"));
-        match worse {
+        let is_worse =
+            |one: &Field| one.key("type") == type_ && one.key("status") != newest.key("status");
+        match outcomes.iter().copied().find(is_worse) {
             // `kubectl get` shows the last type as the job's state, whatever its status.
             Some(doubt) if type_ == "Succeeded" => shown.insert(0, doubt),
-            Some(failure) if type_ == "Failed" => shown.push(failure),
-            _ => shown.push(newest),
+            Some(failure) => shown.push(failure),
+            None => shown.push(newest),
         }
     }
     Ok(shown.into_iter().collect())

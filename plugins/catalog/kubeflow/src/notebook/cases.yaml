@@ -56,3 +56,53 @@ output:
       containerState: {running: {startedAt: '2026-03-01T08:00:00Z'}}
       conditions:
         - {type: Ready, status: Unknown, reason: MemberNotReporting, message: west=no status yet}
+---
+name: Notebook of v1 needs its workspace
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+  spec:
+    template: {spec: {volumes: [{name: home, persistentVolumeClaim: {claimName: home}}]}}
+output:
+  dependencies: [{apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: home}]
+---
+name: Notebook of v1beta1 needs its workspace
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kubeflow.org/v1beta1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+  spec:
+    template: {spec: {volumes: [{name: home, persistentVolumeClaim: {claimName: home}}]}}
+output:
+  dependencies: [{apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: home}]
+---
+name: Notebook of v1alpha1 needs its workspace
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kubeflow.org/v1alpha1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+  spec:
+    template: {spec: {volumes: [{name: home, persistentVolumeClaim: {claimName: home}}]}}
+output:
+  dependencies: [{apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: home}]
+---
+name: Notebook has the fields that its schema requires while no member reports
+description: Karmada's script answers otherwise.
+operation: AggregateStatus
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: Notebook
+  metadata: {name: shop, namespace: prod}
+  status: {readyReplicas: 1}
+statusItems: [{clusterName: east, applied: true}]
+output:
+  aggregatedStatus:
+    apiVersion: kubeflow.org/v1
+    kind: Notebook
+    metadata: {name: shop, namespace: prod}
+    status: {readyReplicas: 0, conditions: [], containerState: {}}

@@ -4,6 +4,9 @@ use crate::training::{dated, failure};
 
 pub fn kind() -> Kind {
     Kind::new("kubeflow.org/v1", "Notebook")
+        .also("kubeflow.org/v1beta1", "Notebook")
+        .also("kubeflow.org/v1alpha1", "Notebook")
+        .dependencies(|notebook| pod::dependencies(notebook, notebook.at("spec.template")))
         .replicas(|notebook| Replicas::of(1, notebook.at("spec.template")))
         .status(|notebook| {
             status::summary_with_zeros(
@@ -12,11 +15,20 @@ pub fn kind() -> Kind {
                 &["containerState", "conditions"],
             )
         })
-        .aggregate(status::mirror_or(aggregate))
+        .aggregate(aggregate)
         .health(health)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
+    status::mirror_or(combine)(status)?;
+    status.require(&object! {
+        "conditions" => Vec::<Json>::new(),
+        "containerState" => object! {},
+        "readyReplicas" => 0,
+    })
+}
+
+fn combine(status: &mut Aggregation) -> Result<()> {
     status.clear();
     status.tally(&["readyReplicas"])?;
 

@@ -62,3 +62,30 @@ output:
   dependencies:
     - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: settings}
     - {apiVersion: v1, kind: Secret, namespace: prod, name: registry}
+---
+name: PyTorchJob needs what a role in lower case names
+description: Karmada's script answers otherwise.
+operation: InterpretDependency
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: PyTorchJob
+  metadata: {name: shop, namespace: prod}
+  spec:
+    pytorchReplicaSpecs:
+      worker:
+        template: {spec: {containers: [{name: app, envFrom: [{secretRef: {name: keys}}]}]}}
+output: {dependencies: [{apiVersion: v1, kind: Secret, namespace: prod, name: keys}]}
+---
+name: PyTorchJob counts a role in lower case
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: kubeflow.org/v1
+  kind: PyTorchJob
+  metadata: {name: shop, namespace: prod}
+  spec:
+    pytorchReplicaSpecs:
+      worker:
+        replicas: 3
+        template: {spec: {containers: [{name: app, envFrom: [{secretRef: {name: keys}}]}]}}
+output: {components: [{name: worker, replicas: 3}]}

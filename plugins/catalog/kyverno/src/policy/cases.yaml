@@ -50,3 +50,33 @@ output:
       ready: false
       conditions: [{type: Ready, status: 'False', reason: Failed, message: east=no webhook}]
       rulecount: {validate: 0, generate: 0, mutate: 0, verifyimages: 0}
+---
+name: Policy of v2beta1 is healthy when it is ready
+operation: InterpretHealth
+observedObj:
+  apiVersion: kyverno.io/v2beta1
+  kind: Policy
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {}
+  status:
+    conditions:
+      - type: Ready
+        status: 'True'
+        reason: Succeeded
+        lastTransitionTime: '2026-03-01T10:09:00Z'
+output: {healthy: true}
+---
+name: ClusterPolicy of v2beta1 is healthy when it is ready
+operation: InterpretHealth
+observedObj:
+  apiVersion: kyverno.io/v2beta1
+  kind: ClusterPolicy
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {}
+  status:
+    conditions:
+      - type: Ready
+        status: 'True'
+        reason: Succeeded
+        lastTransitionTime: '2026-03-01T10:09:00Z'
+output: {healthy: true}

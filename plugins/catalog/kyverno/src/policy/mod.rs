@@ -10,6 +10,8 @@ const RULES: &[&str] = &[
 pub fn kind() -> Kind {
     Kind::new("kyverno.io/v1", "Policy")
         .also("kyverno.io/v1", "ClusterPolicy")
+        .also("kyverno.io/v2beta1", "Policy")
+        .also("kyverno.io/v2beta1", "ClusterPolicy")
         .status(|policy| {
             status::summary(policy, &[&["ready", "autogen", "rulecount", "conditions"]])
         })

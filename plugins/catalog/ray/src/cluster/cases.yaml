@@ -69,3 +69,33 @@ observedObj:
       - {type: RayClusterProvisioned, status: 'True'}
       - {type: ReplicaFailure, status: 'True'}
 output: {healthy: false}
+---
+name: RayCluster has as many workers as its operator makes
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: ray.io/v1
+  kind: RayCluster
+  metadata: {name: shop, namespace: prod}
+  spec:
+    workerGroupSpecs:
+      - {groupName: hosts, replicas: 2, numOfHosts: 4, template: {spec: {}}}
+      - {groupName: least, replicas: 0, minReplicas: 3, template: {spec: {}}}
+      - {groupName: most, replicas: 9, maxReplicas: 2, numOfHosts: 2, template: {spec: {}}}
+      - {groupName: idle, replicas: 2, suspend: true, template: {spec: {}}}
+output:
+  components:
+    - {name: hosts, replicas: 8}
+    - {name: least, replicas: 3}
+    - {name: most, replicas: 4}
+    - {name: idle, replicas: 0}
+---
+name: RayCluster of v1alpha1 is healthy by its state
+operation: InterpretHealth
+observedObj:
+  apiVersion: ray.io/v1alpha1
+  kind: RayCluster
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {}
+  status: {observedGeneration: 3, state: ready}
+output: {healthy: true}

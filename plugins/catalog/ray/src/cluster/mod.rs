@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::groups;
+use crate::{V1, V1ALPHA1, groups};
 
 const WORKERS: &[&str] = &[
     "readyWorkerReplicas",
@@ -10,11 +10,18 @@ const WORKERS: &[&str] = &[
     "maxWorkerReplicas",
 ];
 
-pub fn kind() -> Kind {
-    Kind::new("ray.io/v1", "RayCluster")
+pub fn v1() -> Kind {
+    kind(V1).health(health)
+}
+
+pub fn v1alpha1() -> Kind {
+    kind(V1ALPHA1).health(|cluster| Ok(cluster.at("status.state") == "ready"))
+}
+
+fn kind(api_version: &str) -> Kind {
+    Kind::new(api_version, "RayCluster")
         .components(|cluster| groups::components(cluster.at("spec")))
         .aggregate(status::mirror_or(aggregate))
-        .health(health)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {

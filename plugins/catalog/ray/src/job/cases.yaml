@@ -49,3 +49,13 @@ output:
     status:
       jobDeploymentStatus: Running
       jobStatus: RUNNING
+---
+name: RayJob of v1alpha1 is unhealthy when its job has failed
+operation: InterpretHealth
+observedObj:
+  apiVersion: ray.io/v1alpha1
+  kind: RayJob
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {}
+  status: {observedGeneration: 3, jobDeploymentStatus: Complete, jobStatus: FAILED}
+output: {healthy: false}

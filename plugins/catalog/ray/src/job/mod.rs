@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::groups;
+use crate::{V1, V1ALPHA1, groups};
 
 const DEPLOYMENT_STAGES: [&[&str]; 7] = [
     &["Initializing"],
@@ -14,7 +14,8 @@ const DEPLOYMENT_STAGES: [&[&str]; 7] = [
 const JOB_STAGES: [&[&str]; 4] = [&["PENDING"], &["RUNNING"], &["STOPPED"], &["FAILED"]];
 
 pub fn kind() -> Kind {
-    Kind::new("ray.io/v1", "RayJob")
+    Kind::new(V1, "RayJob")
+        .also(V1ALPHA1, "RayJob")
         .components(|job| groups::components(job.at("spec.rayClusterSpec")))
         .dependencies(dependencies)
         .aggregate(status::mirror_or(aggregate))

@@ -87,3 +87,70 @@ output:
     - {apiVersion: v1, kind: Secret, namespace: prod, name: tls}
     - {apiVersion: v1, kind: Secret, namespace: prod, name: token}
     - {apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: state}
+---
+name: RayService of v1alpha1 is healthy while it runs
+operation: InterpretHealth
+observedObj:
+  apiVersion: ray.io/v1alpha1
+  kind: RayService
+  metadata: {name: shop, namespace: prod, generation: 3}
+  spec: {}
+  status: {observedGeneration: 3, serviceStatus: Running}
+output: {healthy: true}
+---
+name: RayService counts each host, and no suspended group
+description: Karmada's script answers otherwise.
+operation: InterpretReplica
+desiredObj:
+  apiVersion: ray.io/v1
+  kind: RayService
+  metadata: {name: shop, namespace: prod}
+  spec:
+    rayClusterConfig:
+      headGroupSpec: {template: {spec: {}}}
+      workerGroupSpecs: [{replicas: 2, numOfHosts: 4}, {replicas: 2}, {replicas: 5, suspend: true}]
+output: {replica: 11}
+---
+name: RayService stays as it is in a member that gets all its pods
+description: Karmada's script answers otherwise.
+operation: ReviseReplica
+desiredObj:
+  apiVersion: ray.io/v1
+  kind: RayService
+  metadata: {name: shop, namespace: prod}
+  spec:
+    rayClusterConfig:
+      headGroupSpec: {template: {spec: {}}}
+      workerGroupSpecs: [{replicas: 2, numOfHosts: 4}, {replicas: 2}, {replicas: 5, suspend: true}]
+inputReplicas: 11
+output:
+  revised:
+    apiVersion: ray.io/v1
+    kind: RayService
+    metadata: {name: shop, namespace: prod}
+    spec:
+      rayClusterConfig:
+        headGroupSpec: {template: {spec: {}}}
+        workerGroupSpecs: [{replicas: 2, numOfHosts: 4}, {replicas: 2}, {replicas: 5, suspend: true}]
+---
+name: RayService gives a group whole replicas
+description: Karmada's script answers otherwise.
+operation: ReviseReplica
+desiredObj:
+  apiVersion: ray.io/v1
+  kind: RayService
+  metadata: {name: shop, namespace: prod}
+  spec:
+    rayClusterConfig:
+      headGroupSpec: {template: {spec: {}}}
+      workerGroupSpecs: [{replicas: 2, numOfHosts: 4}, {replicas: 2}, {replicas: 5, suspend: true}]
+inputReplicas: 8
+output:
+  revised:
+    apiVersion: ray.io/v1
+    kind: RayService
+    metadata: {name: shop, namespace: prod}
+    spec:
+      rayClusterConfig:
+        headGroupSpec: {template: {spec: {}}}
+        workerGroupSpecs: [{replicas: 1, numOfHosts: 4}, {replicas: 3}, {replicas: 5, suspend: true}]

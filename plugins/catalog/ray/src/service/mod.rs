@@ -1,6 +1,6 @@
 use wasmada_sdk::prelude::*;
 
-use crate::groups;
+use crate::{V1, V1ALPHA1, groups};
 
 const CLUSTER: &str = "spec.rayClusterConfig";
 const GROUPS: &str = "spec.rayClusterConfig.workerGroupSpecs";
@@ -14,13 +14,26 @@ const BEST_TO_WORST: [&str; 6] = [
     "DEPLOY_FAILED",
 ];
 
-pub fn kind() -> Kind {
-    Kind::new("ray.io/v1", "RayService")
+pub fn v1() -> Kind {
+    kind(V1)
+        .aggregate(status::mirror_or(|status| {
+            status.tally(&["numServeEndpoints"])?;
+            aggregate(status)
+        }))
+        .health(|service| status::holds(service.at("status"), "Ready"))
+}
+
+pub fn v1alpha1() -> Kind {
+    kind(V1ALPHA1)
+        .aggregate(status::mirror_or(aggregate))
+        .health(|service| Ok(service.at("status.serviceStatus") == "Running"))
+}
+
+fn kind(api_version: &str) -> Kind {
+    Kind::new(api_version, "RayService")
         .replicas(replicas)
         .revise(revise)
         .dependencies(|service| groups::references(service.at(CLUSTER))?.beside(service))
-        .aggregate(status::mirror_or(aggregate))
-        .health(|service| status::holds(service.at("status"), "Ready"))
 }
 
 /// Every pod counts as the head does, with the most CPU and memory that any of them needs.
@@ -51,19 +64,23 @@ fn raise(most: &mut Vec<(String, Quantity)>, own: Vec<(String, Quantity)>) {
     }
 }
 
-/// One replica is the head. The groups share the rest as they do now, or evenly if all are empty.
+/// One pod is the head. The groups share the rest as they do now, or evenly if all are empty.
+/// A group gets whole replicas, and leaves the pods that do not fill one to the last group.
 fn revise(service: &mut Json, count: i32) -> Result<()> {
-    let sizes = service
-        .at(GROUPS)
-        .items()?
-        .map(|group| group.key("replicas").count_or(0));
-    let sizes = sizes.collect::<Result<Vec<_>>>()?;
-    let total: f64 = sizes.iter().copied().map(f64::from).sum();
-    let (workers, parts) = (count.max(1) - 1, sizes.len() as i32);
+    let mut active = Vec::new();
+    for (place, group) in service.at(GROUPS).items()?.enumerate() {
+        if !groups::is_suspended(group)? {
+            active.push((place, groups::pods(group)?, groups::hosts(group)?));
+        }
+    }
+    let total: f64 = active.iter().map(|(_, size, _)| f64::from(*size)).sum();
+    let (workers, parts) = (count.max(1) - 1, active.len() as i32);
 
     let mut left = workers;
-    let groups = service.get_mut(GROUPS).and_then(Json::as_array_mut);
-    for ((number, size), group) in (1..).zip(sizes).zip(groups.into_iter().flatten()) {
+    let Some(groups) = service.get_mut(GROUPS).and_then(Json::as_array_mut) else {
+        return Ok(());
+    };
+    for (number, (place, size, hosts)) in (1..).zip(active) {
         let share = if number == parts {
             left
         } else if total == 0.0 {
@@ -72,14 +89,13 @@ fn revise(service: &mut Json, count: i32) -> Result<()> {
             // Rounding several shares up can use more than there is.
             left.min((f64::from(workers) * (f64::from(size) / total) + 0.5) as i32)
         };
-        group.set("replicas", share)?;
-        left -= share;
+        groups[place].set("replicas", share / hosts)?;
+        left -= share - share % hosts;
     }
     Ok(())
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
-    status.tally(&["numServeEndpoints"])?;
     status.merge_conditions("conditions")?;
     status.put("lastUpdateTime", status.latest("lastUpdateTime")?)?;
     status.set("observedGeneration", status.greatest("observedGeneration")?)?;

@@ -56,8 +56,7 @@ output:
     metadata: {name: shop, namespace: prod}
     status:
       applicationState: {state: RUNNING}
-      lastSubmissionAttemptTime: ''
-      terminationTime: ''
+      driverInfo: {}
       executionAttempts: 0
       submissionAttempts: 2
 ---
@@ -187,7 +186,37 @@ output:
     metadata: {name: shop, namespace: prod}
     status:
       applicationState: {state: SUBMITTED}
-      lastSubmissionAttemptTime: ''
-      terminationTime: ''
+      driverInfo: {}
       executionAttempts: 0
       submissionAttempts: 0
+---
+name: SparkApplication needs room for the containers beside its own
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  metadata: {name: shop, namespace: prod}
+  spec:
+    type: Scala
+    driver:
+      cores: 1
+      memory: 1g
+      memoryOverhead: 1g
+      sidecars: [{name: logs, resources: {requests: {cpu: 100m}}}]
+    executor:
+      cores: 1
+      memory: 1g
+      memoryOverhead: 1g
+      template:
+        spec:
+          containers: [{name: first, resources: {requests: {cpu: '9'}}}]
+          initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {memory: 1Gi}}}]
+output:
+  components:
+    - name: driver
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: 1100m, memory: 2Gi}}
+    - name: executor
+      replicas: 1
+      replicaRequirements: {resourceRequest: {cpu: '1', memory: 3Gi}}

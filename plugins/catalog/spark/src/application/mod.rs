@@ -16,11 +16,16 @@ pub fn kind() -> Kind {
     Kind::new("sparkoperator.k8s.io/v1beta2", "SparkApplication")
         .components(size::components)
         .status(|app| status::summary(app, &[ATTEMPTS, TIMES, DETAILS]))
-        .aggregate(status::mirror_or(aggregate))
+        .aggregate(aggregate)
         .health(health)
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
+    status::mirror_or(combine)(status)?;
+    status.require(&object! { "driverInfo" => object! {} })
+}
+
+fn combine(status: &mut Aggregation) -> Result<()> {
     let worst = status::highest(status.members, |member| {
         match member
             .at("applicationState.state")
@@ -45,7 +50,7 @@ fn aggregate(status: &mut Aggregation) -> Result<()> {
     let executors = status::merge_maps(status.reported("executorState")?, status::last_wins)?;
     status.put("executorState", executors)?;
     for time in TIMES {
-        status.set(time, status.latest(time)?.unwrap_or_default())?;
+        status.put(time, status.latest(time)?)?;
     }
     status.tally(ATTEMPTS)
 }

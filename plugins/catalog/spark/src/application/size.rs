@@ -91,7 +91,7 @@ impl<'a> Role<'a> {
         ];
         resource_request.extend(self.gpus()?.filter(|(_, gpus)| gpus.nanos() > 0));
         Ok(Requirements {
-            resource_request,
+            resource_request: self.with_other_containers(resource_request)?,
             node_selector: self.node_selector()?,
             priority_class_name: self
                 .pod()
@@ -100,6 +100,30 @@ impl<'a> Role<'a> {
                 .map(String::from),
             ..Requirements::placement(self.pod())?
         })
+    }
+
+    /// Adds those of the pod template, and those that the operator's webhook puts in.
+    fn with_other_containers(
+        self,
+        own: Vec<(String, Quantity)>,
+    ) -> Result<Vec<(String, Quantity)>> {
+        let template = self.pod().at("template.spec");
+        // Spark runs in the container of this name, or else in the first.
+        let named = format!("spark-kubernetes-{}", self.name);
+        let mut names = template
+            .key("containers")
+            .items()?
+            .map(|one| one.key("name"));
+        let main = match names.any(|name| name == &*named) {
+            true => None,
+            false => template.at("containers[0].name").str()?,
+        };
+        let added = object! {
+            "containers" => self.pod().key("sidecars"),
+            "initContainers" => self.pod().key("initContainers"),
+        };
+        let specs = [template, Field::of(self.name, &added)];
+        pod::requests_around(main.unwrap_or(&named), own, &specs)
     }
 
     /// `cores` counts task slots, and is the pod's request only when that is not given.

@@ -63,3 +63,75 @@ output:
         lastTransitionTime: '2026-03-01T08:00:00Z'
         reason: VolcanoJobFailed
         message: 'Job failed in clusters: west'
+---
+name: Job needs the least partitions of a task that has them
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: batch.volcano.sh/v1alpha1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec:
+    tasks:
+      - {name: a, replicas: 8, template: {spec: {}}}
+      - name: b
+        replicas: 8
+        partitionPolicy: {minPartitions: 2, partitionSize: 2}
+        template: {spec: {}}
+output: {components: [{name: a, replicas: 8}, {name: b, replicas: 4}]}
+---
+name: Job with a smaller minimum of its own needs its first pods
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: batch.volcano.sh/v1alpha1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec:
+    minAvailable: 3
+    tasks:
+      - {name: a, replicas: 1, template: {spec: {}}}
+      - {name: b, replicas: 8, template: {spec: {}}}
+output: {components: [{name: a, replicas: 1}, {name: b, replicas: 2}]}
+---
+name: Job with a larger minimum of its own needs more of its tasks
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: batch.volcano.sh/v1alpha1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec:
+    minAvailable: 5
+    tasks:
+      - {name: a, replicas: 2, minAvailable: 1, template: {spec: {}}}
+      - {name: b, replicas: 8, minAvailable: 1, template: {spec: {}}}
+output: {components: [{name: a, replicas: 2}, {name: b, replicas: 3}]}
+---
+name: Job gives its priority to the tasks without one, and then all their minimums count
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: batch.volcano.sh/v1alpha1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec:
+    minAvailable: 3
+    priorityClassName: low
+    tasks:
+      - {name: a, replicas: 2, template: {spec: {}}}
+      - {name: b, replicas: 8, template: {spec: {priorityClassName: high}}}
+output:
+  components:
+    - {name: a, replicas: 2, replicaRequirements: {priorityClassName: low}}
+    - {name: b, replicas: 8, replicaRequirements: {priorityClassName: high}}
+---
+name: Job needs all the replicas of a task without a minimum
+description: Karmada's script answers otherwise.
+operation: InterpretComponent
+desiredObj:
+  apiVersion: batch.volcano.sh/v1alpha1
+  kind: Job
+  metadata: {name: shop, namespace: prod}
+  spec: {tasks: [{name: work, replicas: 8, template: {spec: {containers: [{name: app}]}}}]}
+output: {components: [{name: work, replicas: 8}]}

@@ -1,3 +1,5 @@
+mod size;
+
 use wasmada_sdk::host;
 use wasmada_sdk::prelude::*;
 
@@ -34,7 +36,7 @@ const CUT_SHORT: [&str; 5] = ["Failed", "Aborting", "Aborted", "Terminating", "T
 
 pub fn kind() -> Kind {
     Kind::new("batch.volcano.sh/v1alpha1", "Job")
-        .components(components)
+        .components(size::components)
         .status(|job| status::summary(job, &[COUNTERS, DETAILS]))
         .aggregate(status::mirror_or(aggregate))
         .health(|job| Ok(is_one_of(job.at("status.state.phase"), &HEALTHY)))
@@ -42,21 +44,6 @@ pub fn kind() -> Kind {
 
 fn is_one_of(phase: Field, phases: &[&str]) -> bool {
     phases.iter().any(|known| phase == *known)
-}
-
-/// A job starts once each task has its `minAvailable` pods, so that is what a cluster must fit.
-fn components(job: &Json) -> Result<Vec<Component>> {
-    let component = |(index, task): (usize, Field)| {
-        let count = task.key("minAvailable").if_numeric().count_or(1)?;
-        let unnamed = format!("task-{index}");
-        let name = task.key("name").name()?.unwrap_or(&unnamed);
-        Ok(Replicas::of(count, task.key("template"))?.named(name))
-    };
-    job.at("spec.tasks")
-        .items()?
-        .enumerate()
-        .map(component)
-        .collect()
 }
 
 fn aggregate(status: &mut Aggregation) -> Result<()> {
@@ -115,7 +102,7 @@ fn history(status: &Aggregation) -> Result<Json> {
 
 fn outcome(status: &Aggregation) -> Result<Json> {
     let clusters_in = |phases| status.clusters(|job| Ok(is_one_of(job.at("state.phase"), phases)));
-    let failed = clusters_in(&["Failed", "Aborted"])?.join(",");
+    let failed = status::name_some(&clusters_in(&["Failed", "Aborted"])?, ",");
     let (phase, reason, message) = if !failed.is_empty() {
         (
             "Failed",

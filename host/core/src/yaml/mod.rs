@@ -3,8 +3,10 @@
 mod events;
 mod json;
 mod kustomize;
+mod libyaml;
 mod mistake;
 mod scalar;
+mod standard;
 mod tree;
 mod write;
 
@@ -198,6 +200,28 @@ mod tests {
             )),
             expected
         );
+    }
+
+    #[test]
+    fn standard_yaml_and_kubectls_dialect_both_read() {
+        for (text, wanted) in [
+            (
+                "{port: :8080, empty:, b: 1}",
+                json!({"port": ":8080", "empty": null, "b": 1}),
+            ),
+            (
+                "a: &x.y [::1]\nb: *x.y",
+                json!({"a": ["::1"], "b": ["::1"]}),
+            ),
+            ("a: |\n  \tb\n", json!({"a": "\tb\n"})),
+            ("a: !!str 1", json!({"a": "1"})),
+            (
+                "a: [-v, -]\nb: \"c\"# d",
+                json!({"a": ["-v", "-"], "b": "c"}),
+            ),
+        ] {
+            assert_eq!(all(text), [wanted], "{text}");
+        }
     }
 
     #[test]

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Map, Value};
 use wasmada_values::MAX_DEPTH;
 
-use super::events::{Event, Kind, Parser};
+use super::events::{Event, Events, Kind};
 use super::mistake::{Mistake, Place};
 use super::scalar::Scalar;
+use super::{libyaml, standard};
 
 const MAX_VALUES: usize = 4_000_000;
 const MAX_COPIED_VALUES: usize = 1_000_000;
@@ -77,8 +78,23 @@ pub(super) fn documents(text: &str, spent: &mut Spent) -> Result<Vec<Value>, Mis
         true => Cow::from(text),
         false => format!("{text}\n").into(),
     };
+    // Users have files in both dialects, and no one parser reads them all. A mistake is told in
+    // kubectl's words, unless that stopped at a form that only it refuses.
+    let before = *spent;
+    build(&mut standard::Parser::new(&text), spent).or_else(|as_standard| {
+        *spent = before;
+        build(&mut libyaml::Parser::new(&text), spent).map_err(|as_kubectl| {
+            match as_standard.place.line > as_kubectl.place.line {
+                true => as_standard,
+                false => as_kubectl,
+            }
+        })
+    })
+}
+
+fn build(parser: &mut dyn Events, spent: &mut Spent) -> Result<Vec<Value>, Mistake> {
     let mut builder = Builder {
-        parser: Parser::new(&text),
+        parser,
         place: Place::default(),
         anchors: HashMap::new(),
         spent,
@@ -92,7 +108,7 @@ pub(super) fn documents(text: &str, spent: &mut Spent) -> Result<Vec<Value>, Mis
 }
 
 struct Builder<'a> {
-    parser: Parser<'a>,
+    parser: &'a mut dyn Events,
     /// Where the last event is.
     place: Place,
     /// One has no value while that is being read.

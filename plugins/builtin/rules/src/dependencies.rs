@@ -1,7 +1,5 @@
 //! `dependencies`: the objects that an object names.
 
-use std::collections::HashSet;
-
 use wasmada_rules_config::Selector;
 use wasmada_rules_config::dependencies::{By, Named, PodPart, Rule, Target};
 use wasmada_sdk::LabelSelector;
@@ -46,10 +44,10 @@ pub fn find(rules: &[Rule<Cel>], owner: &Json) -> Result<Vec<Dependency>> {
 fn of_pod(part: PodPart, owner: &Json, place: Field) -> Result<Vec<Dependency>> {
     let mut found = References::default();
     match part {
-        PodPart::Template => {
-            let mounted = without_replaced_volumes(owner, pod_template(place)?)?;
-            return pod::dependencies(owner, mounted.as_ref().map_or(place, Field::new));
+        PodPart::Template if is_stateful(owner, pod_template(place)?) => {
+            return pod::stateful_dependencies(owner);
         }
+        PodPart::Template => return pod::dependencies(owner, place),
         PodPart::Spec => found.pod(place)?,
         PodPart::Containers => found.containers(place)?,
         PodPart::Volumes => found.volumes(place)?,
@@ -61,32 +59,12 @@ fn of_pod(part: PodPart, owner: &Json, place: Field) -> Result<Vec<Dependency>> 
     }
 }
 
-/// In a kind that is shaped like a StatefulSet, a claim template replaces the volume of its name.
-/// It is nothing if the template stands as it is.
-fn without_replaced_volumes(owner: &Json, template: Field) -> Result<Option<Json>> {
-    let is_main = template.get().zip(owner.at("spec.template").get());
-    if !is_main.is_some_and(|(own, main)| std::ptr::eq(own, main)) {
-        return Ok(None);
-    }
-    let claims = owner
-        .at("spec.volumeClaimTemplates")
-        .items()
-        .into_iter()
-        .flatten();
-    let names: HashSet<_> = claims
-        .filter_map(|it| it.at("metadata.name").name().ok()?)
-        .collect();
-    let is_kept = |volume: &Field| match volume.key("name").name() {
-        Ok(Some(name)) => !names.contains(name),
-        _ => true,
-    };
-    let volumes = template.at("spec.volumes").items()?;
-    if volumes.clone().all(|volume| is_kept(&volume)) {
-        return Ok(None);
-    }
-    let mut mounted = Json::from(template);
-    mounted.set("spec.volumes", volumes.filter(is_kept).collect::<Json>())?;
-    Ok(Some(mounted))
+/// Whether a template is the main one of a kind that is shaped like a StatefulSet.
+fn is_stateful(owner: &Json, template: Field) -> bool {
+    let claims = owner.at("spec.volumeClaimTemplates").get();
+    let both = template.get().zip(owner.at("spec.template").get());
+    claims.is_some_and(|claims| claims.as_array().is_some())
+        && both.is_some_and(|(own, main)| std::ptr::eq(own, main))
 }
 
 /// Whether a guess came upon an object's name, and not a URL, an ARN or most passwords.

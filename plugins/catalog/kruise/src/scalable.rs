@@ -8,9 +8,7 @@ use crate::strategy;
 pub fn hooks(kind: Kind) -> Kind {
     kind.replicas(|set| replicas(set, set.at("spec.template")))
         .revise(|set, count| set.set("spec.replicas", count))
-        // Even a volume that a claim template replaces counts. Karmada's scripts ship its claim,
-        // which would be deleted from the members if it were left out here.
-        .dependencies(|set| pod::dependencies(set, set.at("spec.template")))
+        .dependencies(pod::stateful_dependencies)
         .health(health)
 }
 

@@ -7,6 +7,14 @@ pub fn dependencies(owner: &Json, template: Field) -> Result<Vec<Dependency>> {
     spec_dependencies(namespace_of(owner)?, template.at("spec"))
 }
 
+/// The same for the pods of a StatefulSet, or of a kind like it, which
+/// [lack the volumes that its claim templates replace](References::stateful_pods).
+pub fn stateful_dependencies(set: &Json) -> Result<Vec<Dependency>> {
+    let mut found = References::default();
+    found.stateful_pods(set.at("spec"))?;
+    Ok(found.within(Some(namespace_of(set)?)))
+}
+
 /// The same for a pod's spec.
 pub fn spec_dependencies(namespace: &str, spec: Field) -> Result<Vec<Dependency>> {
     let mut found = References::default();

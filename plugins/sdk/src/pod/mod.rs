@@ -3,5 +3,5 @@
 mod dependencies;
 mod requirements;
 
-pub use dependencies::{dependencies, spec_dependencies};
+pub use dependencies::{dependencies, spec_dependencies, stateful_dependencies};
 pub use requirements::{requests_around, requirements, spec_requirements};

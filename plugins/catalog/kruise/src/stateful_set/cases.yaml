@@ -64,7 +64,8 @@ observedObj:
   status: {observedGeneration: 3, replicas: 3, updatedReplicas: 1, availableReplicas: 3}
 output: {healthy: false}
 ---
-name: StatefulSet ships all that Karmada does, even for a volume that is replaced
+name: StatefulSet does not need a volume that a claim template replaces
+description: Karmada ships what the replaced volumes name too.
 operation: InterpretDependency
 desiredObj:
   apiVersion: apps.kruise.io/v1beta1
@@ -80,6 +81,4 @@ desiredObj:
           - {name: seed, persistentVolumeClaim: {claimName: data}}
 output:
   dependencies:
-    - {apiVersion: v1, kind: ConfigMap, namespace: prod, name: unused}
     - {apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: data}
-    - {apiVersion: v1, kind: PersistentVolumeClaim, namespace: prod, name: unused}

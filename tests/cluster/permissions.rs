@@ -55,6 +55,13 @@ fn helm(cluster: &Cluster, args: &[&str]) {
     support::run(helm.arg("--kubeconfig").arg(&cluster.kubeconfig)).unwrap();
 }
 
+fn doctor(cluster: &Cluster) -> String {
+    let mut command = support::wasmada();
+    let account = format!("--account=system:serviceaccount:{NAMESPACE}:wasmada");
+    command.args(["doctor", &account, "--kubeconfig"]);
+    String::from_utf8(command.arg(&cluster.kubeconfig).output().unwrap().stdout).unwrap()
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn an_upgrade_narrows_the_rights_and_keeps_the_certificate_and_the_copies() {
     let folder = tempfile::tempdir().unwrap();
@@ -73,7 +80,15 @@ async fn an_upgrade_narrows_the_rights_and_keeps_the_certificate_and_the_copies(
         helm(cluster, &["install", "wasmada", old])
     });
     let karmada = release.karmada.clone();
+    let flags = "--kubeconfig=karmada.kubeconfig --controllers=serviceaccount-token --secure-port=0
+        --leader-elect=false --flex-volume-plugin-dir=flex --service-account-private-key-file=accounts.key";
+    let tokens = support::tool_of("kubernetes", "kube-controller-manager");
+    release.servers.run("tokens", tokens, flags);
+    karmada.run(&["create", "serviceaccount", "other"]);
     as_host(&release, "apply --server-side", token_secret()).unwrap();
+    let has_token = || karmada.get(SECRET)["data"]["token"].is_string();
+    until("the released rights give a token", has_token, |yes| *yes);
+    release.servers.processes.kill("tokens");
     karmada.run(&["delete", SECRET]);
 
     // Without the flag, a host keeps its copies where the released one does.
@@ -89,9 +104,13 @@ async fn an_upgrade_narrows_the_rights_and_keeps_the_certificate_and_the_copies(
     let keys = || karmada.get(SECRET)["data"].take();
     let before = keys();
 
+    let spare = "may also create secrets; create leases; create, patch, delete configmaps";
+    assert!(doctor(&karmada).contains(spare));
     for _ in 0..2 {
         helm(&karmada, &["upgrade", "wasmada", new]);
     }
+    let findings = doctor(&karmada);
+    assert!(findings.contains("may do what the host needs") && !findings.contains("may also"));
     first.terminate();
     first.ended().await;
     let second = release.replica().await;

@@ -12,7 +12,7 @@ use wasmada_controller::reinterpret::{self, Answer, Answers, Kinds, RATE, Scope,
 
 use super::fleet::Loading;
 use super::{control_plane, plugins, sandbox, screen, verdict};
-use crate::inquiry::fleet::{Fleet, Plugins, Reply};
+use crate::inquiry::fleet::{Fleet, Reply};
 use crate::interpreter::Call;
 use crate::live::grants;
 use crate::live::plugins::Installed;
@@ -125,16 +125,24 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         options: &args.plugins,
         kinds: vec![kind.clone()],
     };
-    let (ground, mut plugins) = (loading.ground().await?, Plugins::default());
-    let asks = |touch: &Touch| !matches!(touch, Touch::Aggregation | Touch::Retention);
-    if counts.keys().any(asks) {
-        plugins = loading.plugins(&Installed::all(server).await?).await?;
+    let needs_answers =
+        (counts.keys()).any(|it| !matches!(it, Touch::Aggregation | Touch::Retention));
+    let loaded = async {
+        ensure!(needs_answers, "no answer is needed");
+        let installed = Installed::all(server).await?;
+        let (ground, mut plugins) =
+            tokio::try_join!(loading.ground(), loading.plugins(&installed))?;
         [plugins.grants, _] = grants::read(server, &[]).await;
-    }
-    let fleet = Fleet::now(&ground, plugins);
+        Ok((ground, plugins))
+    };
+    let loaded = loaded.await;
+    let answers = match &loaded {
+        Ok((ground, plugins)) => Local(Ok(Fleet::now(ground, plugins.clone()))),
+        Err(error) => Local(Err(format!("the plugins cannot be run here: {error:#}"))),
+    };
 
     let (total, mut omitted, mut told) = (sweep.left().len(), 0, Instant::now());
-    while let Some((_, omissions)) = sweep.advance(&fleet).await? {
+    while let Some((_, omissions)) = sweep.advance(&answers).await? {
         omitted += usize::from(!omissions.is_empty());
         for omission in omissions {
             screen::warning(omission.to_string());
@@ -148,12 +156,19 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     Ok(verdict(omitted == 0))
 }
 
-impl Answers for Fleet<'_> {
+/// What answers in the control plane, run on this machine, or why it cannot be.
+struct Local<'a>(Result<Fleet<'a>, String>);
+
+impl Answers for Local<'_> {
     async fn ask(&self, call: &Call) -> Answer {
-        if let Some(doubt) = self.doubt(&call.kind, call.question.operation()) {
+        let fleet = match &self.0 {
+            Ok(fleet) => fleet,
+            Err(why) => return Answer::Unknown(why.clone()),
+        };
+        if let Some(doubt) = fleet.doubt(&call.kind, call.question.operation()) {
             return Answer::Unknown(doubt.into());
         }
-        match Fleet::ask(self, call).await {
+        match fleet.ask(call).await {
             Ok(Reply::Answer(outputs)) => {
                 Answer::Given(outputs.into_values().next().unwrap_or_default())
             }

@@ -107,7 +107,9 @@ impl Redaction {
                 let next = format!("hidden-{}", self.0.len() + 1);
                 *text = self.0.entry(text.clone()).or_insert(next).clone();
             }
-            Value::Number(_) if ends_in(place.key, &SECRET) => *value = 0.into(),
+            Value::Number(_) if ends_in(place.key, &SECRET) || ends_in(place.parent, &["env"]) => {
+                *value = 0.into()
+            }
             _ => {}
         }
     }
@@ -172,6 +174,7 @@ mod tests {
     fn a_password_is_left_out_wherever_it_is() {
         for spec in [
             json!({"env": [{"name": "ANY", "value": "sesame"}]}),
+            json!({"extraEnv": [{"name": "ANY", "value": 90210}]}),
             json!({"env": {"DB_PASSWORD": "sesame", "OTHER": "sesame"}}),
             json!({"args": ["--login", "sesame"], "pw": "sesame", "tls": {"key": "sesame"}}),
             json!({"login": {"name": "root", "key": "sesame"}}),

@@ -137,7 +137,8 @@ impl Own {
         };
         if stored.as_ref() != Some(&keys) {
             let version = secret.as_ref().and_then(ResourceExt::resource_version);
-            let metadata = json!({"name": SECRET, "resourceVersion": version, "labels": {"app.kubernetes.io/managed-by": "wasmada"}});
+            // Without labels, which are its creator's. Helm stops at one that another has set.
+            let metadata = json!({"name": SECRET, "resourceVersion": version});
             let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": keys.data()});
             match api::apply(&self.cluster.secrets(), &secret).await {
                 Err(error) if version.is_none() && api::code(&error) == Some(403) => {

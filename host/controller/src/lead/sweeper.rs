@@ -22,7 +22,7 @@ use super::asked::{self, Asked, Versions};
 use super::{election, shadows};
 use crate::api::{self, Cluster, Object};
 use crate::registration::Pair;
-use crate::reinterpret::{Answer, Answers, RATE, Scope, Sweep};
+use crate::reinterpret::{Answer, Answers, Omission, RATE, Scope, Sweep};
 use crate::resource::{REINTERPRETATION, Status, reinterprets};
 use crate::watch::Watch;
 use crate::{decode, notes, webhooks};
@@ -160,7 +160,11 @@ impl Sweeper {
             let scope = Scope::repairing(wanted.keys().cloned().collect());
             if !scope.unknown_health.is_empty() {
                 let mut sweep = Sweep::survey(self.cluster.client.clone(), scope, "", RATE).await?;
-                while self.stands(object, wanted) && sweep.advance(self).await?.is_some() {}
+                while self.stands(object, wanted)
+                    && let Some((_, omissions)) = sweep.advance(self).await?
+                {
+                    log(object, &omissions);
+                }
             }
         }
         repaired.insert(object.uid());
@@ -187,11 +191,8 @@ impl Sweeper {
             };
             (asked.after, asked.done, asked.error) = (step.position, asked.done + 1, None);
             asked.refused += usize::from(!omissions.is_empty());
-            for omission in omissions.iter().map(ToString::to_string) {
-                let plugin = object.name_any();
-                tracing::warn!(plugin, omission, "did not re-interpret all of an object");
-                asked.refusal = Some(omission);
-            }
+            asked.refusal = (omissions.last().map(ToString::to_string)).or(asked.refusal.take());
+            log(object, &omissions);
             if stored.elapsed() >= CHECKPOINT {
                 self.store(object, Some(asked)).await?;
                 stored = Instant::now();
@@ -204,5 +205,12 @@ impl Sweeper {
         let patch = json!({REINTERPRETATION: asked});
         let written = api::merge_status(&self.cluster.plugins(), object, patch).await;
         written.context("cannot write its progress")
+    }
+}
+
+fn log(plugin: &Object, omissions: &[Omission]) {
+    for omission in omissions {
+        let (plugin, omission) = (plugin.name_any(), omission.to_string());
+        tracing::warn!(plugin, omission, "did not re-interpret all of an object");
     }
 }

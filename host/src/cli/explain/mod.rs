@@ -181,7 +181,7 @@ fn save(file: &Path, cases: &[Value]) -> Result<()> {
         .join("---\n");
     fs::write(file, text).with_context(|| format!("cannot write {}", file.display()))?;
     screen::note(format!(
-        "recorded {} in {}",
+        "recorded {} in {}, with hidden-N for each text that may be a password",
         screen::count(cases.len(), "case"),
         file.display()
     ));

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::caller::Caller;
-use crate::chart::NAMESPACE;
+use crate::chart::{self, NAMESPACE};
 use crate::release::*;
 use crate::support::kubernetes::{Cluster, until};
 use crate::support::{self, Host};
@@ -47,6 +47,38 @@ fn assert_narrow(release: &Release) {
 #[test]
 fn the_host_can_make_no_token_and_write_nothing_of_karmadas() {
     assert_narrow(&Release::new());
+}
+
+/// The host creates its Lease with a PUT, and must not thereby replace one that another has just made.
+#[test]
+fn of_two_replicas_that_create_the_lease_only_one_succeeds() {
+    let release = Release::new();
+    let lease = json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "wasmada"}});
+    let put = "replace --raw=/apis/coordination.k8s.io/v1/namespaces/karmada-system/leases/wasmada";
+    as_host(&release, put, lease.clone()).unwrap();
+    let refusal = as_host(&release, put, lease).unwrap_err();
+    assert!(refusal.contains("resourceVersion"), "{refusal}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn applying_the_permissions_by_hand_leaves_the_certificate() {
+    let only = ["template", "wasmada", "--show-only=templates/rbac.yaml"];
+    let permissions = chart::helm(&only, &json!({})).unwrap();
+    let apply = |cluster: &Cluster| {
+        _ = cluster
+            .attempt(&["apply", "--filename=-"], &permissions)
+            .unwrap()
+    };
+    let mut release = Release::after(json!({}), |cluster, _| apply(cluster));
+    drop(release.replica().await);
+    let keys = || release.karmada.get(SECRET)["data"].take();
+    let (before, cluster) = (keys(), &release.karmada);
+    apply(&Cluster::new(
+        cluster.name,
+        cluster.port,
+        &release.servers.folder,
+    ));
+    assert!(before.is_object() && keys() == before);
 }
 
 fn helm(cluster: &Cluster, args: &[&str]) {

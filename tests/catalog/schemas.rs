@@ -81,7 +81,7 @@ async fn each_version_of_a_kind_is_served_and_its_schema_accepts_every_aggregate
     }
     let mut rng = Rng::with_seed(1);
     templates = send(&cluster, &["create"], templates);
-    for step in 0..LIVES[0].len() {
+    for (step, _) in LIVES[0].iter().enumerate() {
         let (mut requests, mut patched) = (Vec::new(), Vec::new());
         for (index, template) in templates.iter().enumerate() {
             let subject = &subjects[index / LIVES.len()];

@@ -71,13 +71,7 @@ async fn a_version_is_not_the_last_good_one_until_its_module_has_been_copied() {
     let message = condition(&after, "Ready")["message"].as_str().unwrap();
     assert!(message.contains("there is no room"), "{message}");
     assert_eq!(after["status"]["lastGood"], before["status"]["lastGood"]);
-    let copies = [
-        "get",
-        "configmaps",
-        "--selector=wasmada.io/module-copy",
-        "--output=name",
-    ];
-    assert_eq!(release.karmada.run(&copies).lines().count(), 1);
+    assert_eq!(release.copies(), 1);
 
     (release.karmada).run(&["delete", "validatingadmissionpolicybinding/refusal"]);
     let after = release.until("puppet", "Ready", "Serving");

@@ -47,15 +47,7 @@ async fn applying_a_plugin_is_all_that_it_takes() {
     release.karmada.run(&["delete", "interpreterplugin/puppet"]);
     release.until_registered(&[]);
     until_answered_by(&host, Value::Null).await;
-    let copies = || {
-        release.karmada.run(&[
-            "get",
-            "configmaps",
-            "--selector=wasmada.io/module-copy",
-            "--output=name",
-        ])
-    };
-    until("its copy is deleted", copies, String::is_empty);
+    until("its copy is deleted", || release.copies(), |all| *all == 0);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -88,8 +88,8 @@ async fn a_private_registry_is_pulled_from_and_its_outage_stops_no_running_host(
     release.karmada.create([json!({"apiVersion": "v1", "kind": "Secret", "type": "kubernetes.io/dockerconfigjson", "metadata": {"name": "login"}, "stringData": login})]);
     release.until("puppet", "Ready", "Serving");
     assert_eq!(answered_by(&host).await, "tagged");
-    let copies = release.karmada.run(&["get", "configmaps", "--output=name"]);
-    assert_eq!(copies, "", "a module behind a pull secret is not copied");
+    let copies = release.copies();
+    assert_eq!(copies, 0, "a module behind a pull secret is not copied");
 
     // Replicas serve the same bytes, wherever the tag has gone since.
     registry.push("puppet:1", b"not the module");
@@ -144,7 +144,8 @@ async fn a_replica_is_not_ready_until_its_plugins_have_loaded_or_failed() {
         || web.asked().len(),
         |count| *count > 0,
     );
-    release.karmada.receive(SECRET);
+    let keys = || release.karmada.get(SECRET)["data"].take();
+    until("it has a certificate", keys, |keys| keys.is_object());
     assert_eq!(host.get("/readyz").await.0, 503);
     assert_eq!(host.get("/healthz").await.0, 200);
 

@@ -217,6 +217,7 @@ fn plan_foresees_it_and_explain_shows_it() {
     let Some(market) = Market::open("planners", "makers") else {
         return;
     };
+    crate::plan::allow_proxy(&market.live);
     market.stock("one");
     market.order("planners", "shop", "member1");
     let warnings = [

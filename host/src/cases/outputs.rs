@@ -1,9 +1,10 @@
 //! An answer, under the names that `karmadactl interpret` gives its parts.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 use wasmada_values::{Json, Quantity};
 
+use crate::controller::decode;
 use crate::interpreter::{Answer, Call, Failure, Interpreter};
 use crate::operation::Operation;
 use crate::protocol;
@@ -66,7 +67,8 @@ pub fn of(call: &Call, answer: &Answer) -> Result<Outputs> {
 
 /// The same value, with each map's keys in order.
 pub fn value(json: &Json) -> Result<Value> {
-    let mut value: Value = serde_json::from_str(&json.text()).context("cannot show the answer")?;
+    let mut value = decode::value(&json.text());
+    ensure!(decode::is_whole(&value), "cannot show the answer");
     value.sort_all_objects();
     Ok(value)
 }

@@ -10,6 +10,7 @@ use wasmada_engine::auto::{self, Rules};
 use wasmada_engine::schema::crd;
 
 use super::{control_plane, input, screen, verdict};
+use crate::controller::decode;
 use crate::live::definitions;
 use crate::target::Target;
 
@@ -125,7 +126,11 @@ fn chosen(all: &[Value], kinds: &[String]) -> Result<Vec<Value>> {
             "{kind} may be {}; name one of those",
             Vec::from_iter(names).join(" or ")
         );
-        (found.pop()).with_context(|| format!("the control plane has no CRD for {kind}"))
+        let found = found.pop();
+        let found = found.with_context(|| format!("the control plane has no CRD for {kind}"))?;
+        let is_whole = decode::is_whole(&found["spec"]);
+        ensure!(is_whole, "cannot derive {kind}: {}", decode::TOO_DEEP);
+        Ok(found)
     };
     kinds.iter().map(one).collect()
 }

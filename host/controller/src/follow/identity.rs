@@ -36,6 +36,8 @@ async fn serve(
             .await
             .ok()
             .flatten()
+            // The chart makes it empty, for the leader to fill.
+            .filter(|secret| !secret.data["data"].is_null())
             .map(|secret| Keys::read(&secret));
         let used = found.map(|keys| {
             keys.and_then(|keys| identity.set(&keys.certificate, &keys.key).map(|()| keys))

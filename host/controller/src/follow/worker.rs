@@ -138,6 +138,9 @@ impl Worker {
         object: &Object,
         recorded: Option<&LastGood>,
     ) -> Result<Version, Failure> {
+        if !crate::decode::is_whole(&object.data["spec"]) {
+            return Err(Reason::InvalidSpec.because(anyhow::anyhow!(crate::decode::TOO_DEEP)));
+        }
         let generation = object.metadata.generation.unwrap_or_default();
         let (manifest, fresh) = (self.read(object, object.data["spec"].clone()))
             .map_err(|error| Reason::InvalidSpec.because(error))?;

@@ -104,7 +104,7 @@ pub(super) fn reinterpreted(subject: &Subject, recorded: &Status, view: &View) -
         (_, Some(last)) if is_done => {
             let refused = asked.refused;
             let message =
-                format!("{refused} of {done} objects were refused, the last being {last}");
+                format!("{refused} of {done} objects were left out; the host last {last}");
             verdict("False", "Refused", message)
         }
         _ if !asked.is_toward(&wanted) => verdict(

@@ -166,7 +166,7 @@ impl Deliverer {
         let has_grants = grants.all().next().is_some() || !term.grants.objects().is_empty();
         if !has_grants && term.may_have_any {
             let ours = ListParams::default().labels(DELIVERED).limit(1);
-            term.may_have_any = match cluster.bindings(None).list_metadata(&ours).await {
+            term.may_have_any = match cluster.bindings(None).list(&ours).await {
                 Err(error) if api::code(&error) == Some(404) => false,
                 ours => !ours.context("cannot list the bindings")?.items.is_empty(),
             };

@@ -229,7 +229,17 @@ fn merged_conditions(request: &Value, expect: &mut Value, ours: &Value) -> Resul
     } else {
         1
     };
-    if members(request).len() >= least && conditions::check(request, &expect["status"]).is_err() {
+    // Karmada's generation is a member's own, which by chance can be one that would do.
+    let undated = |status: &Value| {
+        let mut all = items(&status["conditions"]).to_vec();
+        all.iter_mut()
+            .for_each(|it| it["observedGeneration"] = Value::Null);
+        all
+    };
+    let theirs = &expect["status"];
+    let is_redated = theirs["conditions"] != ours["conditions"] && undated(theirs) == undated(ours);
+    let is_wrong = || is_redated || conditions::check(request, theirs).is_err();
+    if members(request).len() >= least && is_wrong() {
         conditions::check(request, ours)?;
         expect["status"]["conditions"] = ours["conditions"].clone();
     }

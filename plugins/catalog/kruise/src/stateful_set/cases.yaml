@@ -65,7 +65,7 @@ observedObj:
 output: {healthy: false}
 ---
 name: StatefulSet does not need a volume that a claim template replaces
-description: Karmada ships what the replaced volumes name too.
+description: Karmada's script answers otherwise.
 operation: InterpretDependency
 desiredObj:
   apiVersion: apps.kruise.io/v1beta1

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use wasmada::cases::read;
+use wasmada_inspect::cases::read;
 
 use crate::direct::Engine;
 use crate::footprint::{settle, snapshots};

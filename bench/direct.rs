@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use wasmada::folder::Folder;
-use wasmada::interpreter::Interpreter;
-use wasmada::plugin::Loader;
-use wasmada::protocol;
-use wasmada::routing::Registry;
-use wasmada::sandbox::{Options, Sandbox};
+use wasmada_engine::folder::Folder;
+use wasmada_engine::interpreter::Interpreter;
+use wasmada_engine::plugin::Loader;
+use wasmada_engine::protocol;
+use wasmada_engine::routing::Registry;
+use wasmada_sandbox::{Sandbox, SandboxOptions};
 
 use crate::support::calls::{self, Call};
 use crate::support::path;
@@ -21,9 +21,9 @@ pub struct Engine(Arc<Interpreter>);
 
 impl Engine {
     pub async fn load(folder: &Path) -> Self {
-        let options = Options {
+        let options = SandboxOptions {
             cache_dir: Some(path("target/test-cache")),
-            ..Options::default()
+            ..SandboxOptions::default()
         };
         let (loader, registry) = (Loader::new(Sandbox::new(options).unwrap()), Registry::new());
         Folder::open(folder, &loader, &registry)

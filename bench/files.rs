@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use wasmada::yaml;
+use wasmada_core::yaml;
 
 use crate::median;
 use crate::sharing::start;

@@ -238,7 +238,7 @@ fn name(index: usize) -> String {
 }
 
 async fn sets(cluster: &Cluster) -> Api<DynamicObject> {
-    _ = wasmada::server::tls::provider().install_default();
+    _ = wasmada_tls::provider().install_default();
     let file = Kubeconfig::read_from(&cluster.kubeconfig).unwrap();
     let mut config = kube::Config::from_custom_kubeconfig(file, &Default::default())
         .await

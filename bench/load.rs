@@ -31,12 +31,11 @@ impl Caller {
         roots
             .add(CertificateDer::from_pem_slice(host.get("/ca.crt").await.1.as_bytes()).unwrap())
             .unwrap();
-        let config =
-            rustls::ClientConfig::builder_with_provider(wasmada::server::tls::provider().into())
-                .with_safe_default_protocol_versions()
-                .unwrap()
-                .with_root_certificates(roots)
-                .with_no_client_auth();
+        let config = rustls::ClientConfig::builder_with_provider(wasmada_tls::provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots)
+            .with_no_client_auth();
         let stream = TcpStream::connect(host.url.split('/').nth(2).unwrap())
             .await
             .unwrap();

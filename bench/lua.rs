@@ -32,7 +32,7 @@ impl Bundled {
         files.sort();
         let spec = |file: &Path| {
             let text = fs::read_to_string(file).unwrap();
-            wasmada::yaml::documents(&text).remove(0).unwrap()["spec"].take()
+            wasmada_core::yaml::documents(&text).remove(0).unwrap()["spec"].take()
         };
         Some(Self(files.iter().map(|file| spec(file)).collect()))
     }

@@ -7,6 +7,6 @@ unformatted=$(git ls-files -z '*.go' | xargs -0 gofmt -l)
 export GOOS=wasip1 GOARCH=wasm
 (cd plugins/sdk-go && go vet .)
 # They borrow a module that has the SDK, since the template and the probe have none.
-for source in examples/widget-go examples/leaderworkerset/go host/templates/go tests/languages/probes; do
+for source in examples/widget-go examples/leaderworkerset/go host/authoring/templates/go tests/languages/probes; do
     (cd examples/widget-go && go vet "../../$source/main.go")
 done

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use wasmada::yaml;
+use wasmada_core::yaml;
 
 use crate::support::{self, Host, calls, path};
 use crate::{catalog, differences, files};

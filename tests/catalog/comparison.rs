@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
 use serde_json::Value;
-use wasmada::operation::Operation;
-use wasmada::yaml;
+use wasmada_core::operation::Operation;
+use wasmada_core::yaml;
 
 use crate::mutation::mutate;
 use crate::support::peer::Peer;

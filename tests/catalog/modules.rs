@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use wasmada::operation::Operation;
-use wasmada::sandbox::{Limits, Options, Sandbox};
+use wasmada_core::operation::Operation;
+use wasmada_sandbox::{Limits, Sandbox, SandboxOptions};
 
 use crate::support::path;
 use crate::{cases, catalog, files};
@@ -22,9 +22,9 @@ pub struct Row {
 
 /// What the built modules say that they serve.
 pub async fn served() -> Vec<Row> {
-    let options = Options {
+    let options = SandboxOptions {
         cache_dir: Some(path("target/test-cache")),
-        ..Options::default()
+        ..SandboxOptions::default()
     };
     let (sandbox, mut rows) = (Sandbox::new(options).unwrap(), Vec::new());
     for module in MODULES {

@@ -6,8 +6,8 @@ use std::fs;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use wasmada::operation::Operation;
-use wasmada::yaml;
+use wasmada_core::operation::Operation;
+use wasmada_core::yaml;
 
 use crate::statuses;
 use crate::support::kubernetes::{Cluster, Servers};

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use wasmada::yaml;
+use wasmada_core::yaml;
 
 use crate::support;
 use crate::support::{assert_fails, run, tool_of};

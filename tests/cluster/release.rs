@@ -325,7 +325,7 @@ pub fn puppet_variant(name: u8) -> Vec<u8> {
 pub fn digest(module: &[u8]) -> String {
     format!(
         "sha256:{}",
-        wasmada::plugin::Module::new(module.to_vec()).digest
+        wasmada_engine::plugin::Module::new(module.to_vec()).digest
     )
 }
 

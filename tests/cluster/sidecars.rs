@@ -24,7 +24,9 @@ async fn a_sidecar_serves_what_the_leader_registers_with_no_right_to_write() {
 
     for file in ["agent", "controller-manager"] {
         let patch = fs::read_to_string(support::path(&format!("deploy/sidecars/{file}.yaml")));
-        let patch = wasmada::yaml::documents(&patch.unwrap()).remove(0).unwrap();
+        let patch = wasmada_core::yaml::documents(&patch.unwrap())
+            .remove(0)
+            .unwrap();
         let args = patch["spec"]["template"]["spec"]["initContainers"][0]["args"]
             .as_array()
             .unwrap();

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use wasmada::cases::judge::{Rules, compare};
+use wasmada_inspect::cases::judge::{Rules, compare};
 
 use crate::desk::{Desk, widget};
 

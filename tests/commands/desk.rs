@@ -83,7 +83,7 @@ pub fn rules(name: &str, config: Value) -> Value {
 }
 
 pub fn documents(text: &str) -> Vec<Value> {
-    let all = wasmada::yaml::documents(text).into_iter();
+    let all = wasmada_core::yaml::documents(text).into_iter();
     all.map(Result::unwrap).collect()
 }
 
@@ -120,7 +120,7 @@ impl Desk {
     }
 
     pub fn put(&self, name: &str, documents: &[Value]) {
-        let texts: Vec<_> = documents.iter().map(wasmada::yaml::write).collect();
+        let texts: Vec<_> = documents.iter().map(wasmada_core::yaml::write).collect();
         self.write(name, &texts.join("---\n"));
     }
 

@@ -17,7 +17,7 @@ fn folder() -> Desk {
 fn a_module_is_shown_with_its_size_digest_and_hooks() {
     let desk = Desk::new();
     std::fs::copy(support::puppet(), desk.path("puppet.wasm")).unwrap();
-    let module = wasmada::plugin::Module::read(&desk.path("puppet.wasm")).unwrap();
+    let module = wasmada_engine::plugin::Module::read(&desk.path("puppet.wasm")).unwrap();
     desk.run("inspect puppet.wasm")
         .exits(0)
         .prints(&format!("{} bytes", module.bytes.len()))

@@ -43,14 +43,14 @@ fn what_is_written_reads_back_exactly_here_and_in_kubectl() {
     spec.push(json!({"k".repeat(2000): {"a": ["b\nc"]}}));
     let object =
         json!({"apiVersion": "a/v1", "kind": "A", "metadata": {"name": "a"}, "spec": spec});
-    let text = wasmada::yaml::write(&object);
+    let text = wasmada_core::yaml::write(&object);
     for read in [documents(&text)[0]["spec"].take(), read_by_kubectl(&text)] {
         for (index, written) in spec.iter().enumerate() {
             assert_eq!(
                 &read[index],
                 written,
                 "{}",
-                wasmada::yaml::write(&json!([written]))
+                wasmada_core::yaml::write(&json!([written]))
             );
         }
     }
@@ -85,7 +85,7 @@ fn agreed(spec: &str) -> Value {
 }
 
 fn mistake(text: &str) -> String {
-    let mut all = wasmada::yaml::documents(text).into_iter();
+    let mut all = wasmada_core::yaml::documents(text).into_iter();
     all.find_map(Result::err).expect("a mistake").to_string()
 }
 

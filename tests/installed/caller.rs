@@ -23,7 +23,7 @@ pub struct Caller {
 
 impl Caller {
     pub fn start(karmada: &Cluster) -> Self {
-        _ = wasmada::server::tls::provider().install_default();
+        _ = wasmada_tls::provider().install_default();
         let stop = CancellationToken::new();
         let task = tokio::spawn(run(karmada.clone(), stop.clone()));
         Self { stop, task }

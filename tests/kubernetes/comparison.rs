@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use serde_json::Value;
-use wasmada::operation::Operation;
+use wasmada_core::operation::Operation;
 
 use crate::mutation::mutate;
 use crate::samples::{self, Sample};

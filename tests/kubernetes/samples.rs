@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wasmada::yaml;
+use wasmada_core::yaml;
 
 use crate::support::{Host, calls, path};
 

@@ -9,13 +9,21 @@ use crate::support;
 
 #[test]
 fn no_crate_depends_on_what_is_another_crates_job() {
-    let forbidden: [(&str, &[&str]); 6] = [
-        ("core", &["wasmtime", "kube", "hyper", "tokio"]),
-        ("derive", &["wasmtime", "kube", "hyper", "tokio"]),
+    const IO: &[&str] = &["wasmtime", "kube", "kube-client", "hyper", "tokio"];
+    let forbidden: [(&str, &[&str]); 13] = [
+        ("core", IO),
+        ("karmada", IO),
+        ("schema", IO),
+        ("task", &["wasmtime", "kube", "hyper"]),
+        ("tls", &["wasmtime", "kube", "hyper"]),
         ("sandbox", &["kube", "hyper"]),
         ("fetch", &["wasmtime", "kube"]),
         ("engine", &["kube", "wasmada-server"]),
         ("server", &["kube"]),
+        ("cluster", &["wasmtime", "wasmada-engine"]),
+        ("controller", &["wasmada-server", "clap"]),
+        ("inspect", &["wasmada-controller", "clap"]),
+        ("authoring", &["kube", "clap"]),
     ];
     for (name, others) in forbidden {
         let mut tree = Command::new(env!("CARGO"));

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use wasmada_core::karmada::{self, By};
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_core::target::Target;
+use wasmada_karmada::{self as karmada, By};
 
 use crate::support::folder_from;
 
@@ -57,7 +57,7 @@ fn the_listed_pairs_are_those_in_karmadas_source() {
     }
     for file in files_named("customizations.yaml", &defaults) {
         let text = fs::read_to_string(file).unwrap();
-        let spec = &wasmada::yaml::documents(&text).remove(0).unwrap()["spec"];
+        let spec = &wasmada_core::yaml::documents(&text).remove(0).unwrap()["spec"];
         let kind: Target = serde_json::from_value(spec["target"].clone()).unwrap();
         for key in spec["customizations"].as_object().unwrap().keys() {
             let operation = Operation::of_lua_key(key).unwrap();

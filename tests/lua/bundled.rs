@@ -26,7 +26,7 @@ async fn karmadas_customizations_in_one_host_answer_as_they_do_in_karmada() {
     };
     let files = customizations_in(&source.join("pkg/resourceinterpreter/default/thirdparty"));
     let manifests = files.iter().map(|file| {
-        let document = wasmada::yaml::documents(&fs::read_to_string(file).unwrap())
+        let document = wasmada_core::yaml::documents(&fs::read_to_string(file).unwrap())
             .remove(0)
             .unwrap();
         let (name, spec) = (

@@ -105,7 +105,7 @@ pub fn ask_karmada(bin: &Path, config: &Value, request: &Value) -> Result<Value,
     }
     let output = command.output().unwrap();
     // It exits with 0 after a script has failed, and prints no document.
-    let mut printed = wasmada::yaml::documents(str::from_utf8(&output.stdout).unwrap());
+    let mut printed = wasmada_core::yaml::documents(str::from_utf8(&output.stdout).unwrap());
     printed
         .pop()
         .map(Result::unwrap)

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use wasmada::plugin::source::PinMismatch;
-use wasmada::remote::{Error, Options};
+use wasmada_engine::plugin::source::PinMismatch;
+use wasmada_fetch::{Error, PullOptions};
 
 use crate::fixtures::{Downloader, sha256};
 use crate::support::web::{Answer, Web};
@@ -72,12 +72,12 @@ async fn a_wrong_pin_is_permanent_and_still_known_as_that() {
 #[tokio::test]
 async fn an_unknown_authority_is_permanent_and_a_timeout_is_not() {
     let web = Web::start(|_| Answer::Silence).await;
-    let untrusting = Downloader::with(Options::default());
+    let untrusting = Downloader::with(PullOptions::default());
     assert!(failure(&web, &untrusting, &web.url("a")).await.0);
-    let impatient = Downloader::with(Options {
+    let impatient = Downloader::with(PullOptions {
         authorities: vec![web.ca_file()],
         timeout: Duration::from_millis(100),
-        ..Options::default()
+        ..PullOptions::default()
     });
     assert!(!failure(&web, &impatient, &web.url("a")).await.0);
 }

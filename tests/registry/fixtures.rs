@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use wasmada::plugin::{Module, Source};
-use wasmada::remote::{Login, Options, Remote};
+use wasmada_engine::plugin::{Module, Source};
+use wasmada_fetch::{Login, PullOptions, Remote};
 
 /// The host's downloader, with a cache of its own.
 pub struct Downloader {
@@ -12,17 +12,17 @@ pub struct Downloader {
 
 impl Downloader {
     pub fn trusting(ca_file: &Path) -> Self {
-        Self::with(Options {
+        Self::with(PullOptions {
             authorities: vec![ca_file.into()],
-            ..Options::default()
+            ..PullOptions::default()
         })
     }
 
-    pub fn with(options: Options) -> Self {
-        _ = wasmada::server::tls::provider().install_default();
+    pub fn with(options: PullOptions) -> Self {
+        _ = wasmada_tls::provider().install_default();
         let cache = tempfile::tempdir().unwrap();
         let cache_dir = Some(cache.path().into());
-        let remote = Remote::new(Options {
+        let remote = Remote::new(PullOptions {
             cache_dir,
             ..options
         })

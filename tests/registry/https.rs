@@ -1,8 +1,8 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use wasmada::plugin::Source;
-use wasmada::remote::{Options, Remote};
+use wasmada_engine::plugin::Source;
+use wasmada_fetch::{PullOptions, Remote};
 
 use crate::fixtures::{Downloader, assert_gives, sha256};
 use crate::support::assert_fails;
@@ -40,7 +40,7 @@ async fn a_pinned_module_is_downloaded_once_and_an_unpinned_one_each_time() {
 #[tokio::test]
 async fn an_unknown_authority_is_refused_with_the_way_out() {
     let (web, _, url) = serving("one").await;
-    let untrusting = Downloader::with(Options::default());
+    let untrusting = Downloader::with(PullOptions::default());
     assert_fails(untrusting.get(&url, None).await, "--module-ca");
     assert!(web.asked().is_empty());
 }
@@ -57,9 +57,9 @@ async fn a_file_of_authorities_reads_the_same_however_it_was_saved() {
         assert_gives(Downloader::trusting(&file).get(&url, None).await, b"one");
     }
     fs::write(&file, "no certificate").unwrap();
-    let options = Options {
+    let options = PullOptions {
         authorities: vec![file],
-        ..Options::default()
+        ..PullOptions::default()
     };
     assert_fails(Remote::new(options), "ca.crt: it holds no PEM certificate");
 }
@@ -129,10 +129,10 @@ async fn a_damaged_cache_is_a_miss_and_is_mended() {
 async fn the_cache_is_held_to_its_size() {
     let web = Web::start(|asked| Answer::ok(asked.target.repeat(20_000))).await;
     let authorities = vec![web.ca_file()];
-    let downloader = Downloader::with(Options {
+    let downloader = Downloader::with(PullOptions {
         authorities,
         cache_size: 100_000,
-        ..Options::default()
+        ..PullOptions::default()
     });
     for name in ["a", "b", "c", "d"] {
         downloader.get(&web.url(name), None).await.unwrap();
@@ -160,10 +160,10 @@ async fn a_download_is_bounded_in_size_whether_or_not_that_is_declared() {
 async fn a_download_is_bounded_in_time() {
     let web = Web::start(|_| Answer::Silence).await;
     let (authorities, timeout) = (vec![web.ca_file()], Duration::from_millis(300));
-    let downloader = Downloader::with(Options {
+    let downloader = Downloader::with(PullOptions {
         authorities,
         timeout,
-        ..Options::default()
+        ..PullOptions::default()
     });
     assert_fails(downloader.get(&web.url("a"), None).await, "more than 300ms");
 }

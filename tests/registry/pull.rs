@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::json;
-use wasmada::remote::{Login, Options};
+use wasmada_fetch::{Login, PullOptions};
 
 use crate::fixtures::{Downloader, assert_gives, sha256};
 use crate::support::assert_fails;
@@ -146,7 +146,7 @@ async fn what_does_not_match_its_digest_is_refused() {
 #[tokio::test]
 async fn the_module_is_found_in_each_layout_that_oras_makes_and_never_guessed() {
     let (registry, folder) = (Registry::open().await, tempfile::tempdir().unwrap());
-    let downloader = Downloader::with(Options::default());
+    let downloader = Downloader::with(PullOptions::default());
     for (name, text) in [
         ("a.wasm", "one"),
         ("b.wasm", "two"),
@@ -195,7 +195,7 @@ async fn an_index_leads_to_its_entry_for_wasm() {
     });
     fs::write(folder.path().join("index.json"), index.to_string()).unwrap();
     registry.oras(folder.path(), "manifest push", "a:1", &["index.json"]);
-    let downloader = Downloader::with(Options::default());
+    let downloader = Downloader::with(PullOptions::default());
     assert_gives(
         downloader.get(&registry.reference("a:1"), None).await,
         b"wasm",
@@ -205,7 +205,7 @@ async fn an_index_leads_to_its_entry_for_wasm() {
 #[tokio::test]
 async fn an_untrusted_certificate_on_loopback_is_no_reason_to_try_plain_http() {
     let (registry, _, tag, _) = private_module().await;
-    let untrusting = Downloader::with(Options::default());
+    let untrusting = Downloader::with(PullOptions::default());
     assert_fails(
         untrusting.get_with(&registry.docker_config(), &tag).await,
         "is not trusted",

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use wasmada::plugin::Manifest;
-use wasmada::yaml;
+use wasmada_core::yaml;
+use wasmada_engine::plugin::Manifest;
 
 use crate::fixtures::sha256;
 use crate::support::registry::{PASSWORD, Registry, USER};

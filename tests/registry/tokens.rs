@@ -1,7 +1,7 @@
 //! A stand-in for a hosted registry: a token service in front, and the blobs on another server.
 
 use serde_json::json;
-use wasmada::remote::{Options, Url};
+use wasmada_fetch::{PullOptions, Url};
 
 use crate::fixtures::{Downloader, assert_gives, sha256};
 use crate::support::web::{Answer, Asked, Web};
@@ -57,9 +57,9 @@ impl Hosted {
             },
         );
         let authorities = vec![registry.ca_file(), storage.ca_file()];
-        let downloader = Downloader::with(Options {
+        let downloader = Downloader::with(PullOptions {
             authorities,
-            ..Options::default()
+            ..PullOptions::default()
         });
         Self {
             registry,
@@ -100,7 +100,7 @@ impl Hosted {
         &self,
         tag: &str,
         entry: serde_json::Value,
-    ) -> anyhow::Result<wasmada::plugin::Module> {
+    ) -> anyhow::Result<wasmada_engine::plugin::Module> {
         let address = &self.registry.address;
         let secret = json!({"auths": {address: entry}}).to_string();
         let module = format!("oci://{address}/team/a:{tag}");

@@ -2,14 +2,14 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use wasmada::plugin::manifest::Manifest;
-use wasmada::plugin::{Loader, Plugin};
-use wasmada::sandbox::{Options, Sandbox};
+use wasmada_core::manifest::Manifest;
+use wasmada_engine::plugin::{Loader, Plugin};
+use wasmada_sandbox::{Sandbox, SandboxOptions};
 
 use crate::support::{self, Host, calls};
 
 pub fn yaml(text: &str) -> Value {
-    wasmada::yaml::documents(text).remove(0).unwrap()
+    wasmada_core::yaml::documents(text).remove(0).unwrap()
 }
 
 /// A Thing in namespace `shop`, with these fields merged over it.
@@ -111,9 +111,9 @@ pub struct Bench(Loader);
 
 impl Bench {
     pub fn new() -> Self {
-        let options = Options {
+        let options = SandboxOptions {
             cache_dir: Some(support::path("target/test-cache")),
-            ..Options::default()
+            ..SandboxOptions::default()
         };
         Self(Loader::new(Sandbox::new(options).unwrap()))
     }

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
-use wasmada::plugin::Plugin;
-use wasmada::protocol::Request;
-use wasmada::sandbox::Reply;
+use wasmada_engine::plugin::Plugin;
+use wasmada_engine::protocol::Request;
+use wasmada_sandbox::Reply;
 
 use crate::fixtures::{Bench, Rules, aggregate_request, retain_request, thing};
 use crate::support::calls;

@@ -360,7 +360,7 @@ async fn the_recipes_fit_their_real_crds_in_a_folder_of_thousands() {
     // This leaves the module compiled, which takes more memory than all the rest.
     run(&folder, "inspect .");
     let (files, recipes) = (
-        wasmada::cases::read::files,
+        wasmada_inspect::cases::read::files,
         support::path("examples/recipes"),
     );
     let mut plugins = files(&recipes, &["yaml"], true).unwrap();

@@ -19,7 +19,7 @@ fn declare(folder: &Folder, name: &str, mut spec: Value) {
 
 fn define(folder: &Folder, kind: &str, field: &str) {
     let crd = definition("example.io", kind, field);
-    folder.write(&format!("{kind}.yaml"), wasmada::yaml::write(&crd));
+    folder.write(&format!("{kind}.yaml"), wasmada_core::yaml::write(&crd));
 }
 
 /// With a Widget, and `more` in the plugin's spec.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::{Value, json};
-use wasmada::authoring::{Language, scaffold};
-use wasmada_core::karmada::{self, By};
+use wasmada_authoring::{Language, scaffold};
+use wasmada_karmada::{self as karmada, By};
 
 use crate::fixtures::{Folder, about, about_kind, puppet_host};
 use crate::support::{self, Host, calls, eventually};
@@ -293,7 +293,7 @@ fn a_new_project_for_one_of_karmadas_kinds_extends_it_and_its_cases_pass() {
         let folder = Folder::new();
         scaffold(&folder.path("own"), Language::Rust, &kind).unwrap();
         let text = fs::read_to_string(folder.path("own/plugin.yaml")).unwrap();
-        let spec = wasmada::yaml::documents(&text).remove(0).unwrap()["spec"].take();
+        let spec = wasmada_core::yaml::documents(&text).remove(0).unwrap()["spec"].take();
         assert_eq!(spec["extends"] == "builtin:kubernetes", by == By::Native);
         assert!(spec["extends"].is_string());
         // These rules do what the project's hooks do, without a toolchain.

@@ -65,7 +65,7 @@ async fn a_grant_does_nothing_for_a_plugin_that_does_not_ask_for_it() {
 async fn no_form_of_reference_gets_more_than_is_granted() {
     // These plugins return the reference that they are given.
     let scenario = support::path("tests/data/scenarios/selectors/plugins.yaml");
-    let mut echo = wasmada::yaml::documents(&std::fs::read_to_string(scenario).unwrap())
+    let mut echo = wasmada_core::yaml::documents(&std::fs::read_to_string(scenario).unwrap())
         .remove(0)
         .unwrap();
     echo["spec"]["crossNamespaceDependencies"] = "Grant".into();

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use wasmada_core::karmada;
+use wasmada_karmada as karmada;
 
 use crate::extending::{declare, deployment, inspect, licence, merged};
 use crate::fixtures::Folder;

@@ -7,7 +7,7 @@ use super::path;
 /// The manifest of `examples/grants`.
 pub fn plugin() -> Value {
     let text = std::fs::read_to_string(path("examples/grants/plugin.yaml")).unwrap();
-    let mut plugin = wasmada::yaml::documents(&text).remove(0).unwrap();
+    let mut plugin = wasmada_core::yaml::documents(&text).remove(0).unwrap();
     plugin["spec"]["limits"] = json!({"timeout": "30s"});
     plugin
 }

@@ -44,7 +44,7 @@ impl Host {
 
     /// Starts a [`command`](Self::command), and waits only until it listens.
     pub async fn spawn(command: &mut Command) -> Self {
-        _ = wasmada::server::tls::provider().install_default();
+        _ = wasmada_tls::provider().install_default();
         let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(process.stderr.take().unwrap()).lines();
         let log = Arc::<Mutex<Vec<String>>>::default();

@@ -12,8 +12,7 @@ use kube::api::{ApiResource, GroupVersionKind, ListParams, Patch, PatchParams, P
 use kube::{Client, ResourceExt};
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use crate::api::{self, Api, Cluster, MANAGER, Object};
+use wasmada_cluster::api::{self, Api, Cluster, MANAGER, Object};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 /// All that is granted, with what gives a right before what it is given to.

@@ -3,11 +3,9 @@
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use wasmada_engine::admission::TIMEOUT;
-use wasmada_server::admission::PATH;
-
-use crate::api::{self, Cluster};
-use crate::registration::{Address, NAME};
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_engine::admission::{PATH, TIMEOUT};
+use wasmada_karmada::registration::{Address, NAME};
 
 /// What the leader is to do about the configuration.
 pub(crate) enum Admission {

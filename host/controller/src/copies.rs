@@ -9,9 +9,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::ResourceExt;
 use kube::api::ListParams;
 use serde_json::json;
-use wasmada_engine::plugin::{Module, Parts, Spec, manifest, source};
-
-use crate::api::{self, Api, Cluster, Object};
+use wasmada_cluster::api::{self, Api, Cluster, Object};
+use wasmada_core::manifest;
+use wasmada_engine::plugin::{Module, Parts, Spec, source};
 
 const LABEL: &str = "wasmada.io/module-copy";
 /// Karmada lets no policy claim what has this label.

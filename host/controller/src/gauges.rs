@@ -1,7 +1,6 @@
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::registry::Registry;
 use wasmada_engine::metrics::{Ledger, Metrics};
 
 /// The controller's series. `docs/operating.md` lists them.
@@ -18,16 +17,13 @@ pub struct Gauges {
 }
 
 impl Gauges {
-    /// As [`register`](Self::register), and the calls that keep failing then show in the statuses.
-    pub fn beside(metrics: &mut Metrics) -> Self {
-        Self {
+    /// Adds them to the host's metrics. The calls that keep failing then show in the statuses.
+    pub fn register(metrics: &mut Metrics) -> Self {
+        let all = Self {
             ledger: metrics.ledger().clone(),
-            ..Self::register(metrics.series())
-        }
-    }
-
-    pub fn register(series: &mut Registry) -> Self {
-        let all = Self::default();
+            ..Self::default()
+        };
+        let series = metrics.series();
         for (name, help, gauge) in [
             ("leader", "Whether this replica writes", &all.leader),
             (

@@ -9,18 +9,15 @@ use kube::core::ObjectMeta;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use wasmada_cluster::api::{self, Cluster, Metadata, Object, Objects};
+use wasmada_cluster::watch::{self, Watch};
+use wasmada_core::crd::{REVISION, structural};
 use wasmada_core::grant::{self, Grant};
 use wasmada_core::manifest::API_VERSION;
-use wasmada_engine::grants::{Known, Supply};
-
-use crate::api::{self, Cluster, Metadata, Object, Objects};
-use crate::resource::{REVISION, structural};
-use crate::watch::{self, Watch};
+use wasmada_engine::grants::{GrantSet, Known};
 
 /// The name of its CustomResourceDefinition.
 pub const DEFINITION: &str = "dependencygrants.wasmada.io";
-/// The label of each ResourceBinding in which the entries from other namespaces are the host's.
-pub const DELIVERED: &str = "wasmada.io/delivered";
 
 /// What the host delivers under the grant.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -94,13 +91,13 @@ pub(crate) fn read(object: &Object) -> Result<Grant> {
 }
 
 /// Watches the grants, and the namespaces while any grant chooses by their labels.
-pub(crate) struct Source {
+pub(crate) struct GrantWatch {
     cluster: Cluster,
     grants: Watch,
     namespaces: Option<Watch>,
 }
 
-impl Source {
+impl GrantWatch {
     pub(crate) fn new(cluster: &Cluster) -> Self {
         Self {
             cluster: cluster.clone(),
@@ -114,7 +111,7 @@ impl Source {
     }
 
     /// What the watches have. The other sources' grants may need labels too.
-    pub(crate) fn supply(&mut self, others: &Known) -> Supply {
+    pub(crate) fn supply(&mut self, others: &Known) -> GrantSet {
         let mut supply = supply_of(&self.objects());
         let doubt = self.grants.so_far().err();
         supply.doubt = doubt.map(|why| format!("cannot list them: {why}"));
@@ -134,7 +131,7 @@ impl Source {
     }
 
     /// What the API server has now.
-    pub(crate) async fn read(&self, others: &Known) -> Result<Supply> {
+    pub(crate) async fn read(&self, others: &Known) -> Result<GrantSet> {
         let objects = api::list(&self.cluster.grants(None)).await;
         let mut supply = supply_of(&objects.context("cannot list the grants")?);
         if needs_labels(others, &supply) {
@@ -158,16 +155,16 @@ impl Source {
 }
 
 /// A grant that is invalid, or is being deleted, allows nothing.
-fn supply_of(objects: &Objects) -> Supply {
+fn supply_of(objects: &Objects) -> GrantSet {
     let standing = (objects.values()).filter(|it| it.metadata.deletion_timestamp.is_none());
-    Supply {
+    GrantSet {
         grants: standing.flat_map(|object| read(object)).collect(),
         is_live: true,
-        ..Supply::default()
+        ..GrantSet::default()
     }
 }
 
-fn needs_labels(others: &Known, own: &Supply) -> bool {
+fn needs_labels(others: &Known, own: &GrantSet) -> bool {
     let known = others.with_live(own.clone());
     known.all().any(Grant::selects_namespaces)
 }

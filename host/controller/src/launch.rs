@@ -7,36 +7,58 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_cluster::members;
+use wasmada_cluster::watch::Watch;
+use wasmada_core::crd;
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::plugin::Loader;
 use wasmada_engine::routing::Registry;
 use wasmada_engine::schema::Schemas;
-use wasmada_engine::supervision;
-use wasmada_server::tls::Identity;
+use wasmada_karmada::registration::{self, Address};
+use wasmada_task::supervision;
+use wasmada_tls::Identity;
 
 use crate::admission::{self, Admission};
-use crate::api::{self, Cluster};
 use crate::gauges::Gauges;
 use crate::lead::delivery::Deliverer;
 use crate::lead::rotation::Keeper;
 use crate::lead::sweeper::Sweeper;
 use crate::lead::{Leader, election, farewell};
-use crate::registration::{self, Address};
-use crate::watch::Watch;
-use crate::{follow, members, notes, resource};
+use crate::{follow, notes};
 
 /// How long a call for an unknown pair waits, in case this replica is about to hear of its plugin.
 pub const NEWS_LAG: Duration = Duration::from_secs(2);
 
 /// How the controller is to behave.
-pub struct Options {
+pub struct ControllerOptions {
     pub client: kube::Client,
     /// Where its own objects live.
     pub namespace: String,
-    pub address: Address,
+    /// Where the copies of modules are kept, if not there.
+    pub copy_namespace: Option<String>,
+    pub role: Role,
     pub trust: Trust,
-    pub register_delay: Duration,
+    /// It installs the DependencyGrant CRD, and delivers what grants allow.
+    pub grants: bool,
     pub unload_delay: Duration,
+}
+
+/// What a replica does besides following.
+pub enum Role {
+    /// It stands for election, and writes while it leads.
+    Candidate(Box<Candidate>),
+    /// It serves a caller of its own, and writes nothing.
+    Sidecar,
+}
+
+/// What a replica registers while it leads.
+pub struct Candidate {
+    /// Where Karmada finds the host.
+    pub address: Address,
+    /// Where the API server finds it, if it is to be an admission webhook.
+    pub admission: Option<Address>,
+    pub register_delay: Duration,
 }
 
 /// How Karmada comes to trust the host.
@@ -50,49 +72,22 @@ pub enum Trust {
     Given(Option<PathBuf>),
 }
 
-/// What the controller does besides serving and registering plugins.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct Features {
-    /// Given where the API server finds the host, it registers the admission webhook.
-    pub admission: Option<Address>,
-    /// It installs the DependencyGrant CRD, and delivers what grants allow.
-    pub grants: bool,
-    /// It only follows, beside a caller of its own, and writes nothing.
-    pub is_sidecar: bool,
-    /// It keeps the copies of modules there, in place of its own namespace.
-    pub copy_namespace: Option<String>,
-}
-
-/// Starts the controller. After `stop`, the task ends once the Lease has been handed back.
-pub fn start(
-    options: Options,
-    loader: Loader,
-    registry: Arc<Registry>,
-    gauges: Gauges,
-    stop: CancellationToken,
-) -> JoinHandle<()> {
-    let (schemas, features) = Default::default();
-    options.start(loader, registry, &schemas, features, gauges, stop)
-}
-
-impl Options {
-    /// As [`start`], with schemas that the controller shares with the rest of the host.
+impl ControllerOptions {
+    /// Starts the controller. After `stop`, the task ends once the Lease has been handed back.
     pub fn start(
         self,
         loader: Loader,
         registry: Arc<Registry>,
         schemas: &Schemas,
-        features: Features,
         gauges: Gauges,
         stop: CancellationToken,
     ) -> JoinHandle<()> {
         let mut cluster = Cluster::new(self.client, self.namespace);
-        if let Some(namespace) = features.copy_namespace {
+        if let Some(namespace) = self.copy_namespace {
             cluster.copy_namespace = namespace;
         }
-        let supply = follow::schemas::run(cluster.clone(), registry.clone(), schemas.add_source());
-        supervision::spawn("schemas", supply);
+        let reading = follow::schemas::run(cluster.clone(), registry.clone(), schemas.add_source());
+        supervision::spawn("schemas", reading);
         let webhooks = Watch::all(cluster.webhooks());
         let plugins = follow::start(
             &cluster,
@@ -101,21 +96,23 @@ impl Options {
             &webhooks,
             self.unload_delay,
         );
+        let granting = self.grants.then(|| cluster.clone());
+        let grants =
+            follow::grants::run(granting, registry.clone(), registry.grants().add_source());
+        supervision::spawn("grants", grants);
+        let Role::Candidate(candidate) = self.role else {
+            if let Trust::Own { identity, .. } = self.trust {
+                follow::identity::follow(&cluster, identity, gauges);
+            }
+            return tokio::spawn(async move { stop.cancelled().await });
+        };
         let trust = match self.trust {
             Trust::Given(file) => Keeper::Given(file),
             Trust::Own { identity, lifetime } => {
                 let serving = follow::identity::follow(&cluster, identity, gauges.clone());
-                Keeper::own(&cluster, &self.address, lifetime, serving)
+                Keeper::own(&cluster, &candidate.address, lifetime, serving)
             }
         };
-
-        let granting = features.grants.then(|| cluster.clone());
-        let grants =
-            follow::grants::run(granting, registry.clone(), registry.grants().add_source());
-        supervision::spawn("grants", grants);
-        if features.is_sidecar {
-            return tokio::spawn(async move { stop.cancelled().await });
-        }
 
         let (replica, objects) = (election::identity(), Watch::all(cluster.plugins()));
         let (leading, election) =
@@ -138,7 +135,7 @@ impl Options {
             interpreter: Interpreter::new(registry.clone()),
         };
         supervision::spawn("sweeper", sweeper.run(leading.clone()));
-        if features.grants {
+        if self.grants {
             let deliverer = Deliverer {
                 cluster: cluster.clone(),
                 interpreter: Interpreter::new(registry.clone()),
@@ -150,11 +147,11 @@ impl Options {
         }
         let leader = Leader {
             customizations,
-            members: members::watch(&cluster, &self.address),
-            definition: Watch::one(cluster.definitions(), resource::DEFINITION),
-            address: self.address,
-            admission: features.admission.map_or(Admission::Off, Admission::On),
-            register_delay: self.register_delay,
+            members: members::watch(&cluster, &candidate.address),
+            definition: Watch::one(cluster.definitions(), crd::DEFINITION),
+            address: candidate.address,
+            admission: candidate.admission.map_or(Admission::Off, Admission::On),
+            register_delay: candidate.register_delay,
             schemas: schemas.changes(),
             memory: Default::default(),
             cluster,

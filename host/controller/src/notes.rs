@@ -14,13 +14,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
+use wasmada_cluster::api::{self, Cluster, Object};
+use wasmada_cluster::watch::Watch;
+use wasmada_core::status::{NOTES, Status, reinterprets};
 use wasmada_engine::metrics::Ledger;
 
-use crate::api::{self, Cluster, Object};
 use crate::follow::Plugins;
 use crate::follow::progress::Progress;
-use crate::resource::{NOTES, Status, reinterprets};
-use crate::watch::Watch;
 
 const LOOK: Duration = Duration::from_secs(1);
 /// The least time between two notes of one replica about one plugin's failures.
@@ -105,9 +105,12 @@ pub(crate) async fn keep(
 }
 
 fn own(object: &Object, progress: &Progress, ledger: &Ledger) -> Option<Note> {
-    let status = Status::of(object);
+    let status = Status::of(&object.data);
     let version = progress.answering(object, &status)?;
-    let recorded = status.last_good.as_ref().filter(|_| reinterprets(object));
+    let recorded = status
+        .last_good
+        .as_ref()
+        .filter(|_| reinterprets(&object.data));
     Some(Note {
         behind: recorded.is_some_and(|it| !version.has_reached(it, object)),
         failing: ledger.example(&version.plugin).map(|example| Failing {

@@ -5,9 +5,8 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use wasmada_core::status::LastGood;
 use wasmada_engine::plugin::{Module, Parts, Proof, Spec, source};
-
-use crate::resource::LastGood;
 
 const KEY: &str = "pinnedBase";
 const PROOFS: &str = "signatures";
@@ -21,23 +20,20 @@ pub(crate) struct Pin {
     pub pinned: Option<String>,
 }
 
-/// Releases write the fields of a spec in different orders.
-impl PartialEq for LastGood {
-    fn eq(&self, other: &Self) -> bool {
-        let tree = |record: &Self| record.spec.parse::<Value>().ok();
-        (self.generation, &self.sha256, &self.pinned)
-            == (other.generation, &other.sha256, &other.pinned)
-            && (self.spec == other.spec || tree(self).is_some_and(|own| Some(own) == tree(other)))
-    }
+/// What only a host that loads modules can say of a [`LastGood`].
+pub(crate) trait Record {
+    fn of(generation: i64, declared: &Spec, modules: &Parts<Module>, proofs: &[Proof]) -> Self;
+    /// The spec as it was declared.
+    fn declared(&self) -> Result<Value>;
+    /// Whether it is of this spec, in whichever generation.
+    fn declares(&self, spec: &Spec) -> bool;
+    /// With these, a copy of a module is verified while its source is away.
+    fn proofs(&self) -> Vec<Proof>;
+    fn pins(&self) -> Parts<Pin>;
 }
 
-impl LastGood {
-    pub(crate) fn of(
-        generation: i64,
-        declared: &Spec,
-        modules: &Parts<Module>,
-        proofs: &[Proof],
-    ) -> Self {
+impl Record for LastGood {
+    fn of(generation: i64, declared: &Spec, modules: &Parts<Module>, proofs: &[Proof]) -> Self {
         let mut spec = json!(declared);
         // One that comes with the host is whatever each release has.
         let is_pinned = declared.base().is_some_and(|it| !source::is_shipped(it));
@@ -58,8 +54,7 @@ impl LastGood {
         }
     }
 
-    /// The spec as it was declared.
-    pub(crate) fn declared(&self) -> Result<Value> {
+    fn declared(&self) -> Result<Value> {
         let mut spec: Value = self.spec.parse()?;
         if let Some(fields) = spec.as_object_mut() {
             fields.shift_remove(KEY);
@@ -68,19 +63,17 @@ impl LastGood {
         Ok(spec)
     }
 
-    /// Whether it is of this spec, in whichever generation.
-    pub(crate) fn declares(&self, spec: &Spec) -> bool {
+    fn declares(&self, spec: &Spec) -> bool {
         let declared = self.declared().ok();
         declared.is_some_and(|it| Spec::deserialize(it).is_ok_and(|own| own == *spec))
     }
 
-    /// With these, a copy of a module is verified while its source is away.
-    pub(crate) fn proofs(&self) -> Vec<Proof> {
+    fn proofs(&self) -> Vec<Proof> {
         let spec = self.spec.parse::<Value>().unwrap_or_default();
         Vec::deserialize(&spec[PROOFS]).unwrap_or_default()
     }
 
-    pub(crate) fn pins(&self) -> Parts<Pin> {
+    fn pins(&self) -> Parts<Pin> {
         let spec = self.spec.parse::<Value>().unwrap_or_default();
         Parts {
             own: Pin {

@@ -13,6 +13,8 @@ use crate::target::Target;
 use crate::yaml;
 
 pub const KIND: &str = "DependencyGrant";
+/// The label of each ResourceBinding in which the entries from other namespaces are the host's.
+pub const DELIVERED: &str = "wasmada.io/delivered";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grant {

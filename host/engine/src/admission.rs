@@ -14,6 +14,8 @@ use crate::plugin::{Loader, Manifest, Source, builtin, source};
 use crate::schema::Schemas;
 use crate::{advice, auto};
 
+/// The path that the API server is told to call.
+pub const PATH: &str = "/admit";
 /// How long the API server is told to wait.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 /// Leaves the time to say that there is no verdict.

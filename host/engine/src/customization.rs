@@ -10,9 +10,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
-use wasmada_core::yaml;
+use wasmada_core::{manifest, yaml};
 
-use crate::plugin::{Claims, Manifest, manifest};
+use crate::plugin::{Claims, Manifest};
 
 pub const API_VERSION: &str = "config.karmada.io/v1alpha1";
 pub const KIND: &str = "ResourceInterpreterCustomization";

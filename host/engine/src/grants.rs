@@ -16,11 +16,11 @@ pub struct Grants(watch::Sender<Known>);
 
 /// All that the sources have, at one moment.
 #[derive(Clone, Default)]
-pub struct Known(Vec<Arc<Supply>>);
+pub struct Known(Vec<Arc<GrantSet>>);
 
 /// What one source has.
 #[derive(Clone, Default, PartialEq)]
-pub struct Supply {
+pub struct GrantSet {
     pub grants: Vec<Grant>,
     /// Each namespace's labels.
     pub namespaces: BTreeMap<String, Labels>,
@@ -58,7 +58,7 @@ impl Grants {
 }
 
 impl Publisher {
-    pub fn publish(&self, supply: Supply) {
+    pub fn publish(&self, supply: GrantSet) {
         let supply = Arc::new(supply);
         self.grants.0.send_if_modified(|known| {
             std::mem::replace(&mut known.0[self.index], supply.clone()) != supply
@@ -68,7 +68,7 @@ impl Publisher {
 
 impl Known {
     /// The same, with a later reading of the API server.
-    pub fn with_live(&self, supply: Supply) -> Self {
+    pub fn with_live(&self, supply: GrantSet) -> Self {
         let others = self.0.iter().filter(|it| !it.is_live).cloned();
         Self(others.chain([Arc::new(supply)]).collect())
     }
@@ -105,9 +105,9 @@ impl Known {
     }
 }
 
-impl FromIterator<Supply> for Supply {
+impl FromIterator<GrantSet> for GrantSet {
     /// Of two grants or namespaces with one name, the later stands.
-    fn from_iter<I: IntoIterator<Item = Supply>>(parts: I) -> Self {
+    fn from_iter<I: IntoIterator<Item = GrantSet>>(parts: I) -> Self {
         let (mut all, mut grants) = (Self::default(), BTreeMap::new());
         for part in parts {
             let key = |grant: &Grant| (grant.namespace.clone(), grant.name.clone());

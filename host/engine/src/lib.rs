@@ -3,8 +3,7 @@
 //! A source of plugins, such as a [`folder`], takes each [`plugin`] through its [`lifecycle`] and
 //! publishes it for [`routing`]. A Lua [`customization`] is a plugin too. A call comes through the
 //! [`protocol`] to the [`interpreter`], which runs the plugins that routing names, checks their
-//! answers and keeps [`metrics`]. Calls and loads have [`spans`]. Whatever runs in the background is
-//! under [`supervision`], and paces itself with [`retry`]. What is probably a mistake in a plugin gets
+//! answers and keeps [`metrics`]. Calls and loads have [`spans`]. What is probably a mistake in a plugin gets
 //! [`advice`], for which sources also publish the kinds' [`schema`]s. From the same CRDs, [`auto`]
 //! derives rules. A new version passes [`vetting`] against those first. Sources publish [`grants`] too, which let a dependency cross namespaces.
 
@@ -22,9 +21,7 @@ pub mod lifecycle;
 pub mod metrics;
 pub mod plugin;
 pub mod protocol;
-pub mod retry;
 pub mod routing;
 pub mod schema;
 pub mod spans;
-pub mod supervision;
 pub mod vetting;

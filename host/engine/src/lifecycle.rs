@@ -14,10 +14,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use wasmada_fetch::signature::Unverified;
+use wasmada_task::retry::Pace;
 
 use crate::plugin::source::PinMismatch;
 use crate::plugin::{Claims, Plugin};
-use crate::retry::Pace;
 use crate::routing::{Entry, State};
 
 /// For what is likely to pass, such as a server that is away.

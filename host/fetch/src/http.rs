@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use wasmada_core::yaml;
 
 use crate::error::Failure;
-use crate::options::Options;
+use crate::options::PullOptions;
 use crate::proxy::{self, is_loopback};
 
 const CONNECT: Duration = Duration::from_secs(5);
@@ -61,7 +61,7 @@ pub(crate) struct Client {
 impl Client {
     /// A client for one transfer. It reads the authorities afresh, so that a mounted file can
     /// be rotated.
-    pub(crate) fn new(options: &Options) -> Result<Self> {
+    pub(crate) fn new(options: &PullOptions) -> Result<Self> {
         let builder = reqwest::Client::builder()
             .user_agent(concat!("wasmada/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
@@ -261,9 +261,9 @@ mod tests {
     fn plain_http_is_followed_only_from_plain_http_to_loopback_or_a_named_registry() {
         #[allow(deprecated, reason = "the host uses ring too")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let options = Options {
+        let options = PullOptions {
             plain_http: vec!["lab.example:5000".into()],
-            ..Options::default()
+            ..PullOptions::default()
         };
         let client = Client::new(&options).unwrap();
         for (from, to, allowed) in [

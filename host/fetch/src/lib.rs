@@ -26,6 +26,6 @@ pub mod source;
 pub use credentials::Login;
 pub use error::Error;
 pub use oci_spec::distribution::Reference;
-pub use options::Options;
+pub use options::PullOptions;
 pub use remote::{Remote, pinned};
 pub use reqwest::Url;

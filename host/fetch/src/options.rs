@@ -3,7 +3,7 @@ use std::time::Duration;
 
 /// How to reach servers, and where to keep what they gave.
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct PullOptions {
     /// PEM files of authorities to trust, besides the system's.
     pub authorities: Vec<PathBuf>,
     /// The registries, as `HOST[:PORT]`, that may do without TLS, besides those on loopback.
@@ -16,7 +16,7 @@ pub struct Options {
     pub cache_size: u64,
 }
 
-impl Default for Options {
+impl Default for PullOptions {
     fn default() -> Self {
         Self {
             authorities: Vec::new(),

@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::credentials::Credentials;
 use crate::error::Failure;
 use crate::http::{self, Client, Request};
-use crate::options::Options;
+use crate::options::PullOptions;
 
 /// The largest manifest or token. It is the size that registries are asked to accept.
 const MAX_DOCUMENT: u64 = 4 << 20;
@@ -43,7 +43,7 @@ pub(crate) fn version(reference: &Reference) -> &str {
 
 impl<'a> Repository<'a> {
     pub(crate) fn new(
-        options: &Options,
+        options: &PullOptions,
         reference: &'a Reference,
         credentials: &'a Credentials,
     ) -> Result<Self> {

@@ -11,7 +11,7 @@ use crate::credentials::Login;
 use crate::error::{Error, Failure};
 use crate::http::{self, Client, Request};
 use crate::module::{MAX_MODULE, Module, verify};
-use crate::options::Options;
+use crate::options::PullOptions;
 use crate::referrers;
 use crate::registry::{self, Repository};
 use crate::signature::Proof;
@@ -24,13 +24,13 @@ const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// Downloads and publishes modules.
 #[derive(Default)]
 pub struct Remote {
-    options: Options,
+    options: PullOptions,
     cache: Cache,
 }
 
 impl Remote {
     /// Fails if a file of authorities cannot be used.
-    pub fn new(options: Options) -> Result<Self> {
+    pub fn new(options: PullOptions) -> Result<Self> {
         http::authorities(&options.authorities)?;
         let cache = Cache::new(options.cache_dir.clone(), options.cache_size);
         Ok(Self { options, cache })

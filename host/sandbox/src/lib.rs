@@ -41,6 +41,6 @@ pub use abi::Reply;
 pub use fault::Fault;
 pub use guest::{Guest, afresh};
 pub use lines::Lines;
-pub use sandbox::{Options, Sandbox};
+pub use sandbox::{Sandbox, SandboxOptions};
 pub use wasmada_core::call::Question;
 pub use wasmada_core::limits::Limits;

@@ -14,7 +14,7 @@ use crate::{heap, prepare, shelf};
 
 /// How to set up a [`Sandbox`].
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct SandboxOptions {
     /// Where compiled code is kept between runs, if anywhere.
     pub cache_dir: Option<PathBuf>,
     /// The bytes to which that folder is held.
@@ -23,7 +23,7 @@ pub struct Options {
     pub guest_memory: usize,
 }
 
-impl Default for Options {
+impl Default for SandboxOptions {
     fn default() -> Self {
         Self {
             cache_dir: None,
@@ -43,18 +43,18 @@ pub struct Sandbox {
 
 impl Sandbox {
     /// Starts an engine and its threads.
-    pub fn new(options: Options) -> Result<Arc<Self>> {
+    pub fn new(options: SandboxOptions) -> Result<Arc<Self>> {
         Self::start(options, false)
     }
 
     /// The same, to try plugins out. A call that traps or passes a limit is made again, to find the
     /// line that its [`Fault::Trapped`](crate::Fault::Trapped) then names. Calls can be made
     /// [`afresh`](crate::afresh).
-    pub fn for_authors(options: Options) -> Result<Arc<Self>> {
+    pub fn for_authors(options: SandboxOptions) -> Result<Arc<Self>> {
         Self::start(options, true)
     }
 
-    fn start(options: Options, for_authors: bool) -> Result<Arc<Self>> {
+    fn start(options: SandboxOptions, for_authors: bool) -> Result<Arc<Self>> {
         heap::bound();
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Arc::new(Self {

@@ -6,9 +6,9 @@ use hyper::StatusCode;
 use tokio_util::sync::CancellationToken;
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::routing::Readiness;
+use wasmada_tls::Identity;
 
 use crate::http::{Request, Response, plain, respond};
-use crate::tls::Identity;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

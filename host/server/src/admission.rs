@@ -6,9 +6,6 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use wasmada_engine::admission::Examiner;
 
-/// The path that the API server is told to call.
-pub const PATH: &str = "/admit";
-
 /// Answers a review, unless the body is none.
 pub(crate) async fn review(examiner: Arc<Examiner>, body: &[u8]) -> Result<String> {
     let review: Value = serde_json::from_slice(body).context("the body is not JSON")?;

@@ -1,6 +1,6 @@
 //! The two listeners: the [`webhook`] that Karmada calls, and [`admin`] for probes and metrics.
 //!
-//! [`serve`] accepts connections for either, with a certificate from [`tls`]. The webhook reads a
+//! [`serve`] accepts connections for either. The webhook reads a
 //! `body` within its limits, and hands it to the engine. It may also review plugins for [`admission`].
 
 #![warn(unreachable_pub)]
@@ -10,7 +10,6 @@ pub mod admission;
 mod body;
 mod http;
 mod listener;
-pub mod tls;
 pub mod webhook;
 
 pub use listener::{closing, serve};

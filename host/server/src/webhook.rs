@@ -7,16 +7,14 @@ use hyper::body::Incoming;
 use hyper::header::{ALLOW, HeaderValue, RETRY_AFTER};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
-use wasmada_engine::admission::Examiner;
+use wasmada_engine::admission::{Examiner, PATH as ADMISSION_PATH};
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::protocol::{self, Refusal};
+use wasmada_karmada::registration::PATH;
 
 use crate::admission;
 use crate::body::{self, Bodies};
 use crate::http::{Request, Response, plain, respond};
-
-/// The path that Karmada is told to call.
-pub const PATH: &str = "/interpret";
 
 /// The handler of the webhook's listener.
 pub struct Webhook {
@@ -68,7 +66,7 @@ impl Webhook {
         body: &mut Incoming,
     ) -> Result<Bytes, (StatusCode, String)> {
         let misdirected = |status| Err((status, format!("calls go to POST {PATH}")));
-        let examiner = (self.examiner.as_ref()).filter(|_| head.uri.path() == admission::PATH);
+        let examiner = (self.examiner.as_ref()).filter(|_| head.uri.path() == ADMISSION_PATH);
         if head.uri.path() != PATH && examiner.is_none() {
             return misdirected(StatusCode::NOT_FOUND);
         } else if head.method != Method::POST {

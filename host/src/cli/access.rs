@@ -9,9 +9,9 @@ use kube::Config;
 use kube::config::Kubeconfig;
 use serde_json::{Value, json};
 use wasmada_controller::access::Access;
+use wasmada_core::yaml;
 
 use super::{control_plane, screen};
-use crate::yaml;
 
 /// The keys under which Karmada's installers leave a kubeconfig in a Secret.
 const KEYS: [&str; 2] = ["karmada.config", "kubeconfig"];

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use wasmada_authoring::{Language, Project};
+use wasmada_engine::plugin::Loader;
 
 use super::{logging, sandbox};
-use crate::authoring::{Language, Project};
-use crate::plugin::Loader;
 
 /// Build a plugin project into a module
 ///
@@ -27,11 +28,28 @@ pub(super) struct Args {
     output: Option<PathBuf>,
 
     /// The project's language [default: told from its files]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = language())]
     lang: Option<Language>,
 
     #[command(flatten)]
     sandbox: sandbox::Args,
+}
+
+fn language() -> impl TypedValueParser<Value = Language> {
+    let value = |language: Language| {
+        let aliases: &[&str] = match language {
+            Language::Go => &["golang"],
+            Language::Js => &["javascript", "ts", "typescript"],
+            Language::Python => &["py"],
+            Language::Rust | Language::C => &[],
+        };
+        PossibleValue::new(language.name()).aliases(aliases)
+    };
+    PossibleValuesParser::new(Language::ALL.map(value)).map(move |name| {
+        let mut all = Language::ALL.into_iter();
+        let found = all.find(|&it| value(it).matches(&name, true));
+        found.expect("clap has checked it")
+    })
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode> {

@@ -8,11 +8,11 @@ use anyhow::{Context, Result, ensure};
 use humantime::parse_duration;
 use kube::config::Kubeconfig;
 use kube::{Client, Config};
+use wasmada_controller::{self as controller, Candidate, ControllerOptions, Role, Trust};
+use wasmada_karmada::registration::Address;
+use wasmada_tls::Identity;
 
 use super::control_plane;
-use crate::controller::{self, Features, Options, Trust};
-use crate::registration::Address;
-use crate::server::tls::Identity;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Controller")]
@@ -62,7 +62,7 @@ pub(super) struct Args {
     /// Also be an admission webhook for InterpreterPlugins, which warns of mistakes and refuses
     /// a built-in plugin's bad config
     #[arg(long, requires = "api")]
-    admission: bool,
+    pub admission: bool,
 
     /// Whether to install the DependencyGrant CRD, and to deliver what grants allow for the
     /// plugins that have `crossNamespaceDependencies: Grant`
@@ -84,13 +84,17 @@ impl Args {
         self.kubeconfig.is_some() || self.in_cluster
     }
 
-    pub(crate) fn features(&self) -> Result<Features> {
-        let mut features = Features::default();
-        features.admission = self.admission()?;
-        features.grants = self.dependency_grants;
-        features.is_sidecar = self.sidecar;
-        features.copy_namespace = self.copy_namespace.clone();
-        Ok(features)
+    fn role(&self) -> Result<Role> {
+        if self.sidecar {
+            return Ok(Role::Sidecar);
+        }
+        let address = (self.url.clone().or(self.service.clone()))
+            .context("a controller needs --url or --service, to tell Karmada where it is")?;
+        Ok(Role::Candidate(Box::new(Candidate {
+            address,
+            admission: self.admission()?,
+            register_delay: self.register_delay,
+        })))
     }
 
     /// Where the API server is to find the admission webhook, if there is to be one.
@@ -128,13 +132,8 @@ impl Args {
         self,
         own: Option<Arc<Identity>>,
         given: Option<PathBuf>,
-    ) -> Result<Options> {
-        let unused = Address::url("https://localhost")
-            .ok()
-            .filter(|_| self.sidecar);
-        let address = self.url.clone().or(self.service.clone()).or(unused);
-        let address = address
-            .context("a controller needs --url or --service, to tell Karmada where it is")?;
+    ) -> Result<ControllerOptions> {
+        let role = self.role()?;
         let lifetime = self.certificate_lifetime;
         let allowed = Duration::from_secs(10)..=Duration::from_secs(100 * 366 * 86_400);
         ensure!(
@@ -145,16 +144,17 @@ impl Args {
             own.is_none() || self.ca_bundle.is_none(),
             "--ca-bundle needs --tls-cert or --plain-http"
         );
-        Ok(Options {
+        Ok(ControllerOptions {
             client: self.client()?,
             trust: match own {
                 Some(identity) => Trust::Own { identity, lifetime },
                 None => Trust::Given(self.ca_bundle.or(given)),
             },
             namespace: self.namespace,
-            register_delay: self.register_delay,
+            copy_namespace: self.copy_namespace,
+            grants: self.dependency_grants,
             unload_delay: self.unload_delay,
-            address,
+            role,
         })
     }
 

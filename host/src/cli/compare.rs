@@ -6,18 +6,20 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::ValueHint;
+use wasmada_cluster::server::{ControlPlane, Query};
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+use wasmada_engine::interpreter::{Call, Interpreter};
+use wasmada_inspect::cases::comparison::{Comparison, Context, Outcome, Tally};
+use wasmada_inspect::cases::judge::Rules;
+use wasmada_inspect::cases::{Expected, live};
+use wasmada_inspect::live::bindings::Bindings;
+use wasmada_inspect::live::subject::{Reader, Sighting, Subject};
+use wasmada_inspect::{input, loading};
 
 use super::progress::Progress;
 use super::screen::{self, BAD, GOOD, NOTE};
-use super::{TROUBLE, control_plane, fleet, input, logging, plugins, sandbox, verdict};
-use crate::cases::comparison::{Comparison, Context, Outcome, Tally};
-use crate::cases::judge::Rules;
-use crate::cases::{Expected, live};
-use crate::interpreter::{Call, Interpreter};
-use crate::live::server::{ControlPlane, Query};
-use crate::live::subject::{Reader, Sighting, Subject};
-use crate::operation::Operation;
-use crate::target::Target;
+use super::{TROUBLE, control_plane, logging, plugins, report, sandbox, verdict};
 
 const SIDES: [&str; 2] = ["old", "new"];
 
@@ -64,7 +66,7 @@ pub(super) struct Args {
     control_plane: control_plane::Args,
 
     #[command(flatten)]
-    plugins: plugins::Options,
+    plugins: plugins::LoadArgs,
 
     #[command(flatten)]
     sandbox: sandbox::Args,
@@ -94,17 +96,17 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     found.mistakes.iter().for_each(screen::error);
     let loader = args.sandbox.loader()?;
     let load = async |place: &String| {
-        let named = args.plugins.name(std::slice::from_ref(place)).await?;
-        args.plugins.load(named, &loader).await
+        let named = args.plugins.get().name(std::slice::from_ref(place)).await?;
+        args.plugins.get().load(named, &loader).await
     };
     let (old, new) = tokio::try_join!(load(&args.old), load(&args.new))?;
-    if old.report_faults() + new.report_faults() > 0 {
+    if report::faults(&old) + report::faults(&new) > 0 {
         return Ok(TROUBLE.into());
     }
 
     let mut run = Run::new(&args, Comparison::new([&old.interpreter, &new.interpreter]));
     let kinds = Vec::from_iter(run.served.iter().map(|(target, _)| target.clone()));
-    run.native = Some(fleet::native(&args.plugins, &loader, &kinds).await?);
+    run.native = Some(loading::native(&args.plugins.get(), &loader, &kinds).await?);
     run.progress.start("cases", found.cases.len());
     for case in &found.cases {
         let rules = match &case.expected {
@@ -154,10 +156,10 @@ impl<'a> Run<'a> {
 
     async fn compare_live(&mut self, server: &ControlPlane) -> Result<()> {
         let (namespace, rules) = (self.args.namespace.as_deref(), self.rules.clone());
-        let bindings = server.bindings(namespace).await?;
+        let bindings = Bindings::read(server, namespace).await?;
         let targets = || self.served.iter().map(|(target, _)| target);
         // A wildcard stands for the kinds that Karmada propagates, not for all that the server has.
-        let mut kinds = bindings.kinds();
+        let mut kinds = BTreeSet::from_iter(bindings.kinds().into_keys().cloned());
         kinds.retain(|kind| targets().any(|target| target.covers(kind)));
         kinds.extend(
             targets()
@@ -174,7 +176,7 @@ impl<'a> Run<'a> {
             };
             let mut templates = server.pages(resource, query).all().await?.into_iter();
             self.progress.start(&kind.to_string(), templates.len());
-            let mut reader = Reader::new(server, &bindings.0, resource.clone());
+            let mut reader = Reader::new(server, &bindings, resource.clone());
             while templates.len() > 0 {
                 for subject in reader.batch(&mut templates).await {
                     for (name, call) in live::calls(&subject)? {

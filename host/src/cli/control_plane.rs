@@ -10,8 +10,7 @@ use kube::config::{Cluster, Kubeconfig};
 use kube::{Client, Config};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-
-use crate::live::server::ControlPlane;
+use wasmada_cluster::server::ControlPlane;
 
 const CONNECT: Duration = Duration::from_secs(10);
 /// How long a connection may carry nothing before it counts as dropped. A watch must ask the

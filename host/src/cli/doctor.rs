@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::json;
-use wasmada_controller::doctor::{self, Level};
+use wasmada_inspect::doctor::{self, Level};
 
 use super::screen::{self, BAD, Format, GOOD, NOTE, inert};
 use super::{control_plane, verdict};

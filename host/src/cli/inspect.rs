@@ -7,13 +7,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ValueHint;
 use serde_json::{Value, json};
+use wasmada_core::yaml;
+use wasmada_engine::routing::{Entry, Row, State};
+use wasmada_inspect::load::Loaded;
+use wasmada_karmada::registration::{self, Address, Endpoint};
 
-use super::plugins::Loaded;
 use super::screen::{self, BAD, HEADING, NOTE};
-use super::{logging, plugins, sandbox, verdict};
-use crate::registration::{self, Address, Endpoint};
-use crate::routing::{Entry, Row, State};
-use crate::yaml;
+use super::{logging, plugins, report, sandbox, verdict};
 
 /// Show what a module or a folder offers, and which plugin answers what
 #[derive(clap::Args)]
@@ -70,10 +70,13 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     let table = loaded.interpreter.registry.table();
     match (endpoint, args.output) {
         // Rules that left out a broken plugin's kinds would hand those to Karmada's defaults.
-        (Some(_), _) if loaded.report_faults() > 0 => {}
+        (Some(_), _) if report::faults(&loaded) > 0 => {}
         (Some(endpoint), format) => {
-            loaded.report_warnings();
-            print(&registration::configuration(&table, &endpoint), format)?;
+            report::warnings(&loaded);
+            print(
+                &registration::configuration(&table.pairs(), &endpoint),
+                format,
+            )?;
         }
         (None, Format::Text) => describe(&loaded)?,
         (None, format) => print(&report(&loaded), format)?,

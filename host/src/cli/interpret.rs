@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 use serde_json::Value;
+use wasmada_core::operation::Operation;
+use wasmada_core::yaml;
+use wasmada_engine::interpreter::{Answer, Call, patch};
+use wasmada_inspect::cases::{Inputs, Names, doubts, outputs, status_file};
+use wasmada_inspect::input;
 
-use super::{input, inspect, logging, plugins, sandbox, screen, verdict};
-use crate::cases::{Inputs, Names, doubts, outputs, status_file};
-use crate::interpreter::{Answer, Call, patch};
-use crate::operation::Operation;
-use crate::yaml;
+use super::{inspect, logging, plugins, report, sandbox, screen, verdict};
 
 /// Run one operation on files, as `karmadactl interpret` does
 #[derive(clap::Args)]
@@ -102,8 +103,8 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
         None => None,
     };
     let loaded = args.plugins.load(&args.sandbox.authors_loader()?).await?;
-    loaded.report_stale();
-    let all_loaded = loaded.report_faults() == 0;
+    report::stale(&loaded);
+    let all_loaded = report::faults(&loaded) == 0;
     let Some(call) = call else {
         inspect::describe(&loaded)?;
         return Ok(verdict(all_loaded));
@@ -111,11 +112,11 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     if loaded.is_empty() {
         return Ok(ExitCode::FAILURE);
     }
-    loaded.report_warnings();
-    loaded.report_unmatched(&call);
+    report::warnings(&loaded);
+    report::unmatched(&loaded, &call);
     match loaded.interpreter.interpret(&call).await {
         Ok(answer) => {
-            loaded.report_deliveries(&call).await;
+            report::deliveries(&loaded, &call).await;
             (doubts::of(&loaded.interpreter, &call, &answer).await.iter())
                 .for_each(screen::warning);
             print(&call, &answer, args.output).map(|()| verdict(all_loaded))

@@ -1,20 +1,20 @@
 //! `wasmada migrate`
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueHint;
 use futures::future::join_all;
+use wasmada_core::{manifest, yaml};
+use wasmada_engine::customization::{self, Customization, KIND};
+use wasmada_engine::plugin::Manifest;
+use wasmada_inspect::customization::findings;
+use wasmada_inspect::input;
+use wasmada_inspect::migrate::{load, read_live, read_text, save};
 
-use super::{control_plane, input, logging, sandbox, screen, verdict};
-use crate::cases::live::{self, ControlPlane};
-use crate::customization::{self, API_VERSION, Customization, KIND, findings};
-use crate::plugin::{Loader, Manifest, manifest};
-use crate::target::Target;
-use crate::yaml;
+use super::{control_plane, logging, sandbox, screen, verdict};
 
 /// Turn Karmada's Lua customizations into manifests
 #[derive(clap::Args)]
@@ -144,50 +144,4 @@ impl Args {
         }
         Ok(all)
     }
-}
-
-async fn read_live(server: &ControlPlane) -> Result<Vec<Customization>> {
-    let all = server.list(&Target::new(API_VERSION, KIND), None).await?;
-    let all = all.with_context(|| live::not_karmada(KIND))?;
-    let read = |document| {
-        Customization::from_document(document, "")
-            .with_context(|| format!("customization {}", document["metadata"]["name"]))
-    };
-    all.iter().map(read).collect()
-}
-
-fn read_text(file: &Path, text: &str, all: &mut Vec<Customization>) -> Result<()> {
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    for (line, document) in yaml::placed_documents(text) {
-        let document = document.with_context(|| format!("cannot read {}", file.display()))?;
-        // Anything with scripts is read, so that a misspelt kind is not left behind in silence.
-        if document["kind"] == KIND || document["spec"].get("customizations").is_some() {
-            let one = Customization::from_document(&document, &stem);
-            all.push(one.with_context(|| format!("{}:{line}", file.display()))?);
-        }
-    }
-    Ok(())
-}
-
-async fn load(manifest: &Manifest, loader: &Loader) -> Result<()> {
-    let module = loader.fetch(&manifest.spec, None).await?;
-    let loaded = loader.load(manifest, module).await.map(drop);
-    loaded.with_context(|| format!("customization {} would not load", manifest.name))
-}
-
-/// Replaces no file that differs, since that may be the customization itself, or an edit.
-fn save<'a>(folder: &Path, texts: impl Iterator<Item = (&'a String, String)>) -> Result<()> {
-    let files: Vec<_> =
-        (texts.map(|(name, text)| (folder.join(format!("{name}.yaml")), text))).collect();
-    for (path, text) in &files {
-        ensure!(
-            !path.exists() || fs::read(path).is_ok_and(|old| old == text.as_bytes()),
-            "{} exists already; remove it, or choose another folder",
-            path.display()
-        );
-    }
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    files.iter().try_for_each(|(path, text)| {
-        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
-    })
 }

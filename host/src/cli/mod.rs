@@ -9,8 +9,6 @@ mod control_plane;
 mod derive;
 mod doctor;
 mod explain;
-mod fleet;
-mod input;
 mod inspect;
 mod interpret;
 mod library;
@@ -22,6 +20,7 @@ mod plugins;
 mod progress;
 mod push;
 mod reinterpret;
+mod report;
 mod sandbox;
 mod screen;
 mod serve;
@@ -83,7 +82,7 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    _ = crate::server::tls::provider().install_default();
+    _ = wasmada_tls::provider().install_default();
     allow_more_open_files();
     let on_error = match cli.command {
         Command::Interpret(_)

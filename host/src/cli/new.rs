@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-
-use super::input;
-use crate::authoring::{self, Crd, Language, Start};
-use crate::target::Target;
+use wasmada_authoring::{self as authoring, Crd, Language, Start};
+use wasmada_core::target::Target;
+use wasmada_inspect::input;
 
 /// Start a plugin project
 ///

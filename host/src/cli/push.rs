@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use tracing::level_filters::LevelFilter;
+use wasmada_engine::plugin::{Manifest, Module, source};
+use wasmada_fetch::{self as remote, Reference};
+use wasmada_sandbox::Limits;
 
 use super::{logging, sandbox};
-use crate::plugin::{Manifest, Module, source};
-use crate::remote::{self, Reference};
-use crate::sandbox::Limits;
 
 /// How the sandbox reports that `configure` ran and returned an error.
 const REFUSAL: &str = "the plugin refused its config";

@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use kube::config::Kubeconfig;
-use wasmada_controller::reinterpret::{self, Answer, Answers, Kinds, RATE, Scope, Sweep, Touch};
+use wasmada_cluster::kinds::Kinds;
+use wasmada_cluster::reinterpret::{self, Answer, Answers, RATE, Scope, Sweep, Touch};
+use wasmada_cluster::server::ControlPlane;
+use wasmada_core::operation::Operation;
+use wasmada_core::pair::Pair;
+use wasmada_engine::interpreter::Call;
+use wasmada_inspect::inquiry::fleet::{Fleet, Reply};
+use wasmada_inspect::live::grants;
+use wasmada_inspect::live::plugins::Installed;
+use wasmada_inspect::loading::Loading;
 
-use super::fleet::Loading;
 use super::{control_plane, plugins, sandbox, screen, verdict};
-use crate::inquiry::fleet::{Fleet, Reply};
-use crate::interpreter::Call;
-use crate::live::grants;
-use crate::live::plugins::Installed;
-use crate::live::server::ControlPlane;
-use crate::operation::Operation;
-use crate::registration::Pair;
 
 const PROGRESS: Duration = Duration::from_secs(5);
 
@@ -70,7 +71,7 @@ pub(super) struct Args {
     context: Option<String>,
 
     #[command(flatten)]
-    plugins: plugins::Options,
+    plugins: plugins::LoadArgs,
 
     #[command(flatten)]
     sandbox: sandbox::Args,
@@ -122,7 +123,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let loading = Loading {
         server,
         loader: &args.sandbox.loader()?,
-        options: &args.plugins,
+        options: &args.plugins.get(),
         kinds: vec![kind.clone()],
     };
     let needs_answers =
@@ -130,14 +131,14 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let loaded = async {
         ensure!(needs_answers, "no answer is needed");
         let installed = Installed::all(server).await?;
-        let (ground, mut plugins) =
-            tokio::try_join!(loading.ground(), loading.plugins(&installed))?;
+        let (others, mut plugins) =
+            tokio::try_join!(loading.others(), loading.plugins(&installed))?;
         [plugins.grants, _] = grants::read(server, &[]).await;
-        Ok((ground, plugins))
+        Ok((others, plugins))
     };
     let loaded = loaded.await;
     let answers = match &loaded {
-        Ok((ground, plugins)) => Local(Ok(Fleet::now(ground, plugins.clone()))),
+        Ok((others, plugins)) => Local(Ok(Fleet::now(others, plugins.clone()))),
         Err(error) => Local(Err(format!("the plugins cannot be run here: {error:#}"))),
     };
 

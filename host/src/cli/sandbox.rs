@@ -6,12 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use wasmada_core::yaml;
+use wasmada_engine::plugin::{Keys, Loader};
+use wasmada_fetch::{self as remote, Remote};
+use wasmada_sandbox::{Sandbox, SandboxOptions};
 use wasmada_values::Quantity;
-
-use crate::plugin::{Keys, Loader};
-use crate::remote::{self, Remote};
-use crate::sandbox::{Options, Sandbox};
-use crate::yaml;
 
 const REMOTE: &str = "Remote modules";
 
@@ -101,8 +100,8 @@ impl Args {
         Sandbox::new(self.options())
     }
 
-    fn options(&self) -> Options {
-        Options {
+    fn options(&self) -> SandboxOptions {
+        SandboxOptions {
             cache_dir: self.cache_dir(),
             cache_size: self.cache_size - self.module_cache_size(),
             guest_memory: self.guest_memory as usize,
@@ -110,7 +109,7 @@ impl Args {
     }
 
     pub(crate) fn remote(&self) -> Result<Remote> {
-        Remote::new(remote::Options {
+        Remote::new(remote::PullOptions {
             authorities: self.module_ca.clone(),
             plain_http: self.plain_http_registry.clone(),
             timeout: self.download_timeout,

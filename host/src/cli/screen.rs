@@ -9,9 +9,8 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
-
-use crate::cases::judge::Difference;
-use crate::yaml;
+use wasmada_core::yaml;
+use wasmada_inspect::cases::judge::Difference;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default();

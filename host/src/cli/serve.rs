@@ -13,20 +13,21 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
+use wasmada_controller::{self as controller, Gauges};
 use wasmada_engine::admission::Examiner;
 use wasmada_engine::advice;
+use wasmada_engine::folder::Folder;
+use wasmada_engine::interpreter::Interpreter;
+use wasmada_engine::routing::{Readiness, Registry};
 use wasmada_engine::schema::Schemas;
-use wasmada_engine::supervision;
+use wasmada_karmada::registration::PATH;
+use wasmada_server as server;
+use wasmada_server::admin::Admin;
+use wasmada_server::webhook::Webhook;
+use wasmada_task::supervision;
+use wasmada_tls::{Files, Identity};
 
 use super::{cluster, logging, sandbox};
-use crate::controller::{self, Gauges};
-use crate::folder::Folder;
-use crate::interpreter::Interpreter;
-use crate::routing::{Readiness, Registry};
-use crate::server;
-use crate::server::admin::Admin;
-use crate::server::tls::{Files, Identity};
-use crate::server::webhook::{PATH, Webhook};
 
 const ADMIN_ADDRESS: &str = "127.0.0.1:9464";
 
@@ -97,22 +98,15 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let (address, admin_address) = (listener.local_addr()?, admin_listener.local_addr()?);
     let identity = args.identity(address)?;
     let (stopping, stop) = (CancellationToken::new(), CancellationToken::new());
-    let features = args.cluster.features()?;
-    let examiner = (features.admission.is_some()).then(|| Examiner::new(loader.clone(), &schemas));
+    let examiner = (args.cluster.admission).then(|| Examiner::new(loader.clone(), &schemas));
     let mut controller = None;
     if args.cluster.is_controller() {
         let own = identity.clone().filter(|_| args.tls_cert.is_none());
         let options = args.cluster.options(own, args.tls_cert).await?;
-        let gauges = Gauges::beside(&mut interpreter.metrics);
+        let gauges = Gauges::register(&mut interpreter.metrics);
         interpreter.grace = controller::NEWS_LAG;
-        controller = Some(options.start(
-            loader,
-            registry.clone(),
-            &schemas,
-            features,
-            gauges,
-            stopping.clone(),
-        ));
+        controller =
+            Some(options.start(loader, registry.clone(), &schemas, gauges, stopping.clone()));
     }
     // Only now is every source of schemas there for their plugins to be checked against.
     for folder in folders {
@@ -200,7 +194,15 @@ async fn bind_admin(address: Option<&str>) -> Result<TcpListener> {
     match address {
         Some(address) => bind(address).await,
         None => match TcpListener::bind(ADMIN_ADDRESS).await {
-            Err(error) if error.kind() == ErrorKind::AddrInUse => bind("127.0.0.1:0").await,
+            Err(error) if error.kind() == ErrorKind::AddrInUse => {
+                let listener = bind("127.0.0.1:0").await?;
+                tracing::warn!(
+                    taken = ADMIN_ADDRESS,
+                    instead = %listener.local_addr()?,
+                    "the admin address is taken, so probes and metrics are on another port; choose one with --admin-listen"
+                );
+                Ok(listener)
+            }
             listener => Ok(listener?),
         },
     }

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use wasmada_authoring::Project;
+use wasmada_core::yaml;
+use wasmada_engine::plugin::Loader;
+use wasmada_inspect::cases::judge::Rules;
+use wasmada_inspect::cases::{Case, Expected, Fault, Outputs, doubts, outputs, record};
+use wasmada_inspect::input;
+use wasmada_inspect::load::{Named, is_module};
 
-use super::plugins::Named;
 use super::screen::{self, BAD, GOOD, NOTE};
-use super::{input, logging, plugins, sandbox, verdict, watch};
-use crate::authoring::Project;
-use crate::cases::judge::Rules;
-use crate::cases::{Case, Expected, Fault, Outputs, doubts, outputs, record};
-use crate::plugin::Loader;
-use crate::yaml;
+use super::{logging, plugins, report, sandbox, verdict, watch};
 
 /// Run case files in Karmada's format against plugins
 #[derive(clap::Args)]
@@ -77,7 +78,7 @@ struct Tally<'a> {
 pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     logging::start_briefly();
     let (modules, paths): (Vec<_>, Vec<_>) =
-        (args.paths.drain(..)).partition(|path| plugins::is_module(path));
+        (args.paths.drain(..)).partition(|path| is_module(path));
     args.plugins.places.extend(modules);
     ensure!(!paths.is_empty(), "no case file or folder is given");
     ensure!(
@@ -95,8 +96,9 @@ pub(super) async fn run(mut args: Args) -> Result<ExitCode> {
     );
     let projects = async || {
         let beside = input::cases(&paths, false).map(|found| found.plugins);
-        let mut projects =
-            (args.name(beside.unwrap_or_default()).await).map_or(Vec::new(), |it| it.projects());
+        let mut projects = (args.name(beside.unwrap_or_default()).await).map_or(Vec::new(), |it| {
+            plugins::projects(&it.module_files()).collect()
+        });
         // A module that is named and has not been built yet.
         let unbuilt = args
             .plugins
@@ -129,12 +131,13 @@ async fn once(args: &Args, paths: &[String], loader: &Loader) -> Result<ExitCode
         false => {
             args.plugins
                 .options
+                .get()
                 .load(args.name(found.plugins).await?, loader)
                 .await?
         }
     };
-    loaded.report_stale();
-    let unloaded = loaded.report_faults();
+    report::stale(&loaded);
+    let unloaded = report::faults(&loaded);
     // With a plugin missing, another may answer in its place, and that must not be recorded.
     if loaded.is_empty() || unloaded > 0 && args.record {
         return Ok(ExitCode::FAILURE);

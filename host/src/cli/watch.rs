@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use wasmada_authoring::{Project, sources};
+use wasmada_engine::plugin::Loader;
 
 use super::{build, screen};
-use crate::authoring::{Project, sources};
-use crate::plugin::Loader;
 
 const PAUSE: Duration = Duration::from_millis(250);
 

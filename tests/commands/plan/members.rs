@@ -31,7 +31,7 @@ impl Proxy {
         for member in MEMBERS {
             server.run(&["create", "namespace", &format!("karmada-es-{member}")]);
         }
-        _ = wasmada::server::tls::provider().install_default();
+        _ = wasmada_tls::provider().install_default();
         let (runtime, asked) = (Runtime::new().unwrap(), Paths::default());
         let (client, address) = runtime.block_on(async {
             let config = Kubeconfig::read_from(&server.kubeconfig).unwrap();

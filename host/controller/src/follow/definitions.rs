@@ -9,14 +9,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use futures::{StreamExt, stream};
 use serde_json::{Map, Value};
+use wasmada_cluster::api::{self, Api, Cluster, Object};
+use wasmada_cluster::decode;
+use wasmada_cluster::watch::Watch;
+use wasmada_core::crd::DEFINITION;
+use wasmada_core::status::{LastGood, Status};
 use wasmada_core::target::Target;
 use wasmada_engine::auto::{Derivation, Found, Rules, Scope};
-use wasmada_engine::schema::crd;
-
-use crate::api::{self, Api, Cluster, Object};
-use crate::decode;
-use crate::resource::{DEFINITION, LastGood, Status};
-use crate::watch::Watch;
+use wasmada_schema::crd;
 
 /// Lets a burst of changes become one version.
 const GATHER: Duration = Duration::from_millis(100);
@@ -122,7 +122,7 @@ pub(super) fn without_kept(mut spec: Value) -> Value {
 
 /// Adds the kinds that a plugin's status lists, with the rules that it keeps.
 pub(super) fn recall(derivation: &mut Derivation, object: &Object) {
-    let status = Status::of(object);
+    let status = Status::of(&object.data);
     let spec = status
         .last_good
         .and_then(|it| it.spec.parse::<Value>().ok());

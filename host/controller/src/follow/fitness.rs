@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
+use wasmada_cluster::watch::Watch;
+use wasmada_cluster::webhooks;
 use wasmada_engine::routing::{Publisher, Readiness, Registry};
 
 use super::progress::ORIGIN;
-use crate::watch::Watch;
-use crate::{registration, webhooks};
 
 pub(super) async fn run(registry: Arc<Registry>, publisher: Publisher, mut webhooks: Watch) {
     let (mut tables, mut told) = (registry.changes(), None);
@@ -18,7 +18,7 @@ pub(super) async fn run(registry: Arc<Registry>, publisher: Publisher, mut webho
         // Where the configurations cannot be listed, this host has registered nothing.
         let registered = webhooks::registered(&webhooks.listed().await.unwrap_or_default());
         let table = registry.table();
-        let served = registration::served(&table);
+        let served = table.pairs();
         let unserved = registered.difference(&served);
         let mut missed = unserved.filter_map(|pair| {
             let mut absent = table.absent().filter(|entry| entry.origin != ORIGIN);

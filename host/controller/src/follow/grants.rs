@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use wasmada_engine::grants::{Publisher, Supply};
+use wasmada_cluster::api::Cluster;
+use wasmada_engine::grants::{GrantSet, Publisher};
 use wasmada_engine::routing::Registry;
 
-use crate::api::Cluster;
-use crate::grants::Source;
+use crate::grants::GrantWatch;
 
 const OFF: &str = "the host runs with --dependency-grants=false; in the chart, set \
                    dependencyGrants.enabled";
@@ -14,10 +14,10 @@ const OFF: &str = "the host runs with --dependency-grants=false; in the chart, s
 /// Without a cluster, the feature is off.
 pub(crate) async fn run(cluster: Option<Cluster>, registry: Arc<Registry>, publisher: Publisher) {
     let doubt = |why: &str| {
-        publisher.publish(Supply {
+        publisher.publish(GrantSet {
             is_live: true,
             doubt: Some(why.into()),
-            ..Supply::default()
+            ..GrantSet::default()
         });
     };
     let Some(cluster) = cluster else {
@@ -27,7 +27,7 @@ pub(crate) async fn run(cluster: Option<Cluster>, registry: Arc<Registry>, publi
     loop {
         doubt("they are about to be listed");
         registry.table_when(|table| table.delivers()).await;
-        let mut source = Source::new(&cluster);
+        let mut source = GrantWatch::new(&cluster);
         while registry.table().delivers() {
             let known = grants.borrow_and_update().clone();
             publisher.publish(source.supply(&known));

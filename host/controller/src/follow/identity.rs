@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use tokio::sync::watch;
-use wasmada_engine::supervision;
-use wasmada_server::tls::Identity;
+use wasmada_cluster::api::Cluster;
+use wasmada_cluster::certificate::{Keys, SECRET};
+use wasmada_cluster::watch::Watch;
+use wasmada_task::supervision;
+use wasmada_tls::Identity;
 
-use crate::api::Cluster;
-use crate::certificate::{Keys, SECRET};
 use crate::gauges::Gauges;
-use crate::watch::Watch;
 
 /// Tells the last sound contents of the Secret, which this replica is serving.
 pub(crate) fn follow(

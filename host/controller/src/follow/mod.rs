@@ -6,9 +6,9 @@ mod fitness;
 pub(crate) mod grants;
 pub(crate) mod identity;
 pub(crate) mod progress;
+mod puller;
 mod retirement;
 pub(crate) mod schemas;
-mod supply;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -18,16 +18,16 @@ use std::time::Duration;
 use kube::ResourceExt;
 use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
+use wasmada_cluster::api::{Cluster, Object};
+use wasmada_cluster::watch::Watch;
+use wasmada_core::status::Status;
 use wasmada_engine::plugin::Loader;
 use wasmada_engine::routing::{Publisher, Readiness, Registry, State};
 use wasmada_engine::schema::Schemas;
-use wasmada_engine::supervision;
+use wasmada_task::supervision;
 
 use self::progress::Progress;
 use self::worker::Worker;
-use crate::api::{Cluster, Object};
-use crate::resource::Status;
-use crate::watch::Watch;
 
 /// What this replica has made of each plugin, by UID.
 pub(crate) type Plugins = BTreeMap<String, Progress>;
@@ -118,7 +118,7 @@ pub(crate) fn publish<'a>(
 ) {
     let (mut entries, mut readiness) = (Vec::new(), Readiness::Ready);
     for object in objects {
-        let status = Status::of(object);
+        let status = Status::of(&object.data);
         let entry = plugins[&object.uid().unwrap_or_default()].entry(object, &status);
         readiness = readiness.min(match &entry.state {
             State::Loading => Readiness::Loading,

@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use kube::ResourceExt;
 use tokio::time::Instant;
+use wasmada_cluster::api::Object;
+use wasmada_core::pair::Pair;
+use wasmada_core::status::{LastGood, Status};
 use wasmada_engine::auto;
 use wasmada_engine::lifecycle::{self, Life};
 use wasmada_engine::plugin::{Claims, Module, Plugin, source};
 use wasmada_engine::routing::{Entry, State};
 
-use crate::api::Object;
-use crate::registration::Pair;
-use crate::resource::{LastGood, Status};
+use crate::record::Record;
 
 /// The `origin` of a cluster's plugins.
 pub(crate) const ORIGIN: &str = "cluster";

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use wasmada_cluster::watch::Watch;
+use wasmada_cluster::webhooks;
+use wasmada_core::pair::Pair;
 use wasmada_engine::routing::Registry;
-
-use crate::registration::Pair;
-use crate::watch::Watch;
-use crate::webhooks;
 
 const LOOK: Duration = Duration::from_millis(250);
 

@@ -12,13 +12,14 @@ use kube::api::GetParams;
 use kube::core::Request;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
+use wasmada_cluster::api::{self, Cluster, Object, Objects};
+use wasmada_cluster::watch::Watch;
 use wasmada_core::target::Target;
-use wasmada_engine::retry::Pace;
 use wasmada_engine::routing::Registry;
-use wasmada_engine::schema::{self, Kinds, Publisher, crd, openapi};
-
-use crate::api::{self, Cluster, Object, Objects};
-use crate::watch::Watch;
+use wasmada_engine::schema::{self, Publisher};
+use wasmada_schema::tree::Kinds;
+use wasmada_schema::{crd, openapi};
+use wasmada_task::retry::Pace;
 
 /// Lets a burst of changes become one look.
 const GATHER: Duration = Duration::from_millis(100);
@@ -27,7 +28,7 @@ const RETRY: Pace = Pace::new(Duration::from_secs(1), Duration::from_secs(60));
 /// Kubernetes' own schemas change only with an upgrade, of which nothing tells.
 const REFRESH: Duration = Duration::from_secs(3600);
 
-struct Source {
+struct SchemaWatch {
     cluster: Cluster,
     /// The CRDs that have been read, by name.
     custom: BTreeMap<String, Custom>,
@@ -44,7 +45,7 @@ struct Custom {
 }
 
 pub(crate) async fn run(cluster: Cluster, registry: Arc<Registry>, publisher: Publisher) {
-    let mut source = Source {
+    let mut source = SchemaWatch {
         cluster,
         custom: BTreeMap::new(),
         native: BTreeMap::new(),
@@ -98,7 +99,7 @@ pub(crate) async fn run(cluster: Cluster, registry: Arc<Registry>, publisher: Pu
     }
 }
 
-impl Source {
+impl SchemaWatch {
     async fn look(&mut self, target: &Target, names: Option<&Objects>) -> Result<Kinds> {
         ensure!(
             names.is_some() || !may_be_custom(target),

@@ -9,6 +9,8 @@ use serde_json::Value;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
 use tracing::{Instrument, Span};
+use wasmada_cluster::api::{Cluster, Object};
+use wasmada_core::status::{LastGood, Status};
 use wasmada_engine::auto::{Derivation, Scope};
 use wasmada_engine::lifecycle::{Failure, Reason};
 use wasmada_engine::plugin::{
@@ -19,10 +21,9 @@ use wasmada_engine::{spans, vetting};
 
 use super::definitions::{self, Definitions};
 use super::progress::{ORIGIN, Progress, Version};
-use super::supply::Supply;
-use crate::api::{Cluster, Object};
+use super::puller::Puller;
 use crate::copies;
-use crate::resource::{LastGood, Status};
+use crate::record::Record;
 
 pub(super) struct Worker {
     cluster: Cluster,
@@ -31,7 +32,7 @@ pub(super) struct Worker {
     progress: watch::Sender<Progress>,
     news: Arc<Notify>,
     /// Of the modules that the latest spec names.
-    supplies: Option<Parts<Supply>>,
+    supplies: Option<Parts<Puller>>,
     /// While it derives rules.
     definitions: Option<Definitions>,
 }
@@ -60,8 +61,10 @@ impl Worker {
         let (mut attempted, mut input_changed) = (None, false);
         loop {
             let object = objects.borrow_and_update().clone();
-            let (generation, recorded) =
-                (object.metadata.generation, Status::of(&object).last_good);
+            let (generation, recorded) = (
+                object.metadata.generation,
+                Status::of(&object.data).last_good,
+            );
             let is_new = std::mem::replace(&mut attempted, generation) != generation;
             if is_new {
                 self.supplies = None;
@@ -80,7 +83,8 @@ impl Worker {
 
             // The leader's record counts too: it settles which digest a tag stands for.
             let differs = |next: &Arc<Object>| {
-                next.metadata.generation != generation || Status::of(next).last_good != recorded
+                next.metadata.generation != generation
+                    || Status::of(&next.data).last_good != recorded
             };
             let retry = self.progress.borrow().life.retry_at();
             let is_of_a_path =
@@ -138,8 +142,10 @@ impl Worker {
         object: &Object,
         recorded: Option<&LastGood>,
     ) -> Result<Version, Failure> {
-        if !crate::decode::is_whole(&object.data["spec"]) {
-            return Err(Reason::InvalidSpec.because(anyhow::anyhow!(crate::decode::TOO_DEEP)));
+        if !wasmada_cluster::decode::is_whole(&object.data["spec"]) {
+            return Err(
+                Reason::InvalidSpec.because(anyhow::anyhow!(wasmada_cluster::decode::TOO_DEEP))
+            );
         }
         let generation = object.metadata.generation.unwrap_or_default();
         let (manifest, fresh) = (self.read(object, object.data["spec"].clone()))
@@ -148,12 +154,12 @@ impl Worker {
         let own = self.serving().map(|version| version.record);
         let mut records = recorded.into_iter().chain(own.as_deref());
         let settled = records.find(|record| record.generation == generation);
-        let has = |is: fn(&Source) -> bool| fresh.iter().any(|supply| is(&supply.source));
+        let has = |is: fn(&Source) -> bool| fresh.iter().any(|puller| is(&puller.source));
         let is_fixed = has(Source::is_remote) && !has(|it| matches!(it, Source::ConfigMap { .. }));
 
         let supplies = self.supplies.get_or_insert(fresh);
         supplies.own.watch();
-        supplies.base.iter_mut().for_each(Supply::watch);
+        supplies.base.iter_mut().for_each(Puller::watch);
         if let Some(record) = settled.filter(|_| is_fixed) {
             return self.restore(object, record).await;
         }
@@ -253,17 +259,17 @@ impl Worker {
         Derivation::new(scope, &found, &earlier).map_err(|error| Reason::LoadFailed.because(error))
     }
 
-    fn read(&self, object: &Object, spec: Value) -> Result<(Manifest, Parts<Supply>)> {
+    fn read(&self, object: &Object, spec: Value) -> Result<(Manifest, Parts<Puller>)> {
         let manifest = Manifest::from_spec(object.name_any(), &spec)?;
         let (spec, sources) = (&manifest.spec, self.loader.locate(&manifest.spec, None)?);
         builtin::check(&sources.own).context("spec.module")?;
         (sources.base.iter().try_for_each(builtin::check)).context("spec.extends")?;
-        let supply = |(reference, source)| {
-            Supply::new((&self.cluster, &self.loader), spec, reference, source)
+        let puller = |(reference, source)| {
+            Puller::new((&self.cluster, &self.loader), spec, reference, source)
         };
         let supplies = Parts {
-            own: supply((&spec.module, sources.own)),
-            base: spec.base().zip(sources.base).map(supply),
+            own: puller((&spec.module, sources.own)),
+            base: spec.base().zip(sources.base).map(puller),
         };
         Ok((manifest, supplies))
     }
@@ -275,7 +281,7 @@ fn derives(version: &Version) -> bool {
 
 /// Gets the modules: as in `record` those whose source `is_settled` by it, and the others anew.
 async fn gather(
-    supplies: &mut Parts<Supply>,
+    supplies: &mut Parts<Puller>,
     spec: &Spec,
     object: &Object,
     record: Option<&LastGood>,
@@ -287,12 +293,12 @@ async fn gather(
             Some(pins) => supplies.own.recall(object, Some(&pins.own)).await?,
             None => supplies.own.fetch(spec.pin()).await?,
         };
-        let Some(supply) = &mut supplies.base else {
+        let Some(puller) = &mut supplies.base else {
             return Ok(Parts { own, base: None });
         };
-        let base = match pins.as_ref().filter(|_| is_settled(&supply.source)) {
-            Some(pins) => supply.recall(object, pins.base.as_ref()).await,
-            None => supply.fetch(None).await,
+        let base = match pins.as_ref().filter(|_| is_settled(&puller.source)) {
+            Some(pins) => puller.recall(object, pins.base.as_ref()).await,
+            None => puller.fetch(None).await,
         };
         let base = Some(base.context("spec.extends")?);
         Ok(Parts { own, base })
@@ -303,7 +309,7 @@ async fn gather(
 /// The signatures that the modules need, which are those in `record` if they will do.
 async fn prove(
     loader: &Loader,
-    supplies: &mut Parts<Supply>,
+    supplies: &mut Parts<Puller>,
     spec: &Spec,
     modules: &Parts<Module>,
     record: Option<&LastGood>,
@@ -320,10 +326,10 @@ async fn prove(
     (proofs.await).map_err(|error| Reason::FetchFailed.because(error))
 }
 
-async fn changed(supplies: &mut Parts<Supply>) {
+async fn changed(supplies: &mut Parts<Puller>) {
     tokio::select! {
         () = supplies.own.changed() => {}
-        () = or_never(supplies.base.as_mut().map(Supply::changed)) => {}
+        () = or_never(supplies.base.as_mut().map(Puller::changed)) => {}
     }
 }
 

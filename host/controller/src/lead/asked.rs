@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use wasmada_cluster::api::{Object, Objects};
 use wasmada_core::operation::Operation;
+use wasmada_core::pair::Pair;
+use wasmada_core::status::{LastGood, REINTERPRETATION, Status};
 use wasmada_core::target::Target;
 use wasmada_engine::plugin::{Claims, Module};
-
-use super::shadows;
-use crate::api::{Object, Objects};
-use crate::registration::Pair;
-use crate::resource::{LastGood, REINTERPRETATION, Status};
+use wasmada_karmada::shadows;
 
 /// The fields of a spec that say where and when a plugin answers, and not what.
 const NEUTRAL: [&str; 9] = [

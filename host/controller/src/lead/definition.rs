@@ -3,9 +3,8 @@
 use anyhow::Result;
 use kube::ResourceExt;
 use serde_json::Value;
-
-use crate::api::{self, Cluster, Object};
-use crate::resource::REVISION;
+use wasmada_cluster::api::{self, Cluster, Object};
+use wasmada_core::crd::REVISION;
 
 pub(super) async fn install(cluster: &Cluster, wanted: &Value) -> Result<()> {
     let (api, name) = (cluster.definitions(), api::name_of(wanted));

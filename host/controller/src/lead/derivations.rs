@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use kube::ResourceExt;
+use wasmada_cluster::api::Cluster;
 use wasmada_engine::plugin::Plugin;
 
 use super::view::View;
 use super::{status, writes};
-use crate::api::Cluster;
 
 /// How many kinds one Event names.
 const SHOWN: usize = 5;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
+use wasmada_cluster::api::Cluster;
+use wasmada_cluster::kinds::Kinds;
 use wasmada_core::target::Target;
 
 use super::alarm::Alarm;
 use super::findings::unmatched_targets;
 use super::view::View;
-use crate::api::Cluster;
-use crate::kinds::Kinds;
 
 const REFRESH: Duration = Duration::from_secs(300);
 /// While a target matches nothing, its CRD may be about to come.

@@ -16,10 +16,10 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use wasmada_engine::supervision;
+use wasmada_cluster::api::{self, Cluster, LEASE};
+use wasmada_task::supervision;
 
 use super::farewell;
-use crate::api::{self, Cluster, LEASE};
 use crate::gauges::Gauges;
 
 const DURATION: Duration = Duration::from_secs(10);

@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_core::status::Status;
 
 use super::writes;
-use crate::api::{self, Cluster};
-use crate::resource::Status;
 
 pub(crate) async fn unregistered(cluster: &Cluster) -> Result<()> {
     let message = "the host was unregistered, so Karmada does not call it; \
@@ -30,7 +30,7 @@ async fn say(cluster: &Cluster, status: &str, reason: &str, message: &str) -> Re
         };
         let mut is_done = true;
         for plugin in plugins.values() {
-            let (old, mut new) = (Status::of(plugin), Status::of(plugin));
+            let (old, mut new) = (Status::of(&plugin.data), Status::of(&plugin.data));
             // Why a plugin did not load stays true.
             let claims = new
                 .conditions

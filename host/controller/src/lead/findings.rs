@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use wasmada_cluster::kinds::Kinds;
+use wasmada_cluster::members;
+use wasmada_core::pair::Pair;
+use wasmada_core::status::{Status, reinterprets};
 use wasmada_core::target::Target;
 use wasmada_engine::plugin::Claims;
 
 use super::asked::{self, Asked};
 use super::view::{Subject, View};
-use crate::kinds::Kinds;
-use crate::registration::Pair;
-use crate::resource::{Status, reinterprets};
-use crate::{members, notes};
+use crate::notes;
 
 /// A condition's status, reason and message.
 pub(super) type Verdict = (&'static str, String, String);
@@ -95,7 +96,7 @@ pub(super) fn failing(subject: &Subject, view: &View) -> Option<Verdict> {
 }
 
 pub(super) fn reinterpreted(subject: &Subject, recorded: &Status, view: &View) -> Option<Verdict> {
-    let asked = reinterprets(subject.object).then(|| Asked::of(subject.object))?;
+    let asked = reinterprets(&subject.object.data).then(|| Asked::of(subject.object))?;
     let wanted = asked::wanted(recorded, &view.customizations, &view.webhooks);
     let Asked { done, total, .. } = asked;
     let is_done = !wanted.is_empty() && asked.changed(&wanted).is_empty();

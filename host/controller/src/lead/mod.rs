@@ -14,7 +14,6 @@ pub(crate) mod farewell;
 mod findings;
 mod plan;
 pub(crate) mod rotation;
-mod shadows;
 mod status;
 pub(crate) mod sweeper;
 mod view;
@@ -29,10 +28,16 @@ use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_cluster::watch::Watch;
+use wasmada_cluster::{members, webhooks};
+use wasmada_core::crd;
 use wasmada_core::operation::Operation;
-use wasmada_engine::retry::Pace;
+use wasmada_core::pair::Pair;
 use wasmada_engine::routing::Registry;
 use wasmada_engine::schema::Known;
+use wasmada_karmada::registration::{self, Address, Endpoint};
+use wasmada_task::retry::Pace;
 
 use self::alarm::Alarm;
 use self::derivations::Derivations;
@@ -40,12 +45,9 @@ use self::discovery::Discovery;
 use self::rotation::Keeper;
 use self::view::View;
 use crate::admission::Admission;
-use crate::api::{self, Cluster};
+use crate::copies;
 use crate::follow::Plugins;
 use crate::gauges::Gauges;
-use crate::registration::{self, Address, Endpoint, Pair};
-use crate::watch::Watch;
-use crate::{copies, members, resource, webhooks};
 
 /// Lets a burst of changes become one pass.
 const GATHER: Duration = Duration::from_millis(50);
@@ -122,7 +124,7 @@ impl Leader {
                 () = self.webhooks.changed() => {}
                 () = self.customizations.changed() => {}
                 () = self.definition.changed() => {}
-                () = crate::watch::changed(&mut self.members) => {}
+                () = wasmada_cluster::watch::changed(&mut self.members) => {}
                 () = self.trust.changed() => {}
                 () = sleep_until(alarm.0) => {}
             }
@@ -132,7 +134,7 @@ impl Leader {
 
     /// Does all that can be done, and fails with the first thing that could not.
     async fn pass(&mut self, alarm: &mut Alarm) -> Result<()> {
-        let installed = definition::install(&self.cluster, &resource::definition()).await;
+        let installed = definition::install(&self.cluster, &crd::definition()).await;
         let mut result = installed.context("cannot install the CRD");
         let view = self.look(alarm, &mut result).await;
         let Ok(Some(mut view)) = view else {

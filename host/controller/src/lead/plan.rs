@@ -10,17 +10,21 @@ use std::sync::Arc;
 
 use kube::ResourceExt;
 use serde_json::Value;
+use wasmada_cluster::api::Object;
+use wasmada_cluster::webhooks;
+use wasmada_core::pair::Pair;
+use wasmada_core::status::Status;
 use wasmada_engine::auto;
 use wasmada_engine::plugin::Module;
 use wasmada_engine::routing::{Entry, State};
+use wasmada_karmada::registration;
+use wasmada_karmada::webhooks::hooks;
 
 use super::status;
 use super::view::View;
-use crate::api::Object;
+use crate::copies;
 use crate::follow::progress::ORIGIN;
-use crate::registration::{self, Pair};
-use crate::resource::Status;
-use crate::{copies, webhooks};
+use crate::record::Record;
 
 pub(super) enum Write {
     Copy(Arc<Object>, Module),
@@ -55,9 +59,9 @@ fn register(view: &View) -> Vec<Write> {
     let Ok(endpoint) = &view.endpoint else {
         return Vec::new();
     };
-    let wanted = registration::configuration_of(&pairs(view), endpoint);
+    let wanted = registration::configuration(&pairs(view), endpoint);
     let live = view.webhooks.get(registration::NAME);
-    match live.is_some_and(|live| webhooks::hooks(live) == webhooks::items(&wanted["webhooks"])) {
+    match live.is_some_and(|live| hooks(&live.data) == hooks(&wanted)) {
         true => Vec::new(),
         false => vec![Write::Configuration(wanted)],
     }

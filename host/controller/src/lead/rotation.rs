@@ -10,12 +10,12 @@ use kube::ResourceExt;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_cluster::certificate::{CREATE, Keys, Other, SECRET};
 use wasmada_core::yaml;
+use wasmada_karmada::registration::Address;
 
 use super::alarm::Alarm;
-use crate::api::{self, Cluster};
-use crate::certificate::{CREATE, Keys, Other, SECRET};
-use crate::registration::Address;
 
 /// The longest that a step of a rotation is given to reach Karmada and every replica.
 const SPREAD: Duration = Duration::from_secs(120);

@@ -7,17 +7,16 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use serde_json::{Value, json};
-use wasmada_engine::advice;
-use wasmada_engine::plugin::manifest;
+use wasmada_cluster::api::Object;
+use wasmada_core::manifest;
+use wasmada_core::pair::Pair;
+use wasmada_core::status::Status;
 use wasmada_engine::routing::State;
-use wasmada_engine::schema;
+use wasmada_engine::{advice, schema};
+use wasmada_karmada::shadows;
 
 use super::findings::{self, Verdict, verdict};
-use super::shadows;
 use super::view::{Subject, View};
-use crate::api::Object;
-use crate::registration::Pair;
-use crate::resource::Status;
 
 /// A first load that is done sooner than this is not worth a write of its own.
 pub(super) const QUICK_LOAD: Duration = Duration::from_secs(3);
@@ -182,7 +181,7 @@ fn warned(subject: &Subject, view: &View) -> Option<Verdict> {
 
 /// An Event for each condition that has something new to say.
 pub(super) fn events(object: &Object, new: &Status) -> Vec<Value> {
-    let old = Status::of(object);
+    let old = Status::of(&object.data);
     let is_news = |now: &&Condition| match old.conditions.iter().find(|old| old.type_ == now.type_)
     {
         _ if now.type_ == "Serving" || ["Waiting", "InProgress"].contains(&&*now.reason) => false,

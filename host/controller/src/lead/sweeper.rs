@@ -13,19 +13,21 @@ use kube::ResourceExt;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
+use wasmada_cluster::api::{self, Cluster, Object};
+use wasmada_cluster::reinterpret::{Answer, Answers, Omission, RATE, Scope, Sweep};
+use wasmada_cluster::watch::Watch;
+use wasmada_cluster::{decode, webhooks};
 use wasmada_core::call::{self, Call};
+use wasmada_core::pair::Pair;
+use wasmada_core::status::{REINTERPRETATION, Status, reinterprets};
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::protocol;
-use wasmada_engine::retry::Pace;
+use wasmada_karmada::shadows;
+use wasmada_task::retry::Pace;
 
 use super::asked::{self, Asked, Versions};
-use super::{election, shadows};
-use crate::api::{self, Cluster, Object};
-use crate::registration::Pair;
-use crate::reinterpret::{Answer, Answers, Omission, RATE, Scope, Sweep};
-use crate::resource::{REINTERPRETATION, Status, reinterprets};
-use crate::watch::Watch;
-use crate::{decode, notes, webhooks};
+use super::election;
+use crate::notes;
 
 /// How long Karmada gets to hear of the registration, and a replica to say that it is behind.
 const SETTLE: Duration = Duration::from_secs(5);
@@ -100,7 +102,7 @@ impl Sweeper {
     async fn round(&self, repaired: &mut BTreeSet<Option<String>>) -> Result<()> {
         let (mut due, mut result) = (Vec::new(), Ok(()));
         for object in self.plugins.objects().unwrap_or_default().values() {
-            if !reinterprets(object) && !object.data["status"][REINTERPRETATION].is_null() {
+            if !reinterprets(&object.data) && !object.data["status"][REINTERPRETATION].is_null() {
                 result = result.and(self.store(object, None).await);
             }
             let is_due = |wanted: &Versions| {
@@ -127,7 +129,7 @@ impl Sweeper {
 
     /// The versions to sweep for, if the plugin asks for that and every replica serves them.
     fn wanted(&self, object: &Object) -> Option<Versions> {
-        let status = reinterprets(object).then(|| Status::of(object))?;
+        let status = reinterprets(&object.data).then(|| Status::of(&object.data))?;
         let serves = status.observed_generation == object.metadata.generation
             && (status.conditions.iter()).any(|it| it.type_ == "Serving" && it.status == "True");
         let is_shared = !notes::of(object, Timestamp::now()).any(|note| note.behind);

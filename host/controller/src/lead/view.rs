@@ -6,18 +6,19 @@ use std::sync::Arc;
 use k8s_openapi::jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::time::Instant;
+use wasmada_cluster::api::{Object, Objects};
+use wasmada_cluster::kinds::Kinds;
 use wasmada_core::operation::Operation;
+use wasmada_core::pair::Pair;
+use wasmada_core::status::{Served, Status};
 use wasmada_engine::plugin::{Module, Plugin};
 use wasmada_engine::routing::{Entry, Table};
 use wasmada_engine::schema::Known;
+use wasmada_karmada::registration::{Endpoint, Rule};
 
-use crate::api::{Object, Objects};
 use crate::copies;
 use crate::follow::Plugins;
 use crate::follow::progress::{ORIGIN, Progress, Version};
-use crate::kinds::Kinds;
-use crate::registration::{Endpoint, Pair, Rule};
-use crate::resource::{Served, Status};
 
 /// What the API server has, what this replica has loaded, and what has been refused in this pass.
 pub(super) struct View {
@@ -62,7 +63,7 @@ impl View {
         let entries: BTreeMap<_, _> = ours.map(|entry| (&entry.name, entry)).collect();
         self.plugins.iter().map(move |(name, object)| Subject {
             object,
-            status: Status::of(object),
+            status: Status::of(&object.data),
             progress: object.uid().and_then(|uid| self.progress.get(&uid)),
             entry: entries.get(name).copied(),
         })

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use kube::ResourceExt;
 use serde_json::{Value, json};
+use wasmada_cluster::api::{self, Cluster, Object};
+use wasmada_cluster::webhooks;
+use wasmada_core::manifest;
 use wasmada_core::operation::Operation;
-use wasmada_engine::plugin::manifest;
+use wasmada_core::status::Status;
+use wasmada_engine::plugin::Claims;
+use wasmada_karmada::registration;
 
 use super::plan::Write;
 use super::status;
 use super::view::View;
-use crate::api::{self, Cluster, Object};
-use crate::resource::Status;
-use crate::{copies, registration, webhooks};
+use crate::copies;
 
 pub(super) async fn perform(cluster: &Cluster, write: Write, view: &mut View) -> Result<()> {
     match write {
@@ -64,7 +67,8 @@ pub(super) async fn store(
     plugin: &Object,
     new: &Status,
 ) -> Result<Option<Object>> {
-    let mut status = new.in_place_of(plugin);
+    let claimed = Claims::salvage(&plugin.data["spec"]).targets;
+    let mut status = new.in_place_of(&plugin.data, &claimed);
     status["lease"] = format!("{}/{}", cluster.namespace, api::LEASE).into();
     let patch = json!({
         "apiVersion": manifest::API_VERSION,

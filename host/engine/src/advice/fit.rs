@@ -1,8 +1,7 @@
 //! Whether a path can lead, in a schema, to what its rule needs.
 
 use wasmada_rules_config::{Shape, Step};
-
-use crate::schema::Schema;
+use wasmada_schema::tree::Schema;
 
 /// Why a path cannot.
 pub(super) struct Misfit<'a> {

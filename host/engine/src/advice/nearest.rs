@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use wasmada_rules_config::{Path, Shape, Step, leading_keys};
+use wasmada_schema::tree::Schema;
 
 use super::fit::{Misfit, Problem, misfit};
-use crate::schema::Schema;
 
 /// How many corrections one path may get.
 const MOST_CORRECTIONS: usize = 3;

@@ -6,11 +6,12 @@ use anyhow::{Result, anyhow};
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
 use wasmada_rules_config::{Mention, Path, Root, Shape, Step};
+use wasmada_schema::tree::{Kinds, Schema};
 
 use super::fit::{self, Misfit, Problem};
 use super::{Warning, nearest, rules};
 use crate::plugin::Plugin;
-use crate::schema::{self, Kinds, Known, Schema};
+use crate::schema::{self, Known};
 
 /// How many fields a message offers, where none is near.
 const MOST_FIELDS: usize = 8;

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use wasmada_core::operation::Operation;
 use wasmada_core::target::Target;
-use wasmada_derive::{Installed, InstalledKind, Skipped, difference};
+use wasmada_schema::derive::{Installed, InstalledKind, Skipped, difference};
 
 use super::found::{Found, Rules};
 use super::{Scope, is_reserved, may_serve};

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_core::target::Target;
-use wasmada_derive::{Installed, InstalledKind, Options, References, served_versions};
+use wasmada_schema::derive::{
+    DeriveOptions, Installed, InstalledKind, References, served_versions,
+};
 
 use super::OPERATIONS;
 
@@ -93,7 +95,7 @@ impl Found {
             self.installed.push(version.installed());
             // A plugin that does not ask for replicas or health has no route to those rules.
             let derived = kind.validate().map_err(|it| it.to_string()).and_then(|()| {
-                (version.derive(Options {
+                (version.derive(DeriveOptions {
                     replicas: true,
                     health: true,
                 }))

@@ -14,7 +14,8 @@ use serde_json::Value;
 use wasmada_core::manifest::{self, Spec};
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_core::target::Target;
-use wasmada_core::{karmada, yaml};
+use wasmada_core::yaml;
+use wasmada_karmada as karmada;
 
 /// The `spec.module` of such a plugin.
 pub const MODULE: &str = "builtin:auto";

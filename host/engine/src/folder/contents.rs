@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use wasmada_core::target::Target;
+use wasmada_schema::crd;
+use wasmada_schema::tree::Kinds;
 
 use super::crds::{self, Sifted};
 use super::listing::{Listing, Lookout, Stamp, is_module};
 use super::reading::{self, Reading};
-use crate::schema::{Kinds, crd};
 
 /// For how many looks a file that is changing holds up the others, which may belong with it.
 const HELD_UP: u32 = 5;

@@ -10,8 +10,8 @@ use anyhow::Result;
 use serde_json::Value;
 use wasmada_core::target::Target;
 use wasmada_core::yaml;
-
-use crate::schema::{Kinds, crd};
+use wasmada_schema::crd;
+use wasmada_schema::tree::Kinds;
 
 /// A file, with its CRDs set apart.
 pub(super) struct Sifted {

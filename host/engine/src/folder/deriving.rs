@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use anyhow::Result;
 use wasmada_core::target::Target;
 use wasmada_core::yaml;
+use wasmada_schema::crd;
 
 use super::crds;
 use super::listing::Stamp;
 use crate::auto::{Found, Scope};
-use crate::schema::crd;
 
 /// Each holds the tree of a whole CRD, which may take tens of megabytes.
 const MAX_THREADS: usize = 4;
 
 /// A file, as it was when it last stood still.
-pub(super) type Source = (PathBuf, Option<Stamp>);
+pub(super) type StampedFile = (PathBuf, Option<Stamp>);
 
 /// Each file with the kinds that its CRDs define, unless it may have others.
 pub(super) type Listed = BTreeMap<PathBuf, (Option<Stamp>, Option<Vec<Target>>)>;
@@ -40,22 +41,23 @@ impl Memory {
     /// What each file gives. It blocks.
     pub(super) fn derive(
         &self,
-        files: &[Source],
-        text: impl Fn(&Source) -> Result<String> + Sync,
+        files: &[StampedFile],
+        text: impl Fn(&StampedFile) -> Result<String> + Sync,
     ) -> Vec<Arc<Found>> {
         let _turn = self.turn.lock();
-        let one = |source @ (file, stamp): &Source| match self.with(|all| all.get(file).cloned()) {
-            Some((read, found)) if stamp.is_some() && read == *stamp => found,
-            before => {
-                let before = before.map(|(_, found)| found).unwrap_or_default();
-                let text = text(source);
-                // A file that could not be read may be better without a change.
-                let stamp = stamp.filter(|_| text.is_ok());
-                let found = Arc::new(read(file, text, &before));
-                self.with(|all| all.insert(file.clone(), (stamp, found.clone())));
-                found
-            }
-        };
+        let one =
+            |source @ (file, stamp): &StampedFile| match self.with(|all| all.get(file).cloned()) {
+                Some((read, found)) if stamp.is_some() && read == *stamp => found,
+                before => {
+                    let before = before.map(|(_, found)| found).unwrap_or_default();
+                    let text = text(source);
+                    // A file that could not be read may be better without a change.
+                    let stamp = stamp.filter(|_| text.is_ok());
+                    let found = Arc::new(read(file, text, &before));
+                    self.with(|all| all.insert(file.clone(), (stamp, found.clone())));
+                    found
+                }
+            };
         let (next, all) = (AtomicUsize::new(0), vec![OnceLock::new(); files.len()]);
         let work = || {
             let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
@@ -89,7 +91,7 @@ impl Memory {
     }
 
     /// The files of all folders that have a CRD in a scope, or may.
-    pub(super) fn sources(&self, scope: &Scope) -> Vec<Source> {
+    pub(super) fn sources(&self, scope: &Scope) -> Vec<StampedFile> {
         let listed = self.listed.lock().expect("no holder panics");
         let files = listed.values().flatten().filter(|(_, (_, kinds))| {
             (kinds.as_ref()).is_none_or(|kinds| kinds.iter().any(|kind| scope.meets(kind)))

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use futures::future::BoxFuture;
 use tracing::Instrument;
 
-use super::deriving::{Memory, Source};
+use super::deriving::{Memory, StampedFile};
 use super::listing::Stamp;
 use super::reading::{self, Key};
 use crate::auto::{Derivation, Scope};
@@ -16,7 +16,7 @@ use crate::schema::Schemas;
 use crate::{spans, vetting};
 
 /// With its module, its base, and the files of CRDs that it derives from.
-pub(super) type Version = (Manifest, [Option<Stamp>; 2], Vec<Source>);
+pub(super) type Version = (Manifest, [Option<Stamp>; 2], Vec<StampedFile>);
 pub(super) type Loaded = (Key, Version, Result<Arc<Plugin>, Failure>);
 
 #[derive(Clone)]
@@ -76,10 +76,10 @@ impl Loading {
     async fn derive(
         &self,
         scope: &Scope,
-        files: Vec<Source>,
+        files: Vec<StampedFile>,
         serving: Option<&Plugin>,
     ) -> Result<Derivation> {
-        let text = |(file, stamp): &Source| {
+        let text = |(file, stamp): &StampedFile| {
             let text = reading::read_text(file)?;
             ensure!(Stamp::of(file) == *stamp, "the file is being written");
             Ok(text)

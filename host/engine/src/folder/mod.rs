@@ -29,7 +29,7 @@ use self::deriving::Memory;
 use self::loading::{Loaded, Loading, Version};
 use self::reading::{Declared, Key};
 use crate::auto::Scope;
-use crate::grants::{self, Supply};
+use crate::grants::{self, GrantSet};
 use crate::lifecycle::{Life, Reason};
 use crate::plugin::{Claims, Loader, Plugin};
 use crate::routing::{Publisher, Readiness, Registry, Table};
@@ -45,7 +45,7 @@ pub struct Folder {
     publisher: Publisher,
     grants: grants::Publisher,
     /// Each file's, as it was when it could last be read.
-    granted: BTreeMap<PathBuf, Supply>,
+    granted: BTreeMap<PathBuf, GrantSet>,
     /// Where the schemas of its CRDs go.
     schemas: schema::Publisher,
     known: watch::Receiver<Known>,
@@ -267,7 +267,7 @@ impl Folder {
         for (file, supply) in std::mem::take(&mut found.grants) {
             self.granted.entry(file).or_insert(supply);
         }
-        self.grants.publish(Supply {
+        self.grants.publish(GrantSet {
             doubt: self.ignorance(),
             ..self.granted.values().cloned().collect()
         });

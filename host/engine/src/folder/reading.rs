@@ -8,16 +8,17 @@ use serde::Deserialize;
 use serde_json::Value;
 use wasmada_core::selector::Labels;
 use wasmada_core::target::Target;
-use wasmada_core::yaml;
+use wasmada_core::{manifest, yaml};
+use wasmada_schema::crd;
+use wasmada_schema::tree::Kinds;
 
 use super::crds::{self, Sifted};
 use super::deriving::{Listed, Memory};
 use super::listing::{Stamp, is_module};
 use crate::auto::{Derivation, Scope};
 use crate::customization::{self, Customization};
-use crate::grants::{self, Grant, Supply};
-use crate::plugin::{Claims, Manifest, Source, manifest, source};
-use crate::schema::{Kinds, crd};
+use crate::grants::{self, Grant, GrantSet};
+use crate::plugin::{Claims, Manifest, Source, source};
 
 /// A plugin's name and the file that declares it. A fault that belongs to no plugin has the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +49,7 @@ pub struct Reading {
     /// The module files that manifests name.
     pub modules: Vec<PathBuf>,
     /// The grants and the namespaces in each file that has any.
-    pub grants: BTreeMap<PathBuf, Supply>,
+    pub grants: BTreeMap<PathBuf, GrantSet>,
     /// For each plugin that extends a file, that file.
     pub(super) bases: BTreeMap<Key, PathBuf>,
     /// Those of the doubtful files of which not even the kinds are known.

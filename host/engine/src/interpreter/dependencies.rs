@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use wasmada_core::manifest::{CrossNamespace, is_object_name};
 use wasmada_core::response;
 use wasmada_core::selector::Selector;
 use wasmada_sandbox::records::Dependency;
@@ -12,7 +13,6 @@ use super::scope::is_cluster_scoped;
 use crate::grants::{Choice, Grant, Grants, Owner, Reference};
 use crate::metrics::Metrics;
 use crate::plugin::Layer;
-use crate::plugin::manifest::{CrossNamespace, is_object_name};
 
 /// Far more than any object has, and few enough for Karmada to watch.
 const MAX_DEPENDENCIES: usize = 10_000;

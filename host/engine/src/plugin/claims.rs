@@ -5,10 +5,10 @@
 //! alone, and leniently, since it may be broken.
 
 use serde_json::Value;
-use wasmada_core::karmada;
 use wasmada_core::manifest::NO_BASE;
 use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
+use wasmada_karmada as karmada;
 
 use super::{Plugin, Spec, builtin};
 use crate::auto;

@@ -1,8 +1,8 @@
 //! The routes on which a plugin has no hook, but without which its own would not work.
 
-use wasmada_core::karmada;
 use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
+use wasmada_karmada as karmada;
 
 use super::routes::{self, Route};
 use super::{Base, Spec, StandIn};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
 use wasmada_core::operation::Operation;
+use wasmada_core::pair::Pair;
 use wasmada_core::target::Target;
 use wasmada_sandbox::records::Offer;
 
@@ -20,6 +21,15 @@ pub struct Route {
     /// Which of the module's offers answers. With none, the plugin has no hook for the pair, but
     /// needs the host to be asked.
     pub offer: Option<u32>,
+}
+
+impl From<&Route> for Pair {
+    fn from(route: &Route) -> Self {
+        Self {
+            target: route.target.clone(),
+            operation: route.operation,
+        }
+    }
 }
 
 impl Route {

@@ -4,10 +4,10 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
-use wasmada_core::karmada::{self, By};
 use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
 use wasmada_core::target::Target;
 use wasmada_fetch::source::Module;
+use wasmada_karmada::{self as karmada, By};
 use wasmada_sandbox::Guest;
 
 use super::Route;

@@ -11,10 +11,10 @@
 
 use std::sync::Arc;
 
-use wasmada_core::karmada;
 use wasmada_core::manifest::CrossNamespace;
 use wasmada_core::operation::Operation::{self, *};
 use wasmada_core::target::Target;
+use wasmada_karmada as karmada;
 
 use super::rows::Candidates;
 use crate::plugin::{Layer, Plugin};

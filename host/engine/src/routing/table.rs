@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use wasmada_core::manifest::CrossNamespace;
 use wasmada_core::operation::Operation::{self, AggregateStatus, InterpretStatus};
+use wasmada_core::pair::Pair;
 use wasmada_core::target::Target;
 
 use super::rows::{Candidates, Row, Rows};
@@ -52,6 +53,11 @@ pub enum Unrouted {
 }
 
 impl Table {
+    /// The pairs that it serves.
+    pub fn pairs(&self) -> BTreeSet<Pair> {
+        self.rows().map(|row| Pair::from(&row.route)).collect()
+    }
+
     pub(super) fn build(mut entries: Vec<Entry>, readiness: Readiness, previous: &Self) -> Self {
         let repeated_names = disown_repeated_names(&mut entries, previous);
         let serving = || entries.iter().flat_map(|entry| &entry.serving);

@@ -3,16 +3,11 @@
 //! There may be thousands of CRDs, so a source keeps only a list of those that it has. It looks
 //! in the routing table for what is [`wanted`], reads those, and publishes them to [`Schemas`].
 
-pub mod crd;
-mod native;
-pub mod openapi;
 mod sources;
-mod tree;
 
 use std::collections::BTreeSet;
 
 pub use sources::{Known, Publisher, Schemas};
-pub use tree::{Kinds, Schema};
 use wasmada_core::target::Target;
 
 use crate::plugin::Plugin;

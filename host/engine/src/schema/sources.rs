@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 use wasmada_core::target::Target;
-
-use super::native;
-use super::tree::Kinds;
+use wasmada_schema::native;
+use wasmada_schema::tree::Kinds;
 
 /// The schemas of a host. Its clones share them.
 #[derive(Clone, Default)]

@@ -11,20 +11,20 @@ use serde_json::Value;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+use wasmada_cluster::server::{ControlPlane, Resource};
+use wasmada_core::target::Target;
+use wasmada_core::yaml;
 use wasmada_engine::grants::Owner;
+use wasmada_inspect::explain::{Scene, record};
+use wasmada_inspect::inquiry::fleet::Fleet;
+use wasmada_inspect::inquiry::log::Log;
+use wasmada_inspect::live::bindings::Bindings;
+use wasmada_inspect::live::plugins::Installed;
+use wasmada_inspect::live::{configurations, grants};
+use wasmada_inspect::loading::Loading;
 
-use super::fleet::Loading;
 use super::screen::{self, Format};
 use super::{control_plane, plugins, sandbox};
-use crate::explain::{Scene, record};
-use crate::inquiry::fleet::Fleet;
-use crate::inquiry::log::Log;
-use crate::live::bindings::Bindings;
-use crate::live::plugins::Installed;
-use crate::live::server::{ControlPlane, Resource};
-use crate::live::{grants, rivals};
-use crate::target::Target;
-use crate::yaml;
 
 /// Show who answers each of Karmada's questions about an object, what they say, and what is stale
 #[derive(clap::Args)]
@@ -57,7 +57,7 @@ pub(super) struct Args {
     control_plane: control_plane::Args,
 
     #[command(flatten)]
-    plugins: plugins::Options,
+    plugins: plugins::LoadArgs,
 
     #[command(flatten)]
     sandbox: sandbox::Args,
@@ -105,12 +105,12 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let loading = Loading {
         server,
         loader: &args.sandbox.loader()?,
-        options: &args.plugins,
+        options: &args.plugins.get(),
         kinds: vec![resource.kind.clone()],
     };
-    let (ground, mut plugins) = tokio::try_join!(loading.ground(), loading.plugins(installed))?;
+    let (others, mut plugins) = tokio::try_join!(loading.others(), loading.plugins(installed))?;
     [plugins.grants, _] = grants::read(server, &[]).await;
-    let fleet = &Fleet::now(&ground, plugins);
+    let fleet = &Fleet::now(&others, plugins);
     if let Some(own) = namespace {
         let (grants, owner) = (
             fleet.grants(),
@@ -130,11 +130,11 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         bindings: &bindings,
         fleet,
         installed,
-        customized: ground
-            .rivals
+        customized: others
+            .configurations
             .customizations
             .iter()
-            .map(rivals::target_of)
+            .map(configurations::target_of)
             .collect(),
         log,
     };

@@ -1,10 +1,10 @@
 //! An explanation as text.
 
 use anyhow::Result;
+use wasmada_core::yaml;
+use wasmada_inspect::explain::{Account, Asked, Explanation};
 
 use crate::cli::screen::{self, BAD, GOOD, HEADING, NOTE, inert};
-use crate::explain::{Account, Asked, Explanation};
-use crate::yaml;
 
 /// An answer that is longer than this is written as YAML.
 const LINE: usize = 70;

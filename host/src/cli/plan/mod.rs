@@ -6,20 +6,21 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use wasmada_cluster::server::ControlPlane;
+use wasmada_core::target::Target;
 use wasmada_engine::grants::Grant;
+use wasmada_engine::plugin::Loader;
+use wasmada_engine::routing::Entry;
+use wasmada_inspect::inquiry::fleet::Fleet;
+use wasmada_inspect::live;
+use wasmada_inspect::live::plugins::Installed;
+use wasmada_inspect::loading::Loading;
+use wasmada_inspect::plan::scope::Proposal;
+use wasmada_inspect::plan::survey::{self, Selection, Watcher};
 
-use super::fleet::Loading;
 use super::progress::Progress;
 use super::screen::{self, Format};
-use super::{TROUBLE, control_plane, plugins, sandbox, verdict};
-use crate::inquiry::fleet::Fleet;
-use crate::live::plugins::Installed;
-use crate::live::{self, server::ControlPlane};
-use crate::plan::scope::Proposal;
-use crate::plan::survey::{self, Selection, Watcher};
-use crate::plugin::Loader;
-use crate::routing::Entry;
-use crate::target::Target;
+use super::{TROUBLE, control_plane, plugins, report, sandbox, verdict};
 
 /// Show what a change of plugins would do to the objects in a control plane, and change nothing
 #[derive(clap::Args)]
@@ -93,14 +94,14 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     let loading = Loading {
         server,
         loader,
-        options: &args.plugins.options,
+        options: &args.plugins.options.get(),
         kinds: kinds.chain(args.uninstall.then(Target::any)).collect(),
     };
-    let (ground, mut plugins) = tokio::try_join!(loading.ground(), loading.plugins(&installed))?;
+    let (others, mut plugins) = tokio::try_join!(loading.others(), loading.plugins(&installed))?;
     let [granted_now, granted_then] = live::grants::read(server, &grants).await;
     let changes_grants = granted_now != granted_then;
     plugins.grants = granted_now;
-    let now = &Fleet::now(&ground, plugins.clone());
+    let now = &Fleet::now(&others, plugins.clone());
     let mut plugins = plugins.without(&names);
     plugins.entries.extend(given);
     plugins.grants = granted_then;
@@ -142,9 +143,9 @@ impl Args {
         }
         let mut named = self.plugins.name().await?;
         named.find_modules_in(server);
-        let loaded = self.plugins.options.load(named, loader).await?;
-        let all_loaded = loaded.report_faults() == 0;
-        loaded.report_warnings();
+        let loaded = self.plugins.options.get().load(named, loader).await?;
+        let all_loaded = report::faults(&loaded) == 0;
+        report::warnings(&loaded);
         let registry = &loaded.interpreter.registry;
         let grants = registry.grants().known().all().cloned().collect();
         Ok(all_loaded.then(|| (registry.table().entries().to_vec(), grants)))

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use wasmada_cluster::decode;
+use wasmada_core::json::items;
+use wasmada_inspect::plan::report::{Instance, Likeness, Report};
 
 use crate::cli::screen::{self, BAD, GOOD, HEADING, NOTE, count, inert};
-use crate::controller::decode;
-use crate::live::items;
-use crate::plan::report::{Instance, Likeness, Report};
 
 const MAX_OBJECTS: usize = 10;
 const MAX_FIELDS: usize = 8;

@@ -14,16 +14,16 @@ use kube::api::{ApiResource, GetParams};
 use kube::core::Request;
 use tokio::time::Instant;
 use tracing::{Instrument, error_span};
+use wasmada_cluster::api::{self, Cluster, Object};
 use wasmada_core::call::{Call, Question};
 use wasmada_core::grant::Reference;
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::plugin::Plugin;
-use wasmada_engine::retry::Pace;
+use wasmada_task::retry::Pace;
 use wasmada_values::Json;
 
 use super::binding::{Key, Template};
 use super::resources::Resources;
-use crate::api::{self, Cluster, Object};
 use crate::lead::alarm::Alarm;
 
 const AT_ONCE: usize = 4;

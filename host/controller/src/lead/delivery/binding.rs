@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use kube::ResourceExt;
 use kube::core::ObjectMeta;
 use serde_json::{Value, json};
-use wasmada_core::grant::{Owner, Reference};
+use wasmada_cluster::api::{Object, Objects};
+use wasmada_core::grant::{DELIVERED, Owner, Reference};
+use wasmada_core::json::items;
 use wasmada_core::target::Target;
-
-use crate::api::{Object, Objects};
-use crate::grants::DELIVERED;
-use crate::webhooks::items;
 
 /// A binding's namespace and name.
 pub(super) type Key = (String, String);

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use kube::api::ListParams;
 use serde_json::json;
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_core::grant::DELIVERED;
 
 use super::binding::Binding;
 use super::report;
-use crate::api::{self, Cluster};
-use crate::grants::DELIVERED;
 
 const LEFT: &str = "what it has delivered stays in its members, and is no longer updated, moved or \
                     withdrawn; to withdraw it, install the host again and delete the grant";

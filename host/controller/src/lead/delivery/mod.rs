@@ -25,14 +25,19 @@ use kube::api::ListParams;
 use serde_json::json;
 use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use wasmada_cluster::api::{self, Cluster};
+use wasmada_cluster::watch::{self, Watch};
+use wasmada_core::grant::DELIVERED;
 use wasmada_core::manifest::CrossNamespace;
 use wasmada_core::operation::Operation;
+use wasmada_core::pair::Pair;
 use wasmada_core::target::Target;
 use wasmada_engine::grants::{Known, Owner};
 use wasmada_engine::interpreter::Interpreter;
 use wasmada_engine::plugin::Plugin;
-use wasmada_engine::retry::Pace;
 use wasmada_engine::routing::{State, Table};
+use wasmada_karmada::shadows;
+use wasmada_task::retry::Pace;
 
 use self::answers::{Answers, Query};
 use self::binding::{Binding, Key};
@@ -40,12 +45,9 @@ use self::originals::Originals;
 use self::plan::{Plan, View, Write};
 use self::resources::Resources;
 use super::alarm::Alarm;
-use super::{definition, election, shadows};
-use crate::api::{self, Cluster};
+use super::{definition, election};
 use crate::gauges::Gauges;
-use crate::grants::{self, DELIVERED, Source};
-use crate::registration::Pair;
-use crate::watch::{self, Watch};
+use crate::grants::{self, GrantWatch};
 
 /// Lets a burst of changes become one write. Karmada reads an original from a cache of its own,
 /// which must have a change before we tell of it.
@@ -73,7 +75,7 @@ pub(crate) struct Deliverer {
 /// What one term as leader watches and remembers.
 struct Term {
     definition: Watch,
-    grants: Source,
+    grants: GrantWatch,
     /// Watched while there is a grant, or something that was delivered under one.
     bindings: Option<Watch>,
     /// Whether a binding may be ours.
@@ -279,7 +281,7 @@ impl Term {
     fn new(cluster: &Cluster) -> Self {
         Self {
             definition: Watch::one(cluster.definitions(), grants::DEFINITION),
-            grants: Source::new(cluster),
+            grants: GrantWatch::new(cluster),
             bindings: None,
             may_have_any: true,
             resources: Resources::default(),

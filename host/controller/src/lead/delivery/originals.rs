@@ -6,12 +6,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::future::select_all;
 use kube::core::ObjectMeta;
+use wasmada_cluster::api::{Cluster, Metadata, MetadataApi, Object, Objects};
+use wasmada_cluster::watch::Watch;
 use wasmada_core::target::Target;
 
 use super::resources::Resources;
-use crate::api::{Cluster, Metadata, MetadataApi, Object, Objects};
 use crate::lead::alarm::Alarm;
-use crate::watch::Watch;
 
 /// A kind, in a namespace.
 pub(super) type Shelf = (Target, String);

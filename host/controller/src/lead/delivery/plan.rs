@@ -6,14 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kube::ResourceExt;
+use wasmada_cluster::api::Object;
+use wasmada_cluster::watch::LISTING;
 use wasmada_core::grant::{Choice, Reference};
 use wasmada_engine::grants::Known;
 
 use super::answers::Answer;
 use super::binding::{Binding, Entries, Key, Template};
 use super::originals::{Shelf, Shelves};
-use crate::api::Object;
-use crate::watch::LISTING;
 
 /// One of these is on a template that a policy has claimed.
 const CLAIMS: [&str; 2] = [

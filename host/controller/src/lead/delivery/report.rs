@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
+use wasmada_cluster::api::Object;
 use wasmada_core::grant::{Grant, Reference};
 
 use super::answers::Answer;
 use super::plan::View;
-use crate::api::Object;
 use crate::grants::{self, Delivered, Status};
 
 const MAX_LISTED: usize = 500;

@@ -7,9 +7,9 @@ use anyhow::Result;
 use kube::api::{ApiResource, GroupVersionKind};
 use kube::discovery::{Scope, pinned_kind};
 use tokio::time::Instant;
+use wasmada_cluster::api::{self, Cluster};
 use wasmada_core::target::Target;
 
-use crate::api::{self, Cluster};
 use crate::lead::alarm::Alarm;
 
 /// How soon a kind that was not found is looked for again.

@@ -3,12 +3,12 @@
 use kube::ResourceExt;
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
+use wasmada_cluster::api::{self, Api, Cluster, MANAGER, Object};
+use wasmada_core::grant::DELIVERED;
+use wasmada_core::json::items;
 
 use super::binding::{Binding, Entries, Key, Template, is_neighbour};
 use super::plan::Write;
-use crate::api::{self, Api, Cluster, MANAGER, Object};
-use crate::grants::DELIVERED;
-use crate::webhooks::items;
 
 /// Karmada's, which has it remove the Works before the binding goes.
 const FINALIZER: &str = "karmada.io/binding-controller";

@@ -6,16 +6,16 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 use tokio::time::Instant;
+use wasmada_core::status::LastGood;
 use wasmada_engine::lifecycle::Reason;
 use wasmada_engine::plugin::{Claims, Loader, Manifest};
 use wasmada_engine::routing::Registry;
+use wasmada_karmada::registration::{Address, Endpoint};
 use wasmada_sandbox::Sandbox;
 
 use super::*;
 use crate::follow::progress::{Progress, Version};
 use crate::follow::{self, Plugins};
-use crate::registration::{Address, Endpoint};
-use crate::resource::LastGood;
 
 /// An API server with one plugin, and the replica that leads.
 struct World {
@@ -78,7 +78,7 @@ impl World {
         (progress.life).declare(Claims::salvage(&self.plugin.data["spec"]));
         progress.life.finish(version.ok_or(failure));
         progress.generation = self.plugin.metadata.generation;
-        progress.recorded = Status::of(&self.plugin).last_good.map(Arc::new);
+        progress.recorded = Status::of(&self.plugin.data).last_good.map(Arc::new);
     }
 
     fn view(&self) -> View {
@@ -130,7 +130,8 @@ impl World {
                 "copy"
             }
             Write::Status(plugin, status) => {
-                self.plugin.data["status"] = status.in_place_of(&plugin);
+                let claimed = Claims::salvage(&plugin.data["spec"]).targets;
+                self.plugin.data["status"] = status.in_place_of(&plugin.data, &claimed);
                 "status"
             }
             Write::Configuration(wanted) => {
@@ -150,7 +151,7 @@ impl World {
     }
 
     fn last_good(&self) -> LastGood {
-        Status::of(&self.plugin).last_good.unwrap()
+        Status::of(&self.plugin.data).last_good.unwrap()
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use serde_json::{Map, Value};
-use wasmada_derive::{Installed, Options, served_versions};
+use wasmada_schema::derive::{DeriveOptions, Installed, served_versions};
 use wasmada_sdk::prelude::*;
 
 use super::samples::{fault, sample};
@@ -56,7 +56,7 @@ fn the_collection_derives_rules_that_load_and_aggregate() {
         for version in served_versions(&crd).unwrap() {
             let start = Instant::now();
             let derived = version
-                .derive(Options {
+                .derive(DeriveOptions {
                     replicas: true,
                     health: true,
                 })
@@ -150,7 +150,7 @@ fn references_are_found_in_a_labelled_sample() {
         let file = lines.next().unwrap();
         let crd = read(&folder.join(file));
         let rules = served_versions(&crd).unwrap()[0]
-            .derive(Options::default())
+            .derive(DeriveOptions::default())
             .unwrap()
             .config();
         let named = rules["dependencies"]

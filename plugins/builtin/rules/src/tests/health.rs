@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
-use wasmada_derive::{Options, served_versions};
 use wasmada_rules_config::NO_STATUS;
+use wasmada_schema::derive::{DeriveOptions, served_versions};
 use wasmada_sdk::Result;
 
 use super::{collection, config, ours, outside};
@@ -322,9 +322,9 @@ fn health_that_is_derived_where_the_collection_has_the_kind_agrees_with_argo_cd(
         {
             let crd = collection::read(&file);
             for version in served_versions(&crd).unwrap() {
-                let options = Options {
+                let options = DeriveOptions {
                     health: true,
-                    ..Options::default()
+                    ..DeriveOptions::default()
                 };
                 let rule = version.derive(options).unwrap().config()["health"].take();
                 rules.insert((version.api_version, version.kind.to_owned()), rule);

@@ -1,13 +1,12 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use wasmada_core::grant::Grant;
+use wasmada_cluster::api::{self, Objects};
+use wasmada_core::grant::{DELIVERED, Grant};
 use wasmada_core::target::Target;
-use wasmada_engine::grants::Supply;
+use wasmada_engine::grants::GrantSet;
 
 use super::*;
-use crate::api::{self, Objects};
-use crate::grants::DELIVERED;
 use crate::lead::delivery::binding::trim;
 
 /// A Machine in team-a and east, for which vendor's ConfigMap has been delivered.
@@ -78,7 +77,7 @@ fn plan(change: impl FnOnce(&mut World)) -> Plan {
             .into_iter())
         .collect(),
         shelves: [(shelf(&disk()), original.map_err(Into::into))].into(),
-        grants: Known::default().with_live(Supply {
+        grants: Known::default().with_live(GrantSet {
             grants: Vec::from_iter(
                 Grant::from_document(&grant)
                     .ok()
@@ -86,7 +85,7 @@ fn plan(change: impl FnOnce(&mut World)) -> Plan {
             ),
             is_live: true,
             doubt: world.doubt,
-            ..Supply::default()
+            ..GrantSet::default()
         }),
         bindings,
     })

@@ -1,0 +1,28 @@
+//! Scaffolds and builds plugin projects.
+//!
+//! [`scaffold`] writes a [`Project`] from the templates of its [`Language`]. To compile one is to
+//! refresh its copy of the SDK, run the language's toolchain and, where that stops at a core
+//! module, make the component. JavaScript's and Python's libraries are linked into one core
+//! module, since each further one is instantiated at every call. Templates and SDKs are embedded
+//! in the binary.
+
+#![warn(unreachable_pub)]
+
+mod component;
+mod crd;
+mod embedded;
+mod flatten;
+mod language;
+mod lines;
+mod link;
+mod project;
+mod scaffold;
+mod sdk;
+pub mod sources;
+mod toolchain;
+
+pub use crd::Crd;
+pub use language::Language;
+pub use project::Project;
+pub use scaffold::Start;
+pub use scaffold::{parse_target, scaffold};

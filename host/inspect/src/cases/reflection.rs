@@ -1,0 +1,49 @@
+//! A member's object, where only its status is known.
+
+use serde_json::Value;
+
+const TEMPLATE_GENERATION: &str = "resourcetemplate.karmada.io/generation";
+
+/// The template with a member's status. By Karmada's convention a reflected status carries two
+/// generations of the member's metadata, which go back there.
+pub fn stand_in(template: &Value, status: &Value) -> Value {
+    let mut object = template.clone();
+    object["status"] = status.clone();
+    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
+        if let Some(generation) = status.get("generation") {
+            metadata.insert("generation".into(), generation.clone());
+        }
+        let annotations = status.get("resourceTemplateGeneration").map(|generation| {
+            (
+                metadata.entry("annotations").or_insert(Value::Null),
+                generation,
+            )
+        });
+        if let Some((annotations @ (Value::Null | Value::Object(_)), generation)) = annotations {
+            annotations[TEMPLATE_GENERATION] = generation.to_string().into();
+        }
+    }
+    object
+}
+
+/// Whether reflecting a status lost or altered what it said, as happens to one that was
+/// reflected already by a script that renames or computes its fields.
+pub fn is_garbled(status: &Value, reflected: &Value) -> bool {
+    let fields = |value: &Value| value.as_object().map_or(0, |map| map.len());
+    let mut own = reflected.as_object().into_iter().flatten();
+    fields(status) > 0 && fields(reflected) == 0
+        || own.any(|(key, value)| status.get(key).is_some_and(|was| !is_part(value, was)))
+}
+
+/// Whether a value says nothing that another does not.
+fn is_part(part: &Value, whole: &Value) -> bool {
+    match (part, whole) {
+        (Value::Object(part), Value::Object(whole)) => {
+            (part.iter()).all(|(key, value)| whole.get(key).is_none_or(|own| is_part(value, own)))
+        }
+        (Value::Array(part), Value::Array(whole)) => {
+            (part.iter()).all(|item| whole.iter().any(|own| is_part(item, own)))
+        }
+        _ => part == whole,
+    }
+}

@@ -1,0 +1,175 @@
+//! A Lua script as tokens, with enough of its structure to look for signs in it.
+//!
+//! Nothing is checked here, and any text is accepted: the Lua plugin judges the syntax.
+
+use std::ops::Range;
+
+const KEYWORDS: [&str; 22] = [
+    "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if", "in",
+    "local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while",
+];
+
+pub(super) struct Token<'a> {
+    /// As written, so a string has its quotes.
+    pub text: &'a str,
+    pub line: usize,
+    /// The bracket or block that it is in.
+    pub parent: Option<usize>,
+    /// The token after it, or after all that it opens.
+    pub next: usize,
+}
+
+pub(super) struct Script<'a> {
+    pub tokens: Vec<Token<'a>>,
+}
+
+impl<'a> Script<'a> {
+    pub(super) fn read(mut rest: &'a str) -> Self {
+        let (mut tokens, mut open, mut line) = (Vec::<Token>::new(), Vec::new(), 1);
+        while !rest.is_empty() {
+            let text;
+            (text, rest) = rest.split_at(length(rest));
+            if !text.starts_with("--") && !text.trim().is_empty() {
+                let (parent, next) = (open.last().copied(), tokens.len() + 1);
+                tokens.push(Token {
+                    text,
+                    line,
+                    parent,
+                    next,
+                });
+                if matches!(text, "(" | "[" | "{" | "function" | "if" | "do") {
+                    open.push(next - 1);
+                } else if let Some(opener) = open.pop_if(|_| is_closer(text)) {
+                    tokens[opener].next = next;
+                }
+            }
+            line += text.matches('\n').count();
+        }
+        Self { tokens }
+    }
+
+    /// A token's text, which is empty beyond either end.
+    pub(super) fn text(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| token.text)
+    }
+
+    pub(super) fn before(&self, at: usize) -> &'a str {
+        self.text(at.wrapping_sub(1))
+    }
+
+    /// Whether the tokens from here on are these, which are given with spaces between.
+    pub(super) fn reads(&self, at: usize, words: &str) -> bool {
+        (words.split(' ').zip(at..)).all(|(word, at)| self.text(at) == word)
+    }
+
+    pub(super) fn is_name(&self, at: usize) -> bool {
+        let text = self.text(at);
+        text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !KEYWORDS.contains(&text)
+    }
+
+    /// Whether this names a variable, rather than a field or a label.
+    pub(super) fn is_variable(&self, at: usize) -> bool {
+        let is_key = self.is_in(at, "{") && self.text(at + 1) == "=";
+        let is_label =
+            self.before(at) == "goto" || self.before(at) == "::" && self.text(at + 1) == "::";
+        self.is_name(at) && !is_key && !is_label && !matches!(self.before(at), "." | ":")
+    }
+
+    pub(super) fn is_in(&self, at: usize, opener: &str) -> bool {
+        (self.tokens[at].parent).is_some_and(|parent| self.text(parent) == opener)
+    }
+
+    /// What is between a string's quotes, with its escapes as written.
+    pub(super) fn string(&self, at: usize) -> Option<&'a str> {
+        let text = self.text(at);
+        let quote = match text.starts_with(['"', '\'']) {
+            true => 1,
+            false => long_bracket(text)?,
+        };
+        text.get(quote..text.len() - quote)
+    }
+
+    /// The expression, or the field of a constructor, that starts here.
+    pub(super) fn expression(&self, start: usize) -> Range<usize> {
+        let (mut at, mut after_value) = (start, false);
+        while let Some(Token { text, next, .. }) = self.tokens.get(at) {
+            let is_word = text.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            let is_operator = matches!(*text, "and" | "or" | "not");
+            if matches!(*text, "," | ";")
+                || is_closer(text)
+                || after_value && is_word && !is_operator
+            {
+                break;
+            }
+            after_value = is_word && !is_operator
+                || *next > at + 1
+                || *text == "..."
+                || self.string(at).is_some();
+            at = *next;
+        }
+        start..at
+    }
+
+    /// The expressions, with commas between, that start here.
+    pub(super) fn list(&self, start: usize) -> Vec<Range<usize>> {
+        let (mut all, mut one) = (Vec::new(), self.expression(start));
+        while !one.is_empty() {
+            let (end, in_table) = (one.end, self.is_in(start, "{"));
+            all.push(one);
+            if !(self.text(end) == "," || in_table && self.text(end) == ";") {
+                break;
+            }
+            one = self.expression(end + 1);
+        }
+        all
+    }
+
+    /// The names, with commas between, that start here.
+    pub(super) fn names(&self, start: usize) -> Vec<usize> {
+        let follows = |at: &usize| self.is_name(*at) && (*at == start || self.before(*at) == ",");
+        (start..).step_by(2).take_while(follows).collect()
+    }
+}
+
+fn is_closer(text: &str) -> bool {
+    matches!(text, ")" | "]" | "}" | "end")
+}
+
+/// The length of the token, comment or space that a text starts with.
+fn length(text: &str) -> usize {
+    let first = text.chars().next().unwrap_or_default();
+    let until = |ends: fn(char) -> bool| text.find(ends).unwrap_or(text.len());
+    if let Some(comment) = text.strip_prefix("--") {
+        return long_string(comment).map_or_else(|| until(|c| c == '\n'), |length| length + 2);
+    }
+    match first {
+        '"' | '\'' => {
+            let mut escaped = false;
+            let end = text[1..].find(|c| {
+                let ends = c == first && !escaped;
+                escaped = c == '\\' && !escaped;
+                ends
+            });
+            end.map_or(text.len(), |end| end + 2)
+        }
+        '0'..='9' => until(|c| !c.is_ascii_alphanumeric() && c != '.'),
+        'a'..='z' | 'A'..='Z' | '_' => until(|c| !c.is_ascii_alphanumeric() && c != '_'),
+        _ => {
+            let mut signs = ["...", "..", "==", "~=", "<=", ">=", "::"].into_iter();
+            let sign = signs.find(|sign| text.starts_with(sign)).map(str::len);
+            sign.or_else(|| long_string(text))
+                .unwrap_or(first.len_utf8())
+        }
+    }
+}
+
+/// The length of an opening `[[` or `[==[`.
+fn long_bracket(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix('[')?.trim_start_matches('=');
+    Some(text.len() - rest.strip_prefix('[')?.len())
+}
+
+fn long_string(text: &str) -> Option<usize> {
+    let closer = text[..long_bracket(text)?].replace('[', "]");
+    Some((text.find(&closer)).map_or(text.len(), |end| end + closer.len()))
+}

@@ -1,0 +1,122 @@
+//! The usual reasons that nothing happens.
+
+use wasmada_core::json::text;
+use wasmada_core::operation::Operation;
+use wasmada_core::target::Target;
+
+use super::Scene;
+use crate::inquiry::fleet::Answerer;
+use crate::live::secrets::{self, HIDDEN};
+use crate::live::subject::{Sighting, Subject};
+
+pub(super) fn all(scene: &Scene, subject: &Subject) -> Vec<String> {
+    let mut causes = Vec::new();
+    of_placement(scene, subject, &mut causes);
+    of_members(subject, &mut causes);
+    of_plugins(scene, &subject.key.kind, &mut causes);
+    causes
+}
+
+fn of_placement(scene: &Scene, subject: &Subject, causes: &mut Vec<String>) {
+    let is_answered =
+        |operation| scene.fleet.answerer(&subject.key.kind, operation) != Answerer::Nobody;
+    let mut add = |holds: bool, cause: &str| causes.extend(holds.then(|| cause.to_owned()));
+    add(
+        is_answered(Operation::AggregateStatus) && !scene.resource.has_status,
+        "the kind has no status subresource, so Karmada cannot write the aggregated status",
+    );
+    let Some(binding) = subject.binding else {
+        return add(
+            true,
+            "no policy has claimed it, so Karmada asks nothing about it; the answers here are what it would get",
+        );
+    };
+    add(binding.members().is_empty(), "it is scheduled to no member");
+    add(
+        !binding.has_policy && is_answered(Operation::InterpretReplica),
+        "it travels only as a dependency, so Karmada does not ask for its replicas",
+    );
+    add(
+        is_answered(Operation::InterpretDependency) && !binding.propagates_dependencies,
+        match (binding.namespace.is_empty(), binding.has_policy) {
+            (true, _) => "it is cluster-scoped, so Karmada does not ask for its dependencies",
+            (_, false) => {
+                "it travels only as a dependency, so Karmada does not ask for its own dependencies"
+            }
+            _ => {
+                "its policy does not set propagateDeps, so Karmada does not ask for its dependencies"
+            }
+        },
+    );
+    let stored = &subject.stored;
+    add(
+        is_answered(Operation::ReviseReplica)
+            && stored["replica"] == 0
+            && stored["requires"].is_null()
+            && stored["components"].is_null(),
+        "its binding has no replicas, so Karmada does not call ReviseReplica",
+    );
+    add(
+        is_answered(Operation::InterpretComponent) && !scene.bindings.have_components,
+        "no binding here has components; Karmada asks for them only with the feature gate MultiplePodTemplatesScheduling",
+    );
+}
+
+fn of_members(subject: &Subject, causes: &mut Vec<String>) {
+    for member in &subject.members {
+        let (name, item) = (&member.name, &member.item);
+        if member.work.as_ref().is_some_and(|work| work.is_suspended) {
+            causes.push(format!("dispatching to {name} is suspended"));
+        } else if item["applied"] != true {
+            let why = match text(&item["appliedMessage"]) {
+                "" => "not yet",
+                _ if secrets::is_secret(&subject.key.kind) => HIDDEN,
+                why => why,
+            };
+            causes.push(format!(
+                "it is not applied in {name}, so that member reports no status or health: {why}"
+            ));
+        } else if matches!(member.object, Sighting::Absent) {
+            causes.push(format!("{name} does not have it"));
+        }
+    }
+}
+
+fn of_plugins(scene: &Scene, kind: &Target, causes: &mut Vec<String>) {
+    let is_near =
+        |target: &&Target| target.kind.eq_ignore_ascii_case(&kind.kind) && !target.covers(kind);
+    for plugin in scene.installed {
+        let (name, targets) = (&plugin.name, plugin.targets());
+        if !targets.iter().any(|target| target.covers(kind)) {
+            let near = targets.iter().find(is_near);
+            causes.extend(near.map(|near| {
+                format!("plugin {name} is for {near}, but this object is propagated as {kind}")
+            }));
+        } else if let Some(failure) = plugin.failure() {
+            causes.push(format!(
+                "the latest version of plugin {name} did not load: {failure}"
+            ));
+        }
+    }
+    for near in scene.customized.iter().filter(is_near) {
+        causes.push(format!(
+            "a Lua customization is for {near}, but this object is propagated as {kind}"
+        ));
+    }
+    let is_unregistered = |operation: &Operation| {
+        let mut asked = scene.fleet.candidates(kind, *operation).into_iter();
+        !scene.fleet.offers(kind, *operation).is_empty()
+            && !asked.any(|one| matches!(one, Answerer::Plugin(_)))
+    };
+    let unregistered: Vec<_> = Operation::ALL
+        .into_iter()
+        .filter(is_unregistered)
+        .map(Operation::name)
+        .collect();
+    if !unregistered.is_empty() {
+        causes.push(format!(
+            "the host is not registered for {}; see whether it runs",
+            unregistered.join(", ")
+        ));
+    }
+}

@@ -1,0 +1,265 @@
+//! From the template to the members: replicas and their revision, dependencies, and retention.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use wasmada_core::json::items;
+use wasmada_core::operation::Operation::{
+    self, InterpretComponent, InterpretDependency, InterpretReplica, Retain, ReviseReplica,
+};
+
+use super::fleet::{Answerer, Reply};
+use super::{Finding, Inquiry, about};
+use crate::cases::judge::{self, Place, Rules};
+use crate::cases::{Outputs, live, outputs};
+use crate::live::schema::Schema;
+use crate::live::subject::{Member, Sighting, Subject, Work};
+
+impl Inquiry<'_> {
+    pub(super) async fn about_workload(
+        &self,
+        subject: &Subject<'_>,
+        found: &mut Vec<Finding>,
+    ) -> Result<()> {
+        // Karmada does not count the replicas of what travels only as a dependency.
+        if subject.binding.is_none_or(|binding| binding.has_policy) {
+            let size = self.size(subject, found).await?;
+            let is_resized = size["replica"] != subject.stored["replica"]
+                || is_workload(&size) != is_workload(&subject.stored);
+            if self.wants(ReviseReplica) || is_resized && self.is_asked(ReviseReplica) {
+                for member in &subject.members {
+                    found.extend(self.revision(subject, member, &size).await?);
+                }
+            }
+        }
+        // Where nobody answers, Karmada leaves the dependencies as they are.
+        if self.wants(InterpretDependency)
+            && self.is_asked(InterpretDependency)
+            && subject
+                .binding
+                .is_none_or(|binding| binding.propagates_dependencies)
+        {
+            let differences = |outputs: &Outputs| {
+                references(&subject.stored["dependencies"], &outputs["dependencies"])
+            };
+            found.push(
+                self.ask(
+                    InterpretDependency,
+                    None,
+                    about(&subject.template),
+                    differences,
+                )
+                .await?,
+            );
+        }
+        if self.wants(Retain) {
+            for member in &subject.members {
+                found.extend(self.retention(member).await?);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_asked(&self, operation: Operation) -> bool {
+        self.fleet.answerer(&self.resource.kind, operation) != Answerer::Nobody
+    }
+
+    /// The binding's replicas, requirements and components, once Karmada has asked again.
+    async fn size(&self, subject: &Subject<'_>, found: &mut Vec<Finding>) -> Result<Value> {
+        let held = &subject.stored;
+        let operation = match self.asks_components && self.is_asked(InterpretComponent) {
+            true => InterpretComponent,
+            false => InterpretReplica,
+        };
+        if !(self.wants(operation) || self.asks_components && self.wants(InterpretComponent)) {
+            return Ok(held.clone());
+        }
+        let mut size = held.clone();
+        let differences = |outputs: &Outputs| {
+            size = json!({"replica": 0});
+            for name in outputs::names(operation) {
+                size[name] = outputs[*name].clone();
+            }
+            sizes(held, &size)
+        };
+        found.push(
+            self.ask(operation, None, about(&subject.template), differences)
+                .await?,
+        );
+        Ok(size)
+    }
+
+    /// What a member would be sent, against what it is sent.
+    async fn revision(
+        &self,
+        subject: &Subject<'_>,
+        member: &Member,
+        size: &Value,
+    ) -> Result<Option<Finding>> {
+        let binding = subject.binding.expect("a member comes from a binding");
+        let Some(work) = &member.work else {
+            return Ok(Some(Finding::unknown(
+                ReviseReplica,
+                &member.name,
+                "a Work was not read",
+            )));
+        };
+        let total = size["replica"]
+            .as_i64()
+            .and_then(|count| count.try_into().ok());
+        let is_rescheduled = size["replica"] != subject.stored["replica"];
+        let share = binding.shares.iter().find(|(name, _)| *name == member.name);
+        let mut inputs = about(&subject.template);
+        inputs.replicas = match share {
+            Some(_) if is_rescheduled => total,
+            share => share.and_then(|(_, count)| *count),
+        }
+        .unwrap_or_default();
+
+        let sent = |revised: &Value| self.sent(&subject.template, work, revised);
+        let mut finding = if is_workload(size) {
+            // Only the scheduler knows the new shares, so the call can show no more than a failure.
+            let is_foreseen =
+                !(is_rescheduled && binding.divides_replicas && self.is_asked(ReviseReplica));
+            let differences = |outputs: &Outputs| {
+                if is_foreseen {
+                    sent(&outputs["revised"])
+                } else {
+                    Vec::new()
+                }
+            };
+            self.ask(ReviseReplica, Some(&member.name), inputs, differences)
+                .await?
+        } else if is_workload(&subject.stored) {
+            let outputs = Outputs::from_iter([("revised".into(), subject.template.clone())]);
+            Finding {
+                differences: sent(&subject.template),
+                reply: Reply::Answer(outputs),
+                ..Finding::unknown(ReviseReplica, &member.name, "")
+            }
+        } else {
+            return Ok(None);
+        };
+        if work.is_overridden && !finding.differences.is_empty() {
+            finding.doubt = Some("an OverridePolicy applies after ReviseReplica");
+        }
+        Ok(Some(finding))
+    }
+
+    fn sent(&self, template: &Value, work: &Work, revised: &Value) -> Vec<Place> {
+        let mut places = between(&work.manifest, revised, &["metadata", "status"]);
+        // Karmada takes fields out of some built-in kinds, such as a Job's selector.
+        if matches!(self.schema, Schema::Builtin) {
+            places.retain(|place| place.left.is_some() || !is_in(template, place));
+        }
+        places
+    }
+
+    /// What Karmada would write to a member, against what the member has.
+    async fn retention(&self, member: &Member) -> Result<Option<Finding>> {
+        let is_suspended = member.work.as_ref().is_some_and(|work| work.is_suspended);
+        if is_suspended || matches!(member.object, Sighting::Absent) {
+            return Ok(None);
+        }
+        let (Some(inputs), Sighting::Seen(observed)) = (live::retention(member), &member.object)
+        else {
+            return Ok(Some(Finding::unknown(
+                Retain,
+                &member.name,
+                "a Work or a member's object was not read",
+            )));
+        };
+        let differences = |outputs: &Outputs| {
+            let retained = &outputs["retained"];
+            // With a subresource, the server takes no status from an update.
+            let apart = if self.resource.has_status {
+                &["metadata", "status"][..]
+            } else {
+                &["metadata"]
+            };
+            let mut places = between(observed, retained, apart);
+            for key in ["labels", "annotations", "finalizers", "ownerReferences"] {
+                let [theirs, ours] = [observed, retained].map(|object| &object["metadata"][key]);
+                places.extend(judge::places(&format!("metadata.{key}"), theirs, ours));
+            }
+            places
+        };
+        self.ask(Retain, Some(&member.name), inputs, differences)
+            .await
+            .map(Some)
+    }
+}
+
+/// Whether Karmada calls ReviseReplica for a binding.
+fn is_workload(size: &Value) -> bool {
+    size["replica"].as_i64() > Some(0)
+        || size["requires"].is_object()
+        || !items(&size["components"]).is_empty()
+}
+
+/// Where two objects differ, apart from some of their top fields.
+fn between(left: &Value, right: &Value, apart: &[&str]) -> Vec<Place> {
+    let rest = |object: &Value| {
+        let fields = object.as_object().into_iter().flatten();
+        let fields = fields.filter(|(key, _)| !apart.contains(&key.as_str()));
+        fields
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
+    };
+    judge::places("", &rest(left), &rest(right))
+}
+
+/// Whether an object has at a place what its right side has.
+fn is_in(object: &Value, place: &Place) -> bool {
+    let steps = place.path.split(['[', ']']).filter(|part| !part.is_empty());
+    let steps = steps.flat_map(|part| match part.strip_prefix('"') {
+        Some(key) => vec![key.trim_end_matches('"')],
+        None => part.split('.').filter(|step| !step.is_empty()).collect(),
+    });
+    let found = steps.fold(object, |value, step| match step.parse::<usize>() {
+        Ok(index) if value.is_array() => &value[index],
+        _ => &value[step],
+    });
+    Some(found) == place.right.as_ref()
+}
+
+/// Under the names that they have in a binding.
+fn sizes(held: &Value, new: &Value) -> Vec<Place> {
+    let outputs = |size: &Value| {
+        let names = ["replica", "requires", "components"].into_iter();
+        Outputs::from_iter(names.map(|name| (name.into(), size[name].clone())))
+    };
+    // With a feature gate, Karmada fills in the namespace by itself.
+    let rules = Rules::ignoring(&["namespace".into()], false);
+    let difference = judge::compare(&outputs(held), &outputs(new), &rules);
+    let mut places = difference.map(|found| found.places).unwrap_or_default();
+    for place in &mut places {
+        match place.path.strip_prefix("requires") {
+            Some(rest) => place.path = format!("replicaRequirements{rest}"),
+            None if place.path == "replica" => place.path = "replicas".into(),
+            None => {}
+        }
+    }
+    places
+}
+
+/// Each reference that only one of two lists has.
+fn references(held: &Value, new: &Value) -> Vec<Place> {
+    let only = |ours: &Value, theirs: &Value| {
+        let own = items(ours)
+            .iter()
+            .filter(|one| !items(theirs).contains(one));
+        own.cloned().collect::<Vec<_>>()
+    };
+    let place = |left, right| Place {
+        path: "dependencies".into(),
+        left,
+        right,
+    };
+    let dropped = only(held, new)
+        .into_iter()
+        .map(|one| place(Some(one), None));
+    let added = only(new, held)
+        .into_iter()
+        .map(|one| place(None, Some(one)));
+    dropped.chain(added).collect()
+}

@@ -1,0 +1,22 @@
+//! Runs plugins outside a host, to say what they answer and what that would change.
+//!
+//! A command takes its [`input`], and then can [`load`] plugins and try [`cases`] on them. It can
+//! [`derive`](mod@derive) rules from a CRD, and [`migrate`] a Lua [`customization`].
+//!
+//! After [`loading`] what answers in a control plane, [`plan`] and [`explain`] each make an
+//! [`inquiry`] into what is [`live`] there. The [`doctor`] checks an installation.
+
+#![warn(unreachable_pub)]
+
+pub mod cases;
+pub mod customization;
+pub mod derive;
+pub mod doctor;
+pub mod explain;
+pub mod input;
+pub mod inquiry;
+pub mod live;
+pub mod load;
+pub mod loading;
+pub mod migrate;
+pub mod plan;

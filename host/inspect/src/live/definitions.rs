@@ -1,0 +1,35 @@
+//! The control plane's CRDs, from which `builtin:auto` derives its rules there.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use wasmada_cluster::decode;
+use wasmada_cluster::server::{ControlPlane, Query};
+use wasmada_core::target::Target;
+use wasmada_engine::auto::{Derivation, Found, Scope};
+use wasmada_schema::crd;
+
+/// One CRD may take tens of megabytes as a tree.
+const PAGE: usize = 10;
+
+pub fn kind() -> Target {
+    Target::new("apiextensions.k8s.io/v1", crd::KIND)
+}
+
+/// What the host would derive for a scope.
+pub async fn derive(server: &ControlPlane, scope: &Scope) -> Result<Derivation> {
+    let resource = server.resource(&kind()).await?;
+    let resource = resource.context("the control plane has no CRDs")?;
+    let mut pages = server.pages(&resource, Query::default()).of_size(PAGE);
+    let mut found = Found::default();
+    while let Some(page) = pages.next().await? {
+        for definition in &page {
+            match crd::defined(definition).filter(|kind| scope.meets(kind)) {
+                Some(kind) if decode::is_whole(&definition["spec"]) => found.add(kind, definition),
+                Some(kind) => found.fail(kind, decode::TOO_DEEP.into()),
+                None => found.note(definition),
+            }
+        }
+    }
+    Derivation::new(scope, &[Arc::new(found)], &Derivation::default())
+}

@@ -1,0 +1,249 @@
+//! A template, with all that Karmada and the members hold of it.
+//!
+//! A binding's Works and its objects in the members carry its permanent id as a label. So one
+//! [sweep](super::sweep) of the Works, and one of each member, serve all templates of a kind.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures::{StreamExt, stream};
+use serde_json::Value;
+use wasmada_cluster::decode;
+use wasmada_cluster::server::{ControlPlane, Query, Resource};
+use wasmada_core::json::{items, text};
+
+use super::bindings::{Binding, Bindings, Key};
+use super::sweep::{self, Cursor, Works};
+
+pub use super::sweep::Work;
+
+/// Bounds a batch's memory, however many members each template has. The members' pages share
+/// the same number.
+const MAX_COPIES: usize = 450;
+const MIN_PAGE: usize = 20;
+const MEMBERS_AT_ONCE: usize = 16;
+
+pub struct Subject<'a> {
+    pub key: Key,
+    pub template: Value,
+    /// None, if Karmada does not propagate it.
+    pub binding: Option<&'a Binding>,
+    /// What its binding has [stored](Binding::stored), but for the members.
+    pub stored: Value,
+    pub members: Vec<Member>,
+}
+
+/// A template in one member.
+pub struct Member {
+    pub name: String,
+    /// Its item of the binding's `aggregatedStatus`.
+    pub item: Value,
+    pub work: Option<Work>,
+    pub object: Sighting,
+}
+
+pub enum Sighting {
+    Seen(Value),
+    /// The member does not have it.
+    Absent,
+    /// It could not be read, or there was no need.
+    Unread,
+}
+
+/// Reads the subjects of one kind.
+pub struct Reader<'a> {
+    server: &'a ControlPlane,
+    bindings: &'a Bindings,
+    resource: Resource,
+    /// The templates that may be asked for, with each binding that has an id.
+    placed: Vec<(&'a Key, &'a Binding)>,
+    works: Option<Result<Works, String>>,
+    /// By member and label.
+    cursors: BTreeMap<(String, &'static str), Cursor>,
+    /// Why a member could not be read. It is not tried again, since each try may take long.
+    unreachable: BTreeMap<String, String>,
+    /// The templates that were left out of a batch.
+    odd: Vec<Key>,
+}
+
+impl<'a> Subject<'a> {
+    /// From the control plane's template and binding alone.
+    pub fn new(template: Value, bindings: &'a Bindings) -> Self {
+        let key = Key::of(&template);
+        let binding = bindings.of(&key).first();
+        let mut stored = binding.map(Binding::stored).unwrap_or_default();
+        let member = |item: &Value| Member {
+            name: text(&item["clusterName"]).into(),
+            item: item.clone(),
+            work: None,
+            object: Sighting::Unread,
+        };
+        let members = items(&stored["members"].take())
+            .iter()
+            .map(member)
+            .collect();
+        Self {
+            key,
+            template,
+            binding,
+            stored,
+            members,
+        }
+    }
+
+    /// An answer about part of an object would pass for one about all of it.
+    pub fn is_whole(&self) -> bool {
+        let copies = self.members.iter().flat_map(|member| {
+            let object = match &member.object {
+                Sighting::Seen(object) => Some(object),
+                _ => None,
+            };
+            let sent = member.work.as_ref().map(|work| &work.manifest);
+            [Some(&member.item), sent, object].into_iter().flatten()
+        });
+        copies.chain([&self.template]).all(decode::is_whole)
+    }
+
+    /// Its binding, if a label leads from that to any copy.
+    fn traceable(&self) -> Option<&'a Binding> {
+        (self.binding).filter(|binding| !binding.id.is_empty() && !self.members.is_empty())
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(server: &'a ControlPlane, bindings: &'a Bindings, resource: Resource) -> Self {
+        let placed = bindings.iter();
+        let placed = placed.filter(|(key, one)| key.kind == resource.kind && !one.id.is_empty());
+        Self {
+            server,
+            bindings,
+            placed: placed.collect(),
+            resource,
+            works: None,
+            cursors: BTreeMap::new(),
+            unreachable: BTreeMap::new(),
+            odd: Vec::new(),
+        }
+    }
+
+    /// Says that no other template will be asked for, so that less is listed.
+    pub fn limit_to(&mut self, templates: &[Value]) {
+        let keys = BTreeSet::from_iter(templates.iter().map(Key::of));
+        self.placed.retain(|(key, _)| keys.contains(key));
+    }
+
+    /// Takes the next batch from some templates, with their Works and their members' objects.
+    /// One that is not whole is left out, and is among the [faults](Self::faults).
+    pub async fn batch(&mut self, templates: &mut impl Iterator<Item = Value>) -> Vec<Subject<'a>> {
+        let mut batch = self.bare_batch(templates);
+        self.add_objects(&mut batch).await;
+        for subject in &mut batch {
+            self.add_works(subject).await;
+        }
+        let odd = batch.extract_if(.., |subject| !subject.is_whole());
+        self.odd.extend(odd.map(|subject| subject.key));
+        batch
+    }
+
+    /// Takes the next batch from some templates, and reads nothing. It is empty at their end.
+    pub fn bare_batch(&self, templates: &mut impl Iterator<Item = Value>) -> Vec<Subject<'a>> {
+        let (mut batch, mut copies) = (Vec::new(), 0);
+        while copies < MAX_COPIES
+            && let Some(template) = templates.next()
+        {
+            let subject = Subject::new(template, self.bindings);
+            copies += subject.members.len().max(1);
+            batch.push(subject);
+        }
+        batch
+    }
+
+    /// What could not be read so far.
+    pub fn faults(&self) -> impl Iterator<Item = String> {
+        let members = self.unreachable.iter();
+        let members =
+            members.map(|(name, why)| format!("member {name}, through Karmada's proxy: {why}"));
+        let odd = (self.odd.iter()).map(|key| format!("{key}: {}", decode::TOO_DEEP));
+        members
+            .chain(odd)
+            .chain(self.works.iter().flat_map(|it| it.as_ref().err().cloned()))
+    }
+
+    /// The first call that needs a Work reads those of the whole kind.
+    pub async fn add_works(&mut self, subject: &mut Subject<'a>) {
+        let Some(binding) = subject.traceable() else {
+            return;
+        };
+        if self.works.is_none() {
+            let read = Works::read(self.server, &self.ids()).await;
+            self.works = Some(read.map_err(|error| format!("{error:#}")));
+        }
+        if let Some(Ok(works)) = &mut self.works {
+            for member in &mut subject.members {
+                member.work = works.take(binding, &member.name);
+            }
+        }
+    }
+
+    /// Batches are to come in the order in which the server lists their templates.
+    pub async fn add_objects(&mut self, batch: &mut [Subject<'a>]) {
+        let mut wanted = BTreeMap::<_, Vec<_>>::new();
+        for subject in batch {
+            let Some(binding) = subject.traceable() else {
+                continue;
+            };
+            for member in &mut subject.members {
+                if !self.unreachable.contains_key(&member.name) {
+                    let list = wanted.entry((member.name.clone(), binding.label()));
+                    list.or_default()
+                        .push((&subject.key, binding, &mut member.object));
+                }
+            }
+        }
+        let (server, resource, members) = (self.server, self.resource.clone(), wanted.len());
+        let mut reads = Vec::new();
+        for (list, copies) in wanted {
+            let cursor = self.cursors.remove(&list);
+            let mut cursor = cursor.unwrap_or_else(|| self.open(&list.0, list.1, members));
+            let resource = &resource;
+            reads.push(async move {
+                let keys = Vec::from_iter(copies.iter().map(|(key, ..)| *key));
+                let get = async |key: &Key| {
+                    (server.get_in(Some(&list.0), resource, &key.namespace, &key.name)).await
+                };
+                let read = cursor.take(&keys, get).await.map(|objects| {
+                    for ((_, binding, sighting), object) in copies.into_iter().zip(objects) {
+                        let own =
+                            object.filter(|it| it["metadata"]["labels"][list.1] == binding.id);
+                        *sighting = own.map_or(Sighting::Absent, Sighting::Seen);
+                    }
+                });
+                (list, read.map(|()| cursor))
+            });
+        }
+        let mut reads = stream::iter(reads).buffer_unordered(MEMBERS_AT_ONCE);
+        while let Some((list, read)) = reads.next().await {
+            match read {
+                Ok(cursor) => _ = self.cursors.insert(list, cursor),
+                Err(error) => _ = self.unreachable.insert(list.0, format!("{error:#}")),
+            }
+        }
+    }
+
+    fn ids(&self) -> sweep::Ids<'a> {
+        sweep::ids(self.placed.iter().map(|(_, binding)| *binding))
+    }
+
+    fn open(&self, member: &str, label: &'static str, members: usize) -> Cursor {
+        let namespaces = BTreeSet::from_iter(self.placed.iter().map(|(key, _)| &*key.namespace));
+        let query = Query {
+            member: Some(member),
+            // Whoever asks about one namespace may be allowed no other.
+            namespace: (namespaces.first().copied())
+                .filter(|one| namespaces.len() == 1 && !one.is_empty()),
+            ..Query::default()
+        };
+        let (ids, page) = (&self.ids()[label], (MAX_COPIES / members).max(MIN_PAGE));
+        let pages = sweep::labelled(self.server, &self.resource, query, (label, ids), page);
+        Cursor::new(pages)
+    }
+}

@@ -1,0 +1,197 @@
+//! One pass over the Works, or over a kind in a member.
+//!
+//! A server goes through all objects of a kind to apply a selector. A list for each batch of
+//! templates would therefore take time that grows with the square of their number.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use wasmada_cluster::decode;
+use wasmada_cluster::server::{ControlPlane, Pages, Query, Resource, not_karmada};
+use wasmada_core::json::text;
+use wasmada_core::target::Target;
+
+use super::bindings::{Binding, Key};
+
+/// The ids of this many bindings fit in a URL of 8 KiB.
+const MAX_IDS: usize = 150;
+const WORKS_PER_PAGE: usize = 300;
+
+const OVERRIDES: [&str; 2] = [
+    "policy.karmada.io/applied-overrides",
+    "policy.karmada.io/applied-cluster-overrides",
+];
+
+/// Some bindings' ids, by the label under which their Works and members' objects carry them.
+pub(super) type Ids<'a> = BTreeMap<&'static str, BTreeSet<&'a str>>;
+
+/// What Karmada sends to a member.
+pub struct Work {
+    pub namespace: String,
+    pub name: String,
+    pub manifest: Value,
+    pub is_overridden: bool,
+    pub is_suspended: bool,
+}
+
+/// The Works of some bindings, by id and member. They are listed in another order than their
+/// templates, so all are held.
+#[derive(Default)]
+pub(super) struct Works(HashMap<(String, String), Packed>);
+
+/// A Work whose manifest is text in pieces. Equal pieces are held once, so a template's copies
+/// in further members cost little.
+struct Packed {
+    name: String,
+    manifest: Box<[Arc<str>]>,
+    is_overridden: bool,
+    is_suspended: bool,
+}
+
+/// A kind's list in one member, read no further than the templates' own list has come.
+pub(super) struct Cursor {
+    pages: Pages,
+    /// The greatest [`place`] that was read.
+    reached: String,
+    ahead: BTreeMap<String, Value>,
+}
+
+pub(super) fn ids<'a>(bindings: impl Iterator<Item = &'a Binding>) -> Ids<'a> {
+    let mut ids = Ids::new();
+    for binding in bindings {
+        ids.entry(binding.label()).or_default().insert(&binding.id);
+    }
+    ids
+}
+
+/// Lists what carries a label: with these ids if they are few, and else with any.
+pub(super) fn labelled(
+    server: &ControlPlane,
+    resource: &Resource,
+    query: Query,
+    (label, ids): (&str, &BTreeSet<&str>),
+    page: usize,
+) -> Pages {
+    let selector = match ids.len() {
+        ..=MAX_IDS => format!("{label} in ({})", Vec::from_iter(ids.clone()).join(",")),
+        _ => label.to_owned(),
+    };
+    let query = Query {
+        labels: Some(&selector),
+        ..query
+    };
+    let pages = server.pages(resource, query);
+    match ids.len() <= MAX_IDS.min(page) {
+        true => pages.at_once(),
+        false => pages.of_size(page),
+    }
+}
+
+/// Sorts as a server's store does.
+fn place(key: &Key) -> String {
+    format!("{}/{}", key.namespace, key.name)
+}
+
+impl Works {
+    pub(super) async fn read(server: &ControlPlane, ids: &Ids<'_>) -> Result<Self> {
+        let kind = Target::new("work.karmada.io/v1alpha1", "Work");
+        let resource = server.resource(&kind).await?;
+        let resource = resource.with_context(|| not_karmada("Work"))?;
+        let (mut all, mut pieces) = (Self::default(), HashSet::new());
+        for (&label, ids) in ids {
+            let query = Query::default();
+            let mut pages = labelled(server, &resource, query, (label, ids), WORKS_PER_PAGE);
+            while let Some(page) = pages.next().await? {
+                for work in page {
+                    let id = text(&work["metadata"]["labels"][label]);
+                    let member = text(&work["metadata"]["namespace"]).strip_prefix("karmada-es-");
+                    if ids.contains(id)
+                        && let Some(member) = member
+                        && let Some(packed) = Packed::of(&work, &mut pieces)
+                    {
+                        all.0.insert((id.into(), member.into()), packed);
+                    }
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    pub(super) fn take(&mut self, binding: &Binding, member: &str) -> Option<Work> {
+        let packed = self.0.remove(&(binding.id.clone(), member.into()))?;
+        let manifest = packed.manifest.concat();
+        Some(Work {
+            namespace: format!("karmada-es-{member}"),
+            name: packed.name,
+            manifest: decode::value(&manifest),
+            is_overridden: packed.is_overridden,
+            is_suspended: packed.is_suspended,
+        })
+    }
+}
+
+impl Packed {
+    fn of(work: &Value, pieces: &mut HashSet<Arc<str>>) -> Option<Self> {
+        let manifest = work.pointer("/spec/workload/manifests/0")?;
+        let manifest = serde_json::to_string(manifest).ok()?;
+        let shared = |piece: &str| {
+            pieces.get(piece).cloned().unwrap_or_else(|| {
+                let piece = Arc::<str>::from(piece);
+                pieces.insert(piece.clone());
+                piece
+            })
+        };
+        let annotations = &work["metadata"]["annotations"];
+        Some(Self {
+            name: text(&work["metadata"]["name"]).into(),
+            manifest: manifest.split_inclusive('{').map(shared).collect(),
+            is_overridden: OVERRIDES.iter().any(|key| annotations[key].is_string()),
+            is_suspended: work["spec"]["suspendDispatching"] == true,
+        })
+    }
+}
+
+impl Cursor {
+    pub(super) fn new(pages: Pages) -> Self {
+        Self {
+            pages,
+            reached: String::new(),
+            ahead: BTreeMap::new(),
+        }
+    }
+
+    /// The objects of the next templates, each if the member has it.
+    pub(super) async fn take(
+        &mut self,
+        keys: &[&Key],
+        get: impl AsyncFn(&Key) -> Result<Option<Value>>,
+    ) -> Result<Vec<Option<Value>>> {
+        let wanted = BTreeSet::from_iter(keys.iter().copied().map(place));
+        let last = wanted.last().cloned().unwrap_or_default();
+        while self.reached < last
+            && let Some(page) = self.pages.next().await?
+        {
+            for object in page {
+                let place = place(&Key::of(&object));
+                if place > self.reached {
+                    self.reached.clone_from(&place);
+                }
+                if place > last || wanted.contains(&place) {
+                    self.ahead.insert(place, object);
+                }
+            }
+        }
+        let mut objects = Vec::new();
+        for key in keys {
+            objects.push(match self.ahead.remove(&place(key)) {
+                Some(object) => Some(object),
+                // No server promises an order, so a gap in the list proves nothing.
+                None => get(key).await?,
+            });
+        }
+        self.ahead = self.ahead.split_off(&last);
+        Ok(objects)
+    }
+}

@@ -1,0 +1,248 @@
+//! Loads the plugins that a command is given, once, into the engine that the server uses.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use futures::future::join_all;
+use wasmada_cluster::server::ControlPlane;
+use wasmada_core::target::Target;
+use wasmada_engine::advice::{self, Warning};
+use wasmada_engine::auto::{Derivation, Scope};
+use wasmada_engine::folder::reading::{Declared, Key, Reading};
+use wasmada_engine::grants::GrantSet;
+use wasmada_engine::interpreter::Interpreter;
+use wasmada_engine::plugin::{Claims, Loader, Manifest, Plugin, Source, source};
+use wasmada_engine::routing::{Entry, Registry, State};
+use wasmada_engine::schema::{self, Known, Schemas};
+
+use crate::cases::read;
+use crate::input;
+use crate::live::{self, definitions};
+
+/// How plugins are found and run, however they are named.
+pub struct LoadOptions {
+    /// Whether the folders inside a folder are read too.
+    pub recursive: bool,
+    /// A time limit for each call, in place of each plugin's own.
+    pub timeout: Option<String>,
+}
+
+/// Plugins that are named, and not yet loaded.
+#[derive(Default)]
+pub struct Named {
+    files: Vec<PathBuf>,
+    texts: Vec<(PathBuf, String)>,
+    /// The modules that come without a manifest.
+    pub modules: Vec<Manifest>,
+    /// Where the ConfigMap of a `configmap://` module is, and the CRDs of `builtin:auto`.
+    server: Option<ControlPlane>,
+    /// Whether a host has accepted them, so that their paths are not refused here.
+    pub have_served: bool,
+}
+
+/// Plugins that have each loaded or failed to.
+pub struct Loaded {
+    pub interpreter: Interpreter,
+    schemas: Known,
+    /// Those of their modules that are files.
+    pub module_files: BTreeSet<PathBuf>,
+}
+
+/// Whether an argument can only be meant as a module.
+pub fn is_module(place: &str) -> bool {
+    let path = Path::new(place);
+    let has = |end: &&str| (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(end));
+    let is_remote = place.contains("://") && !read::TEXT.iter().any(has);
+    source::is_shipped(place) || is_remote || has(&"wasm") && !path.is_dir()
+}
+
+impl LoadOptions {
+    pub async fn name(&self, places: &[String]) -> Result<Named> {
+        let mut named = Named::default();
+        for place in places {
+            if is_module(place) {
+                if !source::is_shipped(place) && !place.contains("://") {
+                    (Path::new(place).metadata())
+                        .with_context(|| format!("cannot read {place}"))?;
+                }
+                named.modules.push(Manifest::bare(name_of(place), place));
+            } else if Path::new(place).is_dir() {
+                let extensions = [&read::TEXT[..], &["wasm"]].concat();
+                let files = read::files(place.as_ref(), &extensions, self.recursive)?;
+                ensure!(
+                    !files.is_empty(),
+                    "{place} holds no module or manifest; -R also reads the folders inside it"
+                );
+                named.files.extend(files);
+            } else {
+                named.texts.extend(input::texts(place, false).await?);
+            }
+        }
+        Ok(named)
+    }
+
+    pub async fn load(&self, named: Named, loader: &Loader) -> Result<Loaded> {
+        let mut reading = Reading::of(&named.files, &named.texts);
+        let module_files = named.module_files_in(&reading);
+        let declared = std::mem::take(&mut reading.plugins);
+        let declared = declared.into_iter().map(|(key, one)| (key, one, false));
+        let bare = named.modules.into_iter().map(|manifest| {
+            let key = Key {
+                file: manifest.spec.module.clone().into(),
+                name: manifest.name.clone(),
+            };
+            let declaration = Declared {
+                claims: Claims::of(&manifest.spec),
+                manifest: Ok(manifest),
+                module: None,
+            };
+            (key, declaration, true)
+        });
+        let (server, texts, reading) = (named.server.as_ref(), &named.texts, &reading);
+        let loads = (declared.chain(bare)).map(|(key, one, bare)| async move {
+            let scope = (one.manifest.as_ref().ok()).and_then(|it| Scope::of(&it.spec));
+            let derived = match (scope, server) {
+                (Some(scope), Some(server)) => Some(definitions::derive(server, &scope).await),
+                (scope, _) => scope.map(|scope| reading.derive(&scope, texts)),
+            };
+            self.entry(key, one, bare, derived, loader, server).await
+        });
+        let mut entries = join_all(loads).await;
+        let grants: GrantSet = reading.grants.values().cloned().collect();
+        // In a control plane, a grant alone is a change.
+        ensure!(
+            !entries.is_empty() || server.is_some() && !grants.grants.is_empty(),
+            "the given files declare no plugin"
+        );
+        let registry = Registry::new();
+        registry.grants().add_source().publish(grants);
+        let publisher = registry.add_source();
+        publisher.publish(entries.clone(), true);
+        let (schemas, wanted) = (Schemas::default(), schema::wanted(&registry.table()));
+        let kinds = reading.schemas(&wanted, texts);
+        schemas.add_source().publish(wanted.clone(), kinds);
+        if !named.have_served {
+            if let Some(server) = server {
+                let kinds = live::paths::schemas(server, &wanted).await?;
+                schemas.add_source().publish(wanted, kinds);
+            }
+            for entry in &mut entries {
+                let vetted = (entry.serving.as_ref()).map(|it| advice::vet(it, &schemas.known()));
+                if let Some(Err(refusal)) = vetted {
+                    (entry.state, entry.serving) = (State::Failed(refusal.to_string()), None);
+                }
+            }
+            publisher.publish(entries, true);
+        }
+        Ok(Loaded {
+            schemas: schemas.known(),
+            module_files,
+            interpreter: Interpreter::new(registry),
+        })
+    }
+
+    async fn entry(
+        &self,
+        key: Key,
+        declared: Declared,
+        bare: bool,
+        derived: Option<Result<Derivation>>,
+        loader: &Loader,
+        server: Option<&ControlPlane>,
+    ) -> Entry {
+        let load = async {
+            let mut manifest = declared.manifest?;
+            if let Some(timeout) = &self.timeout {
+                manifest.spec.limits.get_or_insert_default().timeout = Some(timeout.clone());
+            }
+            if bare && derived.is_none() {
+                return load_bare(manifest, loader).await;
+            }
+            let modules = live::plugins::modules(server, loader, &manifest.spec, key.file.parent());
+            (loader.load_all(&manifest, modules.await?, derived.transpose()?)).await
+        };
+        let (state, serving) = match load.await {
+            Ok(plugin) => (State::Loaded, Some(plugin)),
+            Err(error) => (State::Failed(format!("{error:#}")), None),
+        };
+        Entry {
+            origin: key.file.display().to_string(),
+            name: key.name,
+            state,
+            serving,
+            claims: declared.claims,
+        }
+    }
+}
+
+/// A module that names no kind of its own is tried on whatever it is given.
+async fn load_bare(mut manifest: Manifest, loader: &Loader) -> Result<Arc<Plugin>> {
+    let module = loader.fetch(&manifest.spec, Some(Path::new(""))).await?;
+    let refusal = match loader.load(&manifest, module.clone()).await {
+        Err(refusal) if manifest.spec.targets.is_none() => refusal,
+        result => return result,
+    };
+    manifest.spec.targets = Some(vec![Target::any()]);
+    let plugin = loader.load(&manifest, module).await.ok();
+    let names_none = |plugin: &Arc<Plugin>| {
+        let mut offers = plugin.guest.offers.iter();
+        offers.all(|offer| offer.targets.is_empty())
+    };
+    plugin.filter(names_none).ok_or(refusal)
+}
+
+impl Named {
+    /// Those of their modules that are files, whether or not they exist.
+    pub fn module_files(&self) -> BTreeSet<PathBuf> {
+        self.module_files_in(&Reading::of(&self.files, &self.texts))
+    }
+
+    fn module_files_in(&self, reading: &Reading) -> BTreeSet<PathBuf> {
+        let declared = reading
+            .plugins
+            .iter()
+            .filter_map(|(key, one)| Some((one.manifest.as_ref().ok()?, key.file.parent())));
+        let bare = self.modules.iter().map(|it| (it, Some(Path::new(""))));
+        let files = declared.chain(bare).filter_map(|(manifest, folder)| {
+            match Source::parse(&manifest.spec.module, folder) {
+                Ok(Source::File(file)) => Some(file),
+                _ => None,
+            }
+        });
+        files.collect()
+    }
+
+    /// Adds documents that were read already.
+    pub fn add_texts(&mut self, texts: Vec<(PathBuf, String)>) {
+        self.texts.extend(texts);
+    }
+
+    /// Has the plugins loaded as in this control plane, with its ConfigMaps and CRDs.
+    pub fn find_modules_in(&mut self, server: &ControlPlane) {
+        self.server = Some(server.clone());
+    }
+}
+
+impl Loaded {
+    /// What is probably a mistake in one of them.
+    pub fn warnings(&self, plugin: &Plugin) -> Vec<Warning> {
+        advice::warnings(plugin, &self.schemas)
+    }
+
+    /// Whether no plugin loaded at all.
+    pub fn is_empty(&self) -> bool {
+        self.interpreter.registry.table().rows().next().is_none()
+    }
+}
+
+/// `rollout`, of `./rollout.wasm`, `builtin:rollout` or `oci://registry/rollout:1.2`.
+fn name_of(module: &str) -> &str {
+    let path = module.strip_prefix("builtin:").unwrap_or(module);
+    let path = path.strip_prefix(source::CATALOG).unwrap_or(path);
+    let path = path.split(['?', '#']).next().unwrap_or(path);
+    let last = path.rsplit('/').next().unwrap_or(path);
+    let last = last.split([':', '@']).next().unwrap_or(last);
+    last.strip_suffix(".wasm").unwrap_or(last)
+}

@@ -1,0 +1,261 @@
+//! Goes through the objects that a change touches, a batch at a time.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use wasmada_cluster::server::{ControlPlane, Query};
+use wasmada_core::json::items;
+use wasmada_core::operation::Operation::{self, *};
+use wasmada_core::target::Target;
+use wasmada_engine::grants::{Known, Reference};
+
+use super::changes::{self, HANDED_ON};
+use super::dependencies::{self, Ledger};
+use super::report::Report;
+use super::scope::Proposal;
+use crate::inquiry::fleet::Fleet;
+use crate::inquiry::log::Log;
+use crate::inquiry::{Finding, Inquiry};
+use crate::live::bindings::{Bindings, Key};
+use crate::live::inventory::Inventory;
+use crate::live::schema::Schema;
+use crate::live::subject::{Reader, Subject};
+
+/// Which templates to plan for.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub namespace: Option<&'a str>,
+    pub labels: Option<&'a str>,
+}
+
+/// Is told how far the survey is.
+pub trait Watcher {
+    fn start(&mut self, what: &str, total: usize);
+    fn advance(&mut self);
+}
+
+struct Survey<'a> {
+    server: &'a ControlPlane,
+    bindings: &'a Bindings,
+    proposal: &'a Proposal<'a>,
+    selection: Selection<'a>,
+    inventory: Inventory<'a>,
+    ledger: Ledger<'a>,
+    report: Report,
+}
+
+pub async fn run(
+    server: &ControlPlane,
+    proposal: &Proposal<'_>,
+    selection: Selection<'_>,
+    watcher: &mut impl Watcher,
+) -> Result<Report> {
+    let mut bindings = Bindings::read(server, selection.namespace).await?;
+    if let Some(own) = selection.namespace {
+        let grants = [proposal.now, proposal.then].map(Fleet::grants);
+        let givers = grants.iter().flat_map(Known::all).map(|it| &*it.namespace);
+        (bindings.extend(server, givers.filter(|it| *it != own).collect())).await?;
+    }
+    let bindings = &bindings;
+    let mut survey = Survey {
+        server,
+        bindings,
+        proposal,
+        selection,
+        inventory: Inventory::new(server, selection.namespace.is_some()),
+        ledger: Ledger::new(bindings),
+        report: Report::default(),
+    };
+    if !proposal.then.is_installed() {
+        let left = bindings
+            .iter()
+            .filter(|(_, it)| it.deliveries().next().is_some());
+        survey.report.notes.extend(left.map(|(key, _)| {
+            format!("{key} would stay in the members to which it is delivered, and no longer be updated or withdrawn")
+        }));
+    }
+    for (kind, count) in bindings.kinds() {
+        let handovers = proposal.handovers(kind);
+        survey.report.notes.extend(proposal.notes(kind, &handovers));
+        let operations: BTreeSet<_> = handovers.iter().map(|one| one.operation).collect();
+        survey.report.handovers.extend(handovers);
+        if operations.is_empty() {
+            continue;
+        }
+        survey.note_limits(kind, &operations);
+        watcher.start(&kind.to_string(), count);
+        if let Err(error) = survey.kind(kind, operations, watcher).await {
+            survey.report.unknown.insert(format!("{error:#}"));
+        }
+    }
+    let Survey {
+        ledger, mut report, ..
+    } = survey;
+    let arrivals = ledger.settle(&mut report);
+    dependencies::arrive(server, arrivals, &mut report).await;
+    Ok(report)
+}
+
+impl<'a> Survey<'a> {
+    fn note_limits(&mut self, kind: &Target, operations: &BTreeSet<Operation>) {
+        if operations.contains(&InterpretComponent) && !self.bindings.have_components {
+            self.report.approximations.insert(format!(
+                "InterpretComponent of {kind}: no binding has components, so Karmada's feature gate \
+                 MultiplePodTemplatesScheduling is taken to be off"
+            ));
+        }
+        if operations.contains(&InterpretDependency) && self.selection.labels.is_some() {
+            self.report.approximations.insert(format!(
+                "InterpretDependency of {kind}: templates outside the selector are taken to keep their dependencies"
+            ));
+        }
+    }
+
+    async fn kind(
+        &mut self,
+        kind: &Target,
+        operations: BTreeSet<Operation>,
+        watcher: &mut impl Watcher,
+    ) -> Result<()> {
+        let Some(resource) = &self.server.resource(kind).await? else {
+            return Ok(());
+        };
+        let schema = &Schema::of(self.server, resource)
+            .await
+            .unwrap_or(Schema::Unknown);
+        let needs = |these: &[Operation]| these.iter().any(|one| operations.contains(one));
+        let mut reader = Reader::new(self.server, self.bindings, resource.clone());
+        let needs_works = needs(&[Retain, ReviseReplica]);
+        let needs_objects = needs(&[Retain, InterpretHealth, InterpretStatus]);
+        let asks_components = self.bindings.have_components;
+        let inquiry = |fleet, operations| Inquiry {
+            fleet,
+            resource,
+            schema,
+            asks_components,
+            operations,
+            log: Log::default(),
+        };
+        let (now, then) = (self.proposal.now, inquiry(self.proposal.then, operations));
+
+        let query = Query {
+            namespace: self.selection.namespace,
+            labels: self.selection.labels,
+            ..Query::default()
+        };
+        let (bindings, mut pages) = (self.bindings, self.server.pages(resource, query));
+        let mut is_first = true;
+        while let Some(page) = pages.next().await? {
+            if std::mem::take(&mut is_first) && pages.is_at_end() {
+                reader.limit_to(&page);
+            }
+            let mut bound = page
+                .into_iter()
+                .filter(|template| !bindings.of(&Key::of(template)).is_empty());
+            while let mut batch = reader.bare_batch(&mut bound)
+                && !batch.is_empty()
+            {
+                if needs_objects {
+                    reader.add_objects(&mut batch).await;
+                }
+                for mut subject in batch {
+                    let asked = async {
+                        if needs_works {
+                            reader.add_works(&mut subject).await;
+                        }
+                        let mut new = then.findings(&subject).await?;
+                        // Only a new count shows that the members are sent something else.
+                        if !needs_works && new.iter().any(|one| one.operation == ReviseReplica) {
+                            reader.add_works(&mut subject).await;
+                            new = then.findings(&subject).await?;
+                        }
+                        let is_open =
+                            |one: &&Finding| one.operation == Retain || !one.differences.is_empty();
+                        let again = new.iter().filter(is_open).map(|one| one.operation);
+                        let again = again.filter(|operation| HANDED_ON.contains(operation));
+                        let old = inquiry(now, again.collect()).findings(&subject).await?;
+                        anyhow::Ok((new, old))
+                    };
+                    match asked.await {
+                        Ok((new, old)) => self.enter(&subject, &new, &old).await,
+                        Err(error) => _ = self.report.unknown.insert(format!("{error:#}")),
+                    }
+                    watcher.advance();
+                }
+                self.report.unknown.extend(reader.faults());
+            }
+        }
+        Ok(())
+    }
+
+    async fn enter(&mut self, subject: &Subject<'a>, new: &[Finding], old: &[Finding]) {
+        self.report.examined += 1;
+        for finding in new {
+            let is_same_call = |old: &&Finding| {
+                (old.operation, &old.member) == (finding.operation, &finding.member)
+            };
+            changes::add(
+                &mut self.report,
+                subject,
+                finding,
+                old.iter().find(is_same_call),
+            );
+            if finding.operation == InterpretDependency {
+                self.enter_deliveries(subject, finding).await;
+            }
+            let references = finding
+                .reply
+                .outputs()
+                .and_then(|outputs| outputs.get("dependencies"));
+            let (Some(references), Some(binding)) = (references, subject.binding) else {
+                continue;
+            };
+            let (mut wanted, mut unread) = (BTreeSet::new(), Vec::new());
+            for reference in items(references) {
+                match self.inventory.resolve(reference).await {
+                    Ok(keys) => wanted.extend(keys),
+                    Err(error) => {
+                        self.report
+                            .unknown
+                            .insert(format!("which dependencies exist: {error:#}"));
+                        unread.push(Key::of_reference(reference));
+                    }
+                }
+            }
+            let may_stay = |key: &Key| {
+                unread.iter().any(|one| {
+                    one.kind == key.kind && (one.name.is_empty() || one.name == key.name)
+                })
+            };
+            self.ledger.enter(binding, &wanted, may_stay, finding.doubt);
+        }
+    }
+
+    /// The leader delivers what is granted even where Karmada's own call fails for what is not.
+    async fn enter_deliveries(&mut self, subject: &Subject<'a>, finding: &Finding) {
+        let (Some(binding), Some(call)) = (subject.binding, &finding.call) else {
+            return;
+        };
+        let (fleet, owner) = (self.proposal.then, subject.key.as_owner());
+        let grants = fleet.grants();
+        let is_concerned = fleet.delivers(owner.kind) || self.ledger.has_deliveries(binding);
+        if !is_concerned || !fleet.is_installed() || grants.doubt().is_some() {
+            return;
+        }
+        let is_granted = |reference: &Reference| grants.allowing(owner, reference).is_some();
+        let references = fleet.crossings(call).await;
+        let (mut wanted, mut is_unsure) = (BTreeSet::new(), references.is_none());
+        for reference in references.iter().flatten().filter(|it| is_granted(it)) {
+            match self.inventory.find(reference).await {
+                Ok(keys) => wanted.extend(keys),
+                Err(error) => {
+                    let cause = format!("which dependencies exist: {error:#}");
+                    self.report.unknown.insert(cause);
+                    is_unsure = true;
+                }
+            }
+        }
+        let is_held = |key: &Key| is_unsure && is_granted(&key.as_reference());
+        self.ledger.deliver(binding, &wanted, is_held);
+    }
+}

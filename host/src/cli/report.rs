@@ -1,0 +1,91 @@
+//! Prints what is amiss with the plugins that a command has loaded.
+
+use wasmada_engine::advice::{self, Warning};
+use wasmada_engine::grants::Owner;
+use wasmada_engine::interpreter::Call;
+use wasmada_engine::plugin::Plugin;
+use wasmada_engine::routing::State;
+use wasmada_inspect::load::Loaded;
+use wasmada_sandbox::Question;
+
+use super::plugins::projects;
+use super::screen;
+
+/// Reports each plugin that did not load and each that lost a tie. Returns how many did not load.
+pub(super) fn faults(loaded: &Loaded) -> usize {
+    let table = loaded.interpreter.registry.table();
+    let mut failed = 0;
+    for entry in table.entries() {
+        if let State::Failed(cause) = &entry.state {
+            let (name, origin) = (&entry.name, &entry.origin);
+            screen::error(format!("plugin {name} ({origin}) did not load: {cause}"));
+            failed += 1;
+        }
+    }
+    for row in table.rows() {
+        if let Some(winner) = &row.lost_to {
+            let (name, route) = (&row.plugin.name, &row.route);
+            screen::warning(format!(
+                "plugin {name} lost a tie for {} of {} to {winner}",
+                route.operation, route.target
+            ));
+        }
+    }
+    failed
+}
+
+/// Reports each module that is older than its source.
+pub(super) fn stale(loaded: &Loaded) {
+    for project in projects(&loaded.module_files).filter(|it| it.output.exists()) {
+        if let Some(source) = project.newer_source() {
+            let (module, source) = (project.output.display(), source.display());
+            screen::warning(format!(
+                "{module} is older than {source}; run `wasmada build`"
+            ));
+        }
+    }
+}
+
+/// Reports what is probably a mistake in each plugin.
+pub(super) fn warnings(loaded: &Loaded) {
+    let table = loaded.interpreter.registry.table();
+    for plugin in table.entries().iter().flat_map(|entry| &entry.serving) {
+        report(plugin, loaded.warnings(plugin));
+    }
+}
+
+/// Reports the rules that had nothing to work on in a call.
+pub(super) fn unmatched(loaded: &Loaded, call: &Call) {
+    let table = loaded.interpreter.registry.table();
+    let chain = table.chain(&call.kind, call.question.operation());
+    for plugin in chain.unwrap_or_default().plugins() {
+        report(plugin, advice::unmatched(plugin, call));
+    }
+}
+
+/// Reports the dependencies that an answer lacks, since the host delivers them.
+pub(super) async fn deliveries(loaded: &Loaded, call: &Call) {
+    let registry = &loaded.interpreter.registry;
+    let (table, operation) = (registry.table(), call.question.operation());
+    let delivers = table
+        .chain(&call.kind, operation)
+        .is_ok_and(|it| it.delivers());
+    if !matches!(call.question, Question::InterpretDependency) || !delivers {
+        return;
+    }
+    let (kind, namespace, grants) = (&call.kind, &*call.namespace, registry.grants().known());
+    for reference in loaded.interpreter.crossings(call).await.unwrap_or_default() {
+        if let Some(grant) = grants.allowing(Owner { kind, namespace }, &reference) {
+            screen::note(format!(
+                "the host delivers {reference}, under the grant {}",
+                grant.name
+            ));
+        }
+    }
+}
+
+fn report(plugin: &Plugin, warnings: Vec<Warning>) {
+    for warning in warnings {
+        screen::warning(format!("plugin {}: {}", plugin.name, warning.message));
+    }
+}

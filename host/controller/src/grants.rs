@@ -111,39 +111,39 @@ impl GrantWatch {
     }
 
     /// What the watches have. The other sources' grants may need labels too.
-    pub(crate) fn supply(&mut self, others: &Known) -> GrantSet {
-        let mut supply = supply_of(&self.objects());
+    pub(crate) fn current(&mut self, others: &Known) -> GrantSet {
+        let mut set = set_of(&self.objects());
         let doubt = self.grants.so_far().err();
-        supply.doubt = doubt.map(|why| format!("cannot list them: {why}"));
-        if !needs_labels(others, &supply) {
+        set.doubt = doubt.map(|why| format!("cannot list them: {why}"));
+        if !needs_labels(others, &set) {
             self.namespaces = None;
-            return supply;
+            return set;
         }
         let start = || Watch::trimmed(self.cluster.namespace_names(), labels_only);
         match self.namespaces.get_or_insert_with(start).so_far() {
             Ok(all) => {
                 let labelled = |one: &Arc<Object>| (one.name_any(), one.labels().clone());
-                supply.namespaces = all.values().map(labelled).collect();
+                set.namespaces = all.values().map(labelled).collect();
             }
-            Err(why) => supply.doubt = Some(format!("cannot list the namespaces: {why}")),
+            Err(why) => set.doubt = Some(format!("cannot list the namespaces: {why}")),
         }
-        supply
+        set
     }
 
     /// What the API server has now.
     pub(crate) async fn read(&self, others: &Known) -> Result<GrantSet> {
         let objects = api::list(&self.cluster.grants(None)).await;
-        let mut supply = supply_of(&objects.context("cannot list the grants")?);
-        if needs_labels(others, &supply) {
+        let mut set = set_of(&objects.context("cannot list the grants")?);
+        if needs_labels(others, &set) {
             let all = self
                 .cluster
                 .namespace_names()
                 .list(&Default::default())
                 .await;
             let all = all.context("cannot list the namespaces")?.into_iter();
-            supply.namespaces = all.map(|it| (it.name_any(), it.labels().clone())).collect();
+            set.namespaces = all.map(|it| (it.name_any(), it.labels().clone())).collect();
         }
-        Ok(supply)
+        Ok(set)
     }
 
     pub(crate) async fn changed(&mut self) {
@@ -155,7 +155,7 @@ impl GrantWatch {
 }
 
 /// A grant that is invalid, or is being deleted, allows nothing.
-fn supply_of(objects: &Objects) -> GrantSet {
+fn set_of(objects: &Objects) -> GrantSet {
     let standing = (objects.values()).filter(|it| it.metadata.deletion_timestamp.is_none());
     GrantSet {
         grants: standing.flat_map(|object| read(object)).collect(),

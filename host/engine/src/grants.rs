@@ -58,27 +58,27 @@ impl Grants {
 }
 
 impl Publisher {
-    pub fn publish(&self, supply: GrantSet) {
-        let supply = Arc::new(supply);
+    pub fn publish(&self, set: GrantSet) {
+        let set = Arc::new(set);
         self.grants.0.send_if_modified(|known| {
-            std::mem::replace(&mut known.0[self.index], supply.clone()) != supply
+            std::mem::replace(&mut known.0[self.index], set.clone()) != set
         });
     }
 }
 
 impl Known {
     /// The same, with a later reading of the API server.
-    pub fn with_live(&self, supply: GrantSet) -> Self {
+    pub fn with_live(&self, set: GrantSet) -> Self {
         let others = self.0.iter().filter(|it| !it.is_live).cloned();
-        Self(others.chain([Arc::new(supply)]).collect())
+        Self(others.chain([Arc::new(set)]).collect())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Grant> {
-        self.0.iter().flat_map(|supply| &supply.grants)
+        self.0.iter().flat_map(|set| &set.grants)
     }
 
     pub fn doubt(&self) -> Option<&str> {
-        self.0.iter().find_map(|supply| supply.doubt.as_deref())
+        self.0.iter().find_map(|set| set.doubt.as_deref())
     }
 
     /// Whether one grant is for an owner.
@@ -95,7 +95,7 @@ impl Known {
     }
 
     fn labels(&self, namespace: &str) -> Option<Labels> {
-        if let Some(live) = self.0.iter().find(|supply| supply.is_live) {
+        if let Some(live) = self.0.iter().find(|set| set.is_live) {
             return live.namespaces.get(namespace).cloned();
         }
         let declared = self.0.iter().find_map(|it| it.namespaces.get(namespace));

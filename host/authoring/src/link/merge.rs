@@ -25,14 +25,14 @@ pub(super) fn export_name(part: usize, name: &str) -> String {
 pub(super) fn merge(parts: &[(&[u8], Vec<Provider>)]) -> Result<Vec<u8>> {
     let mut all = Merged::default();
     // Imports take the first indices, so they are counted before anything is defined.
-    for (wasm, supplies) in parts {
-        for (import, supply) in super::imports(wasm)?.iter().zip(supplies) {
+    for (wasm, providers) in parts {
+        for (import, provider) in super::imports(wasm)?.iter().zip(providers) {
             all.defined[super::kind_of(import) as usize] +=
-                u32::from(matches!(supply, Provider::Outside));
+                u32::from(matches!(provider, Provider::Outside));
         }
     }
-    for (part, (wasm, supplies)) in parts.iter().enumerate() {
-        all.add(part, wasm, supplies)?;
+    for (part, (wasm, providers)) in parts.iter().enumerate() {
+        all.add(part, wasm, providers)?;
     }
     let mut module = encode::Module::new();
     module
@@ -90,7 +90,7 @@ struct Indices {
 }
 
 impl Merged {
-    fn add(&mut self, part: usize, wasm: &[u8], supplies: &[Provider]) -> Result<()> {
+    fn add(&mut self, part: usize, wasm: &[u8], providers: &[Provider]) -> Result<()> {
         self.indices = Indices {
             by_kind: Default::default(),
             first_type: self.type_count,
@@ -98,9 +98,9 @@ impl Merged {
             first_data: self.data.len(),
             constants: std::mem::take(&mut self.indices.constants),
         };
-        for (import, supply) in super::imports(wasm)?.iter().zip(supplies) {
+        for (import, provider) in super::imports(wasm)?.iter().zip(providers) {
             let kind = super::kind_of(import) as usize;
-            let index = match supply {
+            let index = match provider {
                 Provider::Export(part, name) => {
                     let found = self.exported.get(&export_name(*part, name));
                     *found.with_context(|| format!("no module exports {name}"))?

@@ -251,14 +251,14 @@ impl<'a> Linker<'a> {
         }
         let (mut parts, mut outside) = (Vec::new(), Vec::new());
         for (module, given) in std::mem::take(&mut self.libraries) {
-            let supply = |(import, item)| match item {
+            let provider = |(import, item)| match item {
                 Item::Library(library, name) => Provider::Export(library, name),
                 other => {
                     outside.push(("", outside.len().to_string(), kind_of(&import), other));
                     Provider::Outside
                 }
             };
-            parts.push((module, given.into_iter().map(supply).collect()));
+            parts.push((module, given.into_iter().map(provider).collect()));
         }
         let instance = self.instantiate(&merge::merge(&parts)?, outside)?;
         Ok(*self.merged.insert(instance))

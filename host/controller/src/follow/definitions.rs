@@ -26,14 +26,14 @@ const KEPT: &str = "keptRules";
 /// The bytes of them that a status has room for.
 const MAX_KEPT: usize = 256 << 10;
 
-pub(super) struct Definitions {
+pub(super) struct DerivationWatch {
     api: Api,
     names: Watch,
     /// By name, each with its entry among the names when it was read.
     read: BTreeMap<String, (Arc<Object>, Arc<Found>)>,
 }
 
-impl Definitions {
+impl DerivationWatch {
     pub(super) fn watch(cluster: &Cluster) -> Self {
         Self {
             api: cluster.definitions(),

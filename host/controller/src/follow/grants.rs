@@ -30,7 +30,7 @@ pub(crate) async fn run(cluster: Option<Cluster>, registry: Arc<Registry>, publi
         let mut source = GrantWatch::new(&cluster);
         while registry.table().delivers() {
             let known = grants.borrow_and_update().clone();
-            publisher.publish(source.supply(&known));
+            publisher.publish(source.current(&known));
             tokio::select! {
                 _ = tables.changed() => {}
                 _ = grants.changed() => {}

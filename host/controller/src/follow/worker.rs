@@ -19,7 +19,7 @@ use wasmada_engine::plugin::{
 use wasmada_engine::schema::Schemas;
 use wasmada_engine::{spans, vetting};
 
-use super::definitions::{self, Definitions};
+use super::definitions::{self, DerivationWatch};
 use super::progress::{ORIGIN, Progress, Version};
 use super::puller::Puller;
 use crate::copies;
@@ -32,9 +32,9 @@ pub(super) struct Worker {
     progress: watch::Sender<Progress>,
     news: Arc<Notify>,
     /// Of the modules that the latest spec names.
-    supplies: Option<Parts<Puller>>,
+    pullers: Option<Parts<Puller>>,
     /// While it derives rules.
-    definitions: Option<Definitions>,
+    definitions: Option<DerivationWatch>,
 }
 
 impl Worker {
@@ -51,7 +51,7 @@ impl Worker {
             schemas: schemas.clone(),
             progress,
             news: news.clone(),
-            supplies: None,
+            pullers: None,
             definitions: None,
         };
         (worker, receiver)
@@ -67,7 +67,7 @@ impl Worker {
             );
             let is_new = std::mem::replace(&mut attempted, generation) != generation;
             if is_new {
-                self.supplies = None;
+                self.pullers = None;
             }
             if std::mem::take(&mut input_changed) || is_new {
                 let claims = Claims::salvage(&object.data["spec"]);
@@ -91,8 +91,8 @@ impl Worker {
                 (self.progress.borrow().life.failure()).is_some_and(|it| it.is_of_a_path);
             tokio::select! {
                 _ = async { objects.wait_for(differs).await.map(drop) } => {}
-                () = or_never(self.supplies.as_mut().map(changed)) => input_changed = true,
-                () = or_never(self.definitions.as_mut().map(Definitions::changed)) => {}
+                () = or_never(self.pullers.as_mut().map(changed)) => input_changed = true,
+                () = or_never(self.definitions.as_mut().map(DerivationWatch::changed)) => {}
                 Ok(()) = schemas.changed(), if is_of_a_path => {}
                 () = or_never(retry.map(sleep_until)) => {}
             }
@@ -157,15 +157,15 @@ impl Worker {
         let has = |is: fn(&Source) -> bool| fresh.iter().any(|puller| is(&puller.source));
         let is_fixed = has(Source::is_remote) && !has(|it| matches!(it, Source::ConfigMap { .. }));
 
-        let supplies = self.supplies.get_or_insert(fresh);
-        supplies.own.watch();
-        supplies.base.iter_mut().for_each(Puller::watch);
+        let pullers = self.pullers.get_or_insert(fresh);
+        pullers.own.watch();
+        pullers.base.iter_mut().for_each(Puller::watch);
         if let Some(record) = settled.filter(|_| is_fixed) {
             return self.restore(object, record).await;
         }
         let started = Instant::now();
-        let modules = gather(supplies, &manifest.spec, object, settled, Source::is_remote).await?;
-        let proofs = prove(&self.loader, supplies, &manifest.spec, &modules, settled).await?;
+        let modules = gather(pullers, &manifest.spec, object, settled, Source::is_remote).await?;
+        let proofs = prove(&self.loader, pullers, &manifest.spec, &modules, settled).await?;
         let version = self
             .load(object, generation, manifest, (modules, proofs), started)
             .await?;
@@ -189,14 +189,11 @@ impl Worker {
         let started = Instant::now();
         let read =
             (record.declared()).and_then(|spec| self.read(object, definitions::without_kept(spec)));
-        let (manifest, mut supplies) = read.map_err(|error| Reason::FetchFailed.because(error))?;
-        let modules = gather(&mut supplies, &manifest.spec, object, Some(record), |_| {
-            true
-        })
-        .await?;
+        let (manifest, mut pullers) = read.map_err(|error| Reason::FetchFailed.because(error))?;
+        let modules = gather(&mut pullers, &manifest.spec, object, Some(record), |_| true).await?;
         let proofs = prove(
             &self.loader,
-            &mut supplies,
+            &mut pullers,
             &manifest.spec,
             &modules,
             Some(record),
@@ -248,7 +245,8 @@ impl Worker {
     }
 
     async fn derive(&mut self, object: &Object, scope: &Scope) -> Result<Derivation, Failure> {
-        let source = (self.definitions).get_or_insert_with(|| Definitions::watch(&self.cluster));
+        let source =
+            (self.definitions).get_or_insert_with(|| DerivationWatch::watch(&self.cluster));
         let found = source.find(scope).await;
         let found = found.map_err(|error| Reason::FetchFailed.because(error))?;
         let own = self
@@ -267,11 +265,11 @@ impl Worker {
         let puller = |(reference, source)| {
             Puller::new((&self.cluster, &self.loader), spec, reference, source)
         };
-        let supplies = Parts {
+        let pullers = Parts {
             own: puller((&spec.module, sources.own)),
             base: spec.base().zip(sources.base).map(puller),
         };
-        Ok((manifest, supplies))
+        Ok((manifest, pullers))
     }
 }
 
@@ -281,7 +279,7 @@ fn derives(version: &Version) -> bool {
 
 /// Gets the modules: as in `record` those whose source `is_settled` by it, and the others anew.
 async fn gather(
-    supplies: &mut Parts<Puller>,
+    pullers: &mut Parts<Puller>,
     spec: &Spec,
     object: &Object,
     record: Option<&LastGood>,
@@ -289,11 +287,11 @@ async fn gather(
 ) -> Result<Parts<Module>, Failure> {
     let pins = record.map(LastGood::pins);
     let modules = async {
-        let own = match pins.as_ref().filter(|_| is_settled(&supplies.own.source)) {
-            Some(pins) => supplies.own.recall(object, Some(&pins.own)).await?,
-            None => supplies.own.fetch(spec.pin()).await?,
+        let own = match pins.as_ref().filter(|_| is_settled(&pullers.own.source)) {
+            Some(pins) => pullers.own.recall(object, Some(&pins.own)).await?,
+            None => pullers.own.fetch(spec.pin()).await?,
         };
-        let Some(puller) = &mut supplies.base else {
+        let Some(puller) = &mut pullers.base else {
             return Ok(Parts { own, base: None });
         };
         let base = match pins.as_ref().filter(|_| is_settled(&puller.source)) {
@@ -309,15 +307,15 @@ async fn gather(
 /// The signatures that the modules need, which are those in `record` if they will do.
 async fn prove(
     loader: &Loader,
-    supplies: &mut Parts<Puller>,
+    pullers: &mut Parts<Puller>,
     spec: &Spec,
     modules: &Parts<Module>,
     record: Option<&LastGood>,
 ) -> Result<Vec<Proof>, Failure> {
     let known = record.map(LastGood::proofs).unwrap_or_default();
     let proofs = async {
-        let mut secret = supplies.own.login().await?;
-        if let (None, Some(base)) = (&secret, &mut supplies.base) {
+        let mut secret = pullers.own.login().await?;
+        if let (None, Some(base)) = (&secret, &mut pullers.base) {
             secret = base.login().await?;
         }
         let login = secret.as_deref().map_or(Login::Anonymous, Login::Secret);
@@ -326,10 +324,10 @@ async fn prove(
     (proofs.await).map_err(|error| Reason::FetchFailed.because(error))
 }
 
-async fn changed(supplies: &mut Parts<Puller>) {
+async fn changed(pullers: &mut Parts<Puller>) {
     tokio::select! {
-        () = supplies.own.changed() => {}
-        () = or_never(supplies.base.as_mut().map(Puller::changed)) => {}
+        () = pullers.own.changed() => {}
+        () = or_never(pullers.base.as_mut().map(Puller::changed)) => {}
     }
 }
 

@@ -50,9 +50,9 @@ pub struct Folder {
     schemas: schema::Publisher,
     known: watch::Receiver<Known>,
     /// The kinds whose schemas were last published, unless a file has changed since.
-    supplied: Option<BTreeSet<Target>>,
+    wanted: Option<BTreeSet<Target>>,
     /// The table that those were last checked against.
-    supplied_for: Weak<Table>,
+    wanted_by: Weak<Table>,
     /// The edition of the folders' CRDs that was last followed.
     followed: usize,
     plugins: BTreeMap<Key, Tracked>,
@@ -122,8 +122,8 @@ impl Folder {
             publisher: registry.add_source(),
             grants: registry.grants().add_source(),
             granted: BTreeMap::new(),
-            supplied: None,
-            supplied_for: Weak::new(),
+            wanted: None,
+            wanted_by: Weak::new(),
             followed: 0,
             plugins: BTreeMap::new(),
             unknown: Vec::new(),
@@ -136,7 +136,7 @@ impl Folder {
 
     /// Waits until each plugin has loaded or failed.
     pub async fn settle(&mut self) {
-        self.supply();
+        self.publish_schemas();
         while let Some(loaded) = self.loads.next().await {
             self.finish(loaded);
         }
@@ -162,7 +162,7 @@ impl Folder {
                     if self.unpublished {
                         self.publish();
                     }
-                    tokio::task::block_in_place(|| self.supply());
+                    tokio::task::block_in_place(|| self.publish_schemas());
                     // With thousands of plugins this can outlast a tick, and must leave the loads their share.
                     polls.reset_after(POLL.max(started.elapsed()));
                 }
@@ -189,7 +189,7 @@ impl Folder {
         }
         if stale {
             self.reconcile(false);
-            self.supplied = None;
+            self.wanted = None;
         }
         self.follow_crds();
         Ok(())
@@ -215,17 +215,17 @@ impl Folder {
         }
     }
 
-    fn supply(&mut self) {
+    fn publish_schemas(&mut self) {
         let table = self.registry.table();
-        let before = std::mem::replace(&mut self.supplied_for, Arc::downgrade(&table));
-        if self.supplied.is_some() && before.ptr_eq(&self.supplied_for) {
+        let before = std::mem::replace(&mut self.wanted_by, Arc::downgrade(&table));
+        if self.wanted.is_some() && before.ptr_eq(&self.wanted_by) {
             return;
         }
         let wanted = schema::wanted(&table);
-        if self.supplied.as_ref() != Some(&wanted) {
+        if self.wanted.as_ref() != Some(&wanted) {
             self.schemas
                 .publish(wanted.clone(), self.contents.schemas(&wanted));
-            self.supplied = Some(wanted);
+            self.wanted = Some(wanted);
         }
     }
 
@@ -264,8 +264,8 @@ impl Folder {
             found.doubtful.contains(file)
                 || may_have_moved && !found.grants.contains_key(file) && !file.exists()
         });
-        for (file, supply) in std::mem::take(&mut found.grants) {
-            self.granted.entry(file).or_insert(supply);
+        for (file, set) in std::mem::take(&mut found.grants) {
+            self.granted.entry(file).or_insert(set);
         }
         self.grants.publish(GrantSet {
             doubt: self.ignorance(),

@@ -28,12 +28,12 @@ async fn list(server: &ControlPlane, given: &[Grant]) -> Result<GrantSet> {
     let all = server.list(&Target::new(API_VERSION, KIND), None).await?;
     let stands = |one: &&Value| one["metadata"]["deletionTimestamp"].is_null();
     let standing = all.iter().flatten().filter(stands);
-    let mut supply = GrantSet {
+    let mut set = GrantSet {
         grants: standing.flat_map(Grant::from_document).collect(),
         is_live: true,
         ..GrantSet::default()
     };
-    if (supply.grants.iter().chain(given)).any(Grant::selects_namespaces) {
+    if (set.grants.iter().chain(given)).any(Grant::selects_namespaces) {
         let query = Query {
             only_metadata: true,
             ..Query::default()
@@ -41,8 +41,8 @@ async fn list(server: &ControlPlane, given: &[Grant]) -> Result<GrantSet> {
         let all = server.find(&Target::new("v1", "Namespace"), query).await?;
         for metadata in all.iter().flatten().map(|one| &one["metadata"]) {
             let labels = Labels::deserialize(&metadata["labels"]).unwrap_or_default();
-            (supply.namespaces).insert(text(&metadata["name"]).into(), labels);
+            (set.namespaces).insert(text(&metadata["name"]).into(), labels);
         }
     }
-    Ok(supply)
+    Ok(set)
 }

@@ -94,7 +94,7 @@ impl Deliverer {
 
     async fn lead(&mut self) {
         let registry = self.interpreter.registry.clone();
-        let (mut tables, mut supplies) = (registry.changes(), registry.grants().changes());
+        let (mut tables, mut sets) = (registry.changes(), registry.grants().changes());
         let (mut term, mut failures, mut told) = (None::<Term>, 0, None);
         loop {
             let mut alarm = Alarm(Instant::now() + RESYNC);
@@ -119,7 +119,7 @@ impl Deliverer {
             }
             tokio::select! {
                 _ = tables.changed() => {}
-                _ = supplies.changed() => {}
+                _ = sets.changed() => {}
                 () = self.webhooks.changed() => {}
                 () = self.customizations.changed() => {}
                 Some(()) = OptionFuture::from(term.as_mut().map(Term::changed)) => {}
@@ -164,7 +164,7 @@ impl Deliverer {
     async fn look(&self, term: &mut Term, alarm: &mut Alarm) -> Result<Option<View>> {
         let (cluster, registry) = (&self.cluster, &self.interpreter.registry);
         let others = registry.grants().known();
-        let grants = others.with_live(term.grants.supply(&others));
+        let grants = others.with_live(term.grants.current(&others));
         let has_grants = grants.all().next().is_some() || !term.grants.objects().is_empty();
         if !has_grants && term.may_have_any {
             let ours = ListParams::default().labels(DELIVERED).limit(1);

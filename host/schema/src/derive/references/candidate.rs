@@ -3,7 +3,8 @@
 use wasmada_rules_config::conventions::Words;
 use wasmada_rules_config::{Path, Step};
 
-use super::reading::{OF_DEFINITION, OF_REFERENCE, Place, Reference, SUFFIXES};
+use super::place::{Place, SUFFIXES};
+use super::reading::{OF_DEFINITION, OF_REFERENCE, Reference};
 use crate::derive::schema::Schema;
 
 /// Below a field with one of these words, all is what the object acts on or attaches to.

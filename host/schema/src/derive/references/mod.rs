@@ -5,12 +5,14 @@
 mod candidate;
 mod custom;
 mod installed;
+mod place;
 mod pods;
 mod reading;
 mod values;
 
 use candidate::Candidate;
-use reading::{Place, Reference};
+use place::Place;
+use reading::Reference;
 use serde_json::{Map, Value, json};
 use wasmada_rules_config::Step;
 use wasmada_rules_config::conventions::Words;

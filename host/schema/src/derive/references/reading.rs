@@ -4,6 +4,7 @@
 use wasmada_rules_config::conventions::Words;
 use wasmada_rules_config::dependencies::CORE_KINDS;
 
+use super::place::{Place, SUFFIXES};
 use super::values;
 use crate::derive::schema::{Prose, Schema};
 
@@ -24,9 +25,6 @@ const SPELLINGS: [(&str, &str); 9] = [
     ("existing claim", CLAIM),
 ];
 
-/// What may follow a kind in the name of a reference to it.
-pub(super) const SUFFIXES: &[&str] = &["name", "names", "ref", "refs", "reference", "references"];
-
 /// The fields of a map that is only a reference.
 #[rustfmt::skip]
 pub(super) const OF_REFERENCE: &[&str] = &[
@@ -40,16 +38,6 @@ pub(super) const OF_DEFINITION: &[&str] = &[
     "accessModes", "annotations", "create", "creationPolicy", "data", "labels", "metadata", "size",
     "spec", "storageClass", "storageClassName", "template", "value", "valueFrom",
 ];
-
-/// A field, or each item of it.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub key: &'a str,
-    pub name: &'a Words,
-    pub schema: Schema<'a>,
-    pub parent: Schema<'a>,
-    pub parent_name: &'a Words,
-}
 
 pub(super) struct Reference {
     /// Its kind, unless it says otherwise.
@@ -87,7 +75,7 @@ pub(super) fn of_text(place: Place) -> Option<Reference> {
     let prose = schema.prose(1);
     let (kind, why) = match named_kind(name) {
         Some((kind, _)) if is_something_else(kind, place, &prose) => return None,
-        Some((SECRET, false)) if !values::names_a_secret(place) => return None,
+        Some((SECRET, false)) if !names_a_secret(place) => return None,
         Some((kind, _)) => (kind, "named like a reference"),
         None if name.ends(&["key", "namespace", "path", "prefix", "suffix", "file"])
             && ![" name of ", " secret where "]
@@ -369,8 +357,13 @@ fn kind_mentioned_in(prose: &Prose) -> Option<&'static str> {
     }
 }
 
+/// Whether its description, or else its own name and form, make a field a Secret's name.
+fn names_a_secret(place: Place) -> bool {
+    kind_named_in(&place.schema.prose(4)).is_some() || values::names_a_secret(place)
+}
+
 /// The kind in "the name of a Secret", "a reference to a ConfigMap" or "the Secret's name".
-pub(super) fn kind_named_in(prose: &Prose) -> Option<&'static str> {
+fn kind_named_in(prose: &Prose) -> Option<&'static str> {
     #[rustfmt::skip]
     let fillers = [
         "a", "an", "the", "existing", "kubernetes", "k8s", "k8", "s", "opaque", "tls", "persistent",

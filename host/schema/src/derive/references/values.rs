@@ -1,7 +1,7 @@
 //! Telling a Secret's name from a secret's value. Karmada copies a dependency's name into an
 //! annotation of the binding, so text that could be either is taken for a value.
 
-use super::reading::{Place, SUFFIXES, kind_named_in};
+use super::place::{Place, SUFFIXES};
 
 /// What is said only of the object.
 #[rustfmt::skip]
@@ -44,7 +44,7 @@ const USES: &[&str] = &[
 /// Whether text like `tlsSecret` is a Secret's name, where `clientSecret` is the secret itself.
 pub(super) fn names_a_secret(place: Place) -> bool {
     let prose = place.schema.prose(4);
-    if prose.says(OF_OBJECT) || kind_named_in(&prose).is_some() {
+    if prose.says(OF_OBJECT) {
         return true;
     }
     // A name may be one letter long.

@@ -1,0 +1,18 @@
+//! Where in a schema a reference may be.
+
+use wasmada_rules_config::conventions::Words;
+
+use crate::derive::schema::Schema;
+
+/// What may follow a kind in the name of a reference to it.
+pub(super) const SUFFIXES: &[&str] = &["name", "names", "ref", "refs", "reference", "references"];
+
+/// A field, or each item of it.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub key: &'a str,
+    pub name: &'a Words,
+    pub schema: Schema<'a>,
+    pub parent: Schema<'a>,
+    pub parent_name: &'a Words,
+}

@@ -1,4 +1,4 @@
-//! The benchmark behind `docs/performance.md`. Every answer that it times is checked.
+//! The benchmark behind `docs/design/performance.md`. Every answer that it times is checked.
 //! Its arguments name the parts to run; with none, all run but `fleet`.
 
 #[path = "../tests/support/mod.rs"]

@@ -85,7 +85,7 @@ async fn call_times() -> Value {
     json!({"alone": alone, "busy": busy, "in_turn": in_turn})
 }
 
-/// Manifests like the first of `docs/rules.md`, each with a kind and fields of its own.
+/// Manifests like the first of `docs/reference/rules.md`, each with a kind and fields of its own.
 fn plugins(count: usize) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for index in 0..count {

@@ -12,7 +12,7 @@ use crate::support::path;
 use crate::{conditions, items, members};
 
 pub struct Difference {
-    /// As in the first column of the table in `docs/catalog.md`.
+    /// As in the first column of the table in `docs/reference/catalog.md`.
     pub name: &'static str,
     kinds: &'static [&'static str],
     operations: &'static [&'static str],
@@ -466,7 +466,7 @@ fn whole_task(request: &Value, expect: &mut Value, _: &Value) -> Result<()> {
 
 #[test]
 fn each_difference_is_in_the_docs() {
-    let page = fs::read_to_string(path("docs/catalog.md")).unwrap();
+    let page = fs::read_to_string(path("docs/reference/catalog.md")).unwrap();
     for Difference { name, .. } in ALL {
         assert!(page.contains(&format!("\n| {name} |")), "{name} has no row");
     }

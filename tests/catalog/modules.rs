@@ -82,7 +82,7 @@ async fn the_table_in_the_docs_is_current() {
         let hooks = hooks.collect::<Vec<_>>().join(", ");
         table += &format!("| `{module}` | {kind} | `{api_version}` | {hooks} |\n");
     }
-    let file = path("docs/catalog.md");
+    let file = path("docs/reference/catalog.md");
     let page = fs::read_to_string(&file).unwrap();
     let (before, rest) = page.split_once(TABLE_START).unwrap();
     let after = &rest[rest.find("\n## ").unwrap()..];

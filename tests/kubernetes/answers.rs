@@ -11,7 +11,7 @@ use crate::support::calls::Call;
 /// Takes the object and the expected answer.
 type Correction = fn(&Value, &mut Value);
 
-/// The names are those in the first column of the table in `docs/kubernetes.md`.
+/// The names are those in the first column of the table in `docs/reference/kubernetes.md`.
 pub const ALL: [(&str, &str, Correction); 7] = [
     ("Old pods", "InterpretHealth", old_pods),
     ("Held update", "InterpretHealth", held_update),

@@ -13,7 +13,7 @@ use crate::{answers, holds, items};
 /// Takes the request, the expected status, and the one that the plugin made.
 type Correction = fn(&Value, &mut Value, &Value);
 
-/// The names are those in the first column of the table in `docs/kubernetes.md`.
+/// The names are those in the first column of the table in `docs/reference/kubernetes.md`.
 const STATUSES: [(&str, Correction); 9] = [
     ("Kept fields", kept_fields),
     ("Silent members", silent_members),
@@ -334,7 +334,7 @@ fn job_times(request: &Value, wanted: &mut Value, ours: &Value) {
 
 #[test]
 fn the_manual_lists_each_difference() {
-    let manual = fs::read_to_string(path("docs/kubernetes.md")).unwrap();
+    let manual = fs::read_to_string(path("docs/reference/kubernetes.md")).unwrap();
     for name in names() {
         assert!(manual.contains(&format!("\n| {name} |")), "{name}");
     }

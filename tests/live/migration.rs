@@ -20,7 +20,7 @@ spec:
         end
 ";
 
-/// The order of `docs/migrating.md`. The script tells the two VMs apart by `string.rep`.
+/// The order of `docs/guides/migrating.md`. The script tells the two VMs apart by `string.rep`.
 #[test]
 fn lua_is_migrated_and_restored_without_a_gap() {
     let Some(live) = Live::take("migrated") else {

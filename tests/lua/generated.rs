@@ -1,5 +1,5 @@
 //! Seeded scripts, on our VM and on Karmada's. They keep clear of the differences that
-//! `docs/lua.md` lists. `LUA_SEEDS` asks for more batches than the usual few.
+//! `docs/reference/lua.md` lists. `LUA_SEEDS` asks for more batches than the usual few.
 
 use fastrand::Rng;
 use serde_json::json;

@@ -86,7 +86,7 @@ async fn ship_references_stays_within_the_namespace() {
 #[tokio::test(flavor = "multi_thread")]
 async fn every_config_in_the_manual_loads() {
     let bench = Bench::new();
-    for page in ["docs/rules.md", "docs/recipes.md"] {
+    for page in ["docs/reference/rules.md", "docs/guides/recipes.md"] {
         let page = read(page);
         let blocks = page.split("```yaml\n").skip(1);
         let blocks = blocks.map(|rest| yaml(rest.split_once("```").unwrap().0));

@@ -37,7 +37,7 @@ impl Peer {
         self.run(json!({"side": "native", "request": request}))
     }
 
-    /// `docs/performance.md` gives the fields of a job and of its reply.
+    /// `docs/design/performance.md` gives the fields of a job and of its reply.
     pub fn exchange(&mut self, job: &Value) -> Value {
         let input = self.process.stdin.as_mut().unwrap();
         input.write_all(format!("{job}\n").as_bytes()).unwrap();

@@ -1,4 +1,4 @@
-//! The config of `builtin:rules`. `docs/rules.md` is its manual.
+//! The config of `builtin:rules`. `docs/reference/rules.md` is its manual.
 //!
 //! [`Config::read`] refuses every mistake that shows without a schema, and
 //! [`Config::mentions`] lists the paths for whoever has one. Nothing here evaluates a rule or

@@ -1,4 +1,4 @@
-//! What `/metrics` shows. `docs/serving.md` lists the series.
+//! What `/metrics` shows. `docs/reference/serving.md` lists the series.
 //! No label takes its value from a request, so a caller cannot add series.
 
 mod ledger;

@@ -1,5 +1,5 @@
 //! Signs, in a script's text, that it may answer otherwise here than in Karmada.
-//! `docs/lua.md` lists the differences.
+//! `docs/reference/lua.md` lists the differences.
 
 use std::collections::HashSet;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! Guesses a config for `builtin:rules` from a CustomResourceDefinition. `docs/auto.md` says what
+//! Guesses a config for `builtin:rules` from a CustomResourceDefinition. `docs/reference/auto.md` says what
 //! is derived from what.
 //!
 //! It goes by the schema and Kubernetes' conventions, and knows no kind, group or vendor.

@@ -1,4 +1,4 @@
-//! `builtin:rules` interprets a kind from a few lines of config. `docs/rules.md` is its manual.
+//! `builtin:rules` interprets a kind from a few lines of config. `docs/reference/rules.md` is its manual.
 //!
 //! `wasmada_rules_config` reads the config once, at load, and refuses a mistake there. Each of
 //! its sections has a module here, and only the hooks of those that are present are offered.

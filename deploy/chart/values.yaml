@@ -1,4 +1,4 @@
-# docs/guides/operating.md explains the choices.
+# docs/start/install.md explains the choices.
 
 image:
   # No image is published. Run `./x image --push`, and name where you pushed it.

@@ -14,6 +14,7 @@ mod inspect;
 mod interpret;
 mod karmada;
 mod live;
+mod manual;
 mod migrate;
 mod plan;
 mod scale;

@@ -3,7 +3,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use wasmada_engine::metrics::{Ledger, Metrics};
 
-/// The controller's series. `docs/guides/operating.md` lists them.
+/// The controller's series. `docs/reference/serving.md` lists them.
 #[derive(Clone, Default)]
 pub struct Gauges {
     pub(crate) leader: Gauge,

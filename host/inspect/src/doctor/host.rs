@@ -91,7 +91,7 @@ pub(super) fn plugins(installation: &Installation) -> Vec<Note> {
             notes.extend(match (&*condition.type_, &*condition.status) {
                 ("Ready", "False") => Some(fault(
                     message,
-                    "correct that; docs/guides/operating.md has each reason",
+                    "correct that; docs/reference/crds.md has each reason",
                 )),
                 ("Shadowed", "True") => Some(fault(message, "delete or narrow what hides it")),
                 ("Failing", "True") => Some(fault(message, "run `wasmada explain` on that object")),

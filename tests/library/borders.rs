@@ -41,9 +41,10 @@ type Module = Vec<String>;
 
 #[test]
 fn no_modules_import_each_other() {
-    let crates = children(&support::path("host")).into_iter();
+    let crates = ["host", "plugins/builtin", "plugins/catalog"].map(support::path);
+    let crates = crates.iter().flat_map(|folder| children(folder));
     let sources = crates
-        .chain([support::path("host")])
+        .chain(["host", "plugins/rules-config"].map(support::path))
         .map(|it| it.join("src"));
     for source in sources.filter(|source| source.is_dir()) {
         let mut files = BTreeMap::new();

@@ -35,7 +35,8 @@ fn configure(config: &Json) -> Result<Vec<Kind>> {
             && let Some(Json::String(source)) = script.get()
         {
             let customization = entry.at("customization").name()?;
-            kind = (hook.offer)(kind, Script::compile(&lua, hook, customization, source)?);
+            let script = Script::compile(&lua, hook.key, hook.function, customization, source)?;
+            kind = (hook.offer)(kind, script);
             scripts += 1;
         }
     }

@@ -7,7 +7,6 @@ use std::rc::Rc;
 use rilua::{LuaError, Val};
 use wasmada_sdk::{Error, Json, Result, Text, bail};
 
-use crate::hooks::Hook;
 use crate::vm::{self, Lua, Table};
 use crate::{library, results};
 
@@ -30,11 +29,11 @@ pub fn new_vm() -> Rc<RefCell<Lua>> {
 impl Script {
     pub fn compile(
         lua: &Rc<RefCell<Lua>>,
-        hook: &Hook,
+        key: &str,
+        function: &'static str,
         customization: Option<&str>,
         source: &Text,
     ) -> Result<Self> {
-        let Hook { key, function, .. } = *hook;
         let name = match customization {
             Some(customization) => format!("customization {customization}: {key} ({function})"),
             None => format!("{key} ({function})"),

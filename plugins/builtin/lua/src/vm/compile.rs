@@ -3,12 +3,10 @@
 use rilua::vm::closure::{Closure, LuaClosure};
 use rilua::vm::instructions::{Instruction, OpCode};
 use rilua::vm::proto::Proto;
-use rilua::{LuaError, LuaResult, ProtoRef, Val};
+use rilua::{LuaResult, ProtoRef, Val};
 
+use super::chunk::{CHUNK, syntax_error};
 use super::{Lua, goto, tokens, traps};
-
-/// What Karmada's messages call a script, as `pcall` shows. The `=` tells Lua not to quote it.
-pub(super) const CHUNK: &str = "=<string>";
 
 pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
     let mut tokens = tokens::hide_constants(&tokens::read(source.trim_start_matches('\u{feff}'))?);
@@ -20,22 +18,6 @@ pub fn compile(lua: &mut Lua, source: &str) -> LuaResult<Val> {
     let chunk = Val::Function(lua.gc.alloc_closure(closure));
     super::keep(lua, chunk);
     Ok(chunk)
-}
-
-/// Takes the `<string>:LINE: ` off the front of a message.
-pub fn split_line(message: &str) -> Option<(u32, &str)> {
-    let rest = message.strip_prefix(&CHUNK[1..])?.strip_prefix(':')?;
-    let (line, rest) = rest.split_once(": ")?;
-    Some((line.parse().ok()?, rest))
-}
-
-pub(super) fn syntax_error(line: u32, message: String) -> LuaError {
-    LuaError::Syntax(rilua::error::SyntaxError {
-        message,
-        source: CHUNK.into(),
-        line,
-        raw_message: None,
-    })
 }
 
 fn adapt(lua: &mut Lua, proto: &mut Proto) -> LuaResult<()> {

@@ -10,7 +10,7 @@ use rilua::compiler::token::Token;
 use rilua::vm::instructions::{Instruction, OpCode};
 use rilua::vm::proto::Proto;
 
-use super::compile::syntax_error;
+use super::chunk::syntax_error;
 
 const GOTO: &str = "__wasmada_goto_";
 const LABEL: &str = "__wasmada_label_";

@@ -4,10 +4,11 @@
 //! keys in order with them, and reads JSON only where a script looks. What no metamethod
 //! reaches is changed in the bytecode, by [`compile`], to run in [`traps`].
 
+mod chunk;
 mod compile;
 mod goto;
-mod json;
 pub mod number;
+mod rounding;
 mod shape;
 mod table;
 mod tokens;
@@ -19,10 +20,11 @@ use rilua::vm::closure::{Closure, RustClosure};
 use rilua::vm::proto::Proto;
 use rilua::{LuaResult, RustFn, Val};
 
-pub use compile::{compile, split_line};
-pub use json::{float_of, from_json, part_neighbours, written_as};
+pub use chunk::split_line;
+pub use compile::compile;
 pub use rilua::vm::state::LuaState as Lua;
-pub use table::Table;
+pub use rounding::{float_of, part_neighbours, written_as};
+pub use table::{Table, from_json};
 
 /// A collection dirties every page of the heap, so an ordinary call must end before the first.
 const GARBAGE_ALLOWED: usize = 1 << 20;
@@ -32,7 +34,7 @@ pub fn new() -> Lua {
     lua.gc.gc_state.gc_threshold = GARBAGE_ALLOWED;
     // Nobody waits on a pause, so each collection runs to its end.
     lua.gc.gc_state.gc_stepmul = 0;
-    table::install(&mut lua);
+    table::install(&mut lua, traps::on_missing_global);
     lua
 }
 

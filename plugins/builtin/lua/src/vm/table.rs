@@ -12,8 +12,9 @@ use rilua::vm::table::Table as Storage;
 use rilua::{LuaResult, RustFn, Val, runtime_error};
 use wasmada_sdk::Json;
 
+use super::rounding::float_of;
 use super::shape::{Shape, slot_of};
-use super::{Lua, from_json, string, traps};
+use super::{Lua, string};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Table(GcRef<Storage>);
@@ -30,7 +31,18 @@ thread_local! {
     static METATABLES: Cell<Option<Metatables>> = const { Cell::new(None) };
 }
 
-pub(super) fn install(lua: &mut Lua) {
+/// A map or a list becomes a table that is filled when the script first looks into it.
+pub fn from_json(lua: &mut Lua, value: &Json) -> Val {
+    match value {
+        Json::Null => Val::Nil,
+        Json::Bool(value) => Val::Bool(*value),
+        Json::String(text) => string(lua, &**text),
+        Json::Number(number) => Val::Num(float_of(number)),
+        Json::Array(_) | Json::Object(_) => Table::unread(lua, value.clone()).into(),
+    }
+}
+
+pub(super) fn install(lua: &mut Lua, on_missing_global: RustFn) {
     let mut metatable = |on_read: Option<RustFn>| {
         let metatable = Table(lua.gc.alloc_table(Storage::new()));
         super::keep(lua, metatable.into());
@@ -42,7 +54,7 @@ pub(super) fn install(lua: &mut Lua) {
         metatable.0
     };
     let (unread, ordinary) = (metatable(Some(on_missing_key)), metatable(None));
-    let of_globals = metatable(Some(on_missing_key));
+    let of_globals = metatable(Some(on_missing_global));
     METATABLES.set(Some(Metatables { unread, ordinary }));
     Table(lua.global).begin(lua, of_globals, None);
 }
@@ -51,12 +63,14 @@ fn metatables() -> Metatables {
     METATABLES.get().expect("the VM was made by `vm::new`")
 }
 
-fn on_missing_key(lua: &mut Lua) -> LuaResult<u32> {
+pub(super) fn on_missing_key(lua: &mut Lua) -> LuaResult<u32> {
     let table = Table::of(lua.stack_get(lua.base)).expect("only tables have this metatable");
-    let value = match lua.stack_get(lua.base + 1) {
-        Val::LightUserdata(instruction) => traps::run(lua, instruction)?,
-        key => table.get(lua, key),
-    };
+    let key = lua.stack_get(lua.base + 1);
+    let value = table.get(lua, key);
+    return_from_index(lua, value)
+}
+
+pub(super) fn return_from_index(lua: &mut Lua, value: Val) -> LuaResult<u32> {
     // rilua leaves the top of the stack above a metamethod's result, so a loop would fill the
     // stack. Put the result in its place, and have the return restore the caller's top instead.
     let callers_top = lua.call_stack[lua.ci - 1].top;

@@ -4,7 +4,7 @@ use rilua::compiler::lexer::Lexer;
 use rilua::compiler::token::Token;
 use rilua::{LuaError, LuaResult};
 
-use super::compile::CHUNK;
+use super::chunk::CHUNK;
 use super::number;
 
 /// Each token with its line, up to and including the end of the script.

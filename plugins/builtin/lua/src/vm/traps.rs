@@ -2,13 +2,15 @@
 //!
 //! Each is replaced by one that reads a global, whose key is the original instruction as a
 //! light userdata. No script can make such a key, so the read reaches the globals' `__index`,
-//! which calls [`run`]. One instruction stands for one, so jumps and line numbers still hold.
+//! which is [`on_missing_global`]. One instruction stands for one, so jumps and line numbers still hold.
 
 use rilua::vm::debug_info::getobjname;
 use rilua::vm::instructions::{Instruction, LFIELDS_PER_FLUSH, OpCode, index_k, is_k};
 use rilua::{LuaError, LuaResult, Val, runtime_error};
 
-use super::{Lua, Table, bytes, instruction_at, make_room, number, string};
+use super::chunk::CHUNK;
+use super::table::{self, Table};
+use super::{Lua, bytes, instruction_at, make_room, number, string};
 
 pub(super) fn replacement(original: Instruction, constants: &mut Vec<Val>) -> Option<Instruction> {
     use OpCode::{Concat, GetGlobal, Len, Mod, NewTable, SetList};
@@ -18,8 +20,18 @@ pub(super) fn replacement(original: Instruction, constants: &mut Vec<Val>) -> Op
     })
 }
 
+pub(super) fn on_missing_global(lua: &mut Lua) -> LuaResult<u32> {
+    match lua.stack_get(lua.base + 1) {
+        Val::LightUserdata(instruction) => {
+            let value = run(lua, instruction)?;
+            table::return_from_index(lua, value)
+        }
+        _ => table::on_missing_key(lua),
+    }
+}
+
 /// Gives the value of the instruction's register A. The running frame is that of `__index`.
-pub(super) fn run(lua: &mut Lua, key: usize) -> LuaResult<Val> {
+fn run(lua: &mut Lua, key: usize) -> LuaResult<Val> {
     let instruction = Instruction::from_raw(key as u32);
     let (a, b, c) = (instruction.a(), instruction.b(), instruction.c());
     match instruction.opcode() {
@@ -89,6 +101,6 @@ fn misuse(lua: &Lua, action: &str, field: u32) -> LuaError {
         Some((kind, name)) => format!("{kind} '{name}' (a {found} value)"),
         None => format!("a {found} value"),
     };
-    let (chunk, line) = (&super::compile::CHUNK[1..], proto.line_info[pc]);
+    let (chunk, line) = (&CHUNK[1..], proto.line_info[pc]);
     runtime_error(format!("{chunk}:{line}: attempt to {action} {what}"))
 }

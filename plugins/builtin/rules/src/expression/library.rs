@@ -10,6 +10,7 @@ use cel::common::value::{CowVal, Val};
 use cel::{DeclarationError, Env, ExecutionError};
 use regex_lite::Regex;
 
+use super::mistyped;
 use super::quantity::{self, CelQuantity};
 
 /// A list's `[position, item]` or a map's `[key, value]`, for a macro with two variables.
@@ -151,11 +152,4 @@ fn extreme<'b, 'v>(list: &CowVal<'_, 'v>, name: &str, side: Ordering) -> Outcome
 fn items<'b, 'v>(list: &'b (dyn Val + 'v)) -> Result<&'b [Box<dyn Val + 'v>], ExecutionError> {
     let items = list.downcast_ref::<CelList>().map(CelList::inner);
     items.ok_or_else(|| mistyped(list, "a list or a map"))
-}
-
-pub fn mistyped(value: &dyn Val, wanted: &str) -> ExecutionError {
-    ExecutionError::UnexpectedType {
-        got: value.get_type().name().into(),
-        want: wanted.into(),
-    }
 }

@@ -19,7 +19,7 @@ use std::sync::{Arc, LazyLock};
 use cel::common::types::CelBool;
 use cel::common::value::Val;
 use cel::parser::PrattParser;
-use cel::{Context, Env, IdedExpr, Value};
+use cel::{Context, Env, ExecutionError, IdedExpr, Value};
 use wasmada_rules_config::{Expression, Gives};
 use wasmada_sdk::prelude::*;
 
@@ -124,4 +124,11 @@ fn parse(source: &str) -> Result<IdedExpr> {
         }
         None => bail!("is not valid CEL"),
     })
+}
+
+fn mistyped(value: &dyn Val, wanted: &str) -> ExecutionError {
+    ExecutionError::UnexpectedType {
+        got: value.get_type().name().into(),
+        want: wanted.into(),
+    }
 }

@@ -10,7 +10,7 @@ use cel::common::value::{CowVal, StaticVal, Val};
 use cel::{DeclarationError, Env, ExecutionError};
 use wasmada_sdk::Quantity;
 
-use super::library::mistyped;
+use super::mistyped;
 
 const NANO: i128 = 1_000_000_000;
 const TYPE: Type = Type::simple_type(Kind::Opaque, "kubernetes.Quantity");

@@ -1,12 +1,9 @@
-//! JSON as a script sees it.
+//! JSON's numbers as floats, and the exact numbers that those stand for.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use rilua::Val;
-use wasmada_sdk::{Json, Number};
-
-use super::{Lua, Table, string};
+use wasmada_sdk::Number;
 
 /// A float holds any number of this many digits.
 const EXACT_DIGITS: usize = 15;
@@ -46,17 +43,6 @@ impl Rounded {
 
 thread_local! {
     static ROUNDED: RefCell<Rounded> = const { RefCell::new(Rounded::new(false)) };
-}
-
-/// A map or a list becomes a table that is filled when the script first looks into it.
-pub fn from_json(lua: &mut Lua, value: &Json) -> Val {
-    match value {
-        Json::Null => Val::Nil,
-        Json::Bool(value) => Val::Bool(*value),
-        Json::String(text) => string(lua, &**text),
-        Json::Number(number) => Val::Num(float_of(number)),
-        Json::Array(_) | Json::Object(_) => Table::unread(lua, value.clone()).into(),
-    }
 }
 
 pub fn float_of(number: &Number) -> f64 {

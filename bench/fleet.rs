@@ -45,7 +45,7 @@ struct Fleet {
 
 pub async fn run() {
     let Some(mut fleet) = Fleet::start().await else {
-        return;
+        return println!("This needs `KARMADA_BIN` and `KARMADA_SRC`.");
     };
     // The first report adds fields to every object, so it is no round like the others.
     fleet.change().await;

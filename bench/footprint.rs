@@ -17,9 +17,7 @@ pub async fn run() {
         "| plugins | cache | ready in | resident | peak |\n| --- | --- | ---: | ---: | ---: |"
     );
     measure("the catalog", &path("target/plugins")).await;
-    if let Some(bundled) = Bundled::read() {
-        measure("100 in Lua", bundled.folder(100).path()).await;
-    }
+    measure("100 in Lua", Bundled::read().folder(100).path()).await;
 }
 
 async fn measure(name: &str, folder: &Path) {

@@ -1,4 +1,4 @@
-//! Karmada's bundled Lua, from the folder that `KARMADA_SRC` names.
+//! Karmada's bundled Lua.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,24 +7,20 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::calls::Call;
-use crate::support::{self};
-
-const BUNDLED: &str = "pkg/resourceinterpreter/default/thirdparty/resourcecustomizations";
+use crate::support::peer::bundled_lua;
 
 /// The `spec` of each customization.
 pub struct Bundled(Vec<Value>);
 
 impl Bundled {
-    pub fn read() -> Option<Self> {
+    pub fn read() -> Self {
         let below = |folder: PathBuf| {
             fs::read_dir(folder)
                 .into_iter()
                 .flatten()
                 .map(|entry| entry.unwrap().path())
         };
-        let kinds = below(support::folder_from("KARMADA_SRC")?.join(BUNDLED))
-            .flat_map(below)
-            .flat_map(below);
+        let kinds = below(bundled_lua()).flat_map(below).flat_map(below);
         let mut files: Vec<_> = kinds
             .map(|kind| kind.join("customizations.yaml"))
             .filter(|file| file.exists())
@@ -34,7 +30,7 @@ impl Bundled {
             let text = fs::read_to_string(file).unwrap();
             wasmada_core::yaml::documents(&text).remove(0).unwrap()["spec"].take()
         };
-        Some(Self(files.iter().map(|file| spec(file)).collect()))
+        Self(files.iter().map(|file| spec(file)).collect())
     }
 
     /// The scripts for a call's kind.

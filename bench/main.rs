@@ -1,9 +1,6 @@
 //! The benchmark behind `docs/design/performance.md`. Every answer that it times is checked.
 //! Its arguments name the parts to run; with none, all run but `fleet`.
 
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 mod auto;
 mod builtins;
 mod chart;
@@ -20,7 +17,9 @@ mod workloads;
 
 use std::time::Duration;
 
-use support::calls::{self, Call};
+use wasmada_support as support;
+
+use self::support::calls::{self, Call};
 
 #[tokio::main]
 async fn main() {

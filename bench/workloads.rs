@@ -38,10 +38,7 @@ pub async fn run() {
     let catalog = path("target/plugins");
     let (bundled, mut peer) = (Bundled::read(), Peer::start());
     let (compiled, builtin) = (Engine::load(&catalog).await, builtins::load().await);
-    let lua = match &bundled {
-        Some(bundled) => Some(Engine::load(bundled.folder(0).path()).await),
-        None => None,
-    };
+    let lua = Engine::load(bundled.folder(0).path()).await;
     let host = Host::serve(&catalog).await;
     let (url, authority) = (&host.url, &host.get("/ca.crt").await.1);
     let nothing = json!({"successful": true, "healthy": true, "replicas": 0, "rawStatus": {}});
@@ -55,13 +52,13 @@ pub async fn run() {
         let native = builtins::for_kubernetes(&call);
         let ours = [
             Some((&compiled, &call)),
-            lua.as_ref().zip(Some(&call)),
+            Some((&lua, &call)),
             Some((&builtin, &ruled)),
             Some(&builtin).zip(derived.as_ref()),
             Some(&builtin).zip(native.as_ref()),
         ];
         let theirs = [
-            (bundled.as_ref()).map(|bundled| (Side::Lua(bundled.scripts_for(&call)), &call)),
+            Some((Side::Lua(bundled.scripts_for(&call)), &call)),
             Some((Side::Webhook { url, authority }, &call)),
             Some((Side::Hop(&nothing), &call)),
             Some((Side::Hop(&answer["response"]), &call)),
@@ -75,8 +72,8 @@ pub async fn run() {
                 }
             }
             for (side, samples) in theirs.iter().zip(&mut samples[1]) {
-                if let (Some(peer), Some((side, call))) = (&mut peer, side) {
-                    samples.extend(peer::sample(peer, side, call, TURN));
+                if let Some((side, call)) = side {
+                    samples.extend(peer::sample(&mut peer, side, call, TURN));
                 }
             }
         }

@@ -93,23 +93,12 @@ guest_cargo() (
     pathless_cargo -Clinker=wasm-component-ld -- "$1" --target-dir target --target $GUEST_TARGET --profile guest "${@:2}"
 )
 
+# peer_go ARGS...: runs Go in tests/peer. Building and vetting share these flags, and so what they compile.
+peer_go() (
+    have go || conda_install go go-nocgo
+    cd tests/peer
+    CGO_ENABLED=0 GOFLAGS="$(go env GOFLAGS) -gcflags=all=-dwarf=false" go "$@"
+)
+
 # The names of the folders in one.
 names_in() { local path && for path in "$1"/*/; do basename "$path"; done; }
-
-# cargo_test ARGS...: runs `cargo test`, and ends with the tests that could not run.
-# Sets `status` to Cargo's, and `not_run` to that list.
-# shellcheck disable=SC2034 # the tasks use them
-cargo_test() {
-    local list
-    list=$(mktemp)
-    status=0
-    WASMADA_NOT_RUN=$list cargo test "$@" || status=$?
-    not_run=$(sort -u "$list")
-    rm "$list"
-    if [[ -n $not_run ]]; then
-        say "these did not run (suite, test, cause):"
-        echo "$not_run" >&2
-    else
-        say "no test was skipped"
-    fi
-}

@@ -3,6 +3,7 @@ source tasks/setup.d/languages.sh
 unformatted=$(git ls-files -z '*.go' | xargs -0 gofmt -l)
 [[ -z $unformatted ]] || fail "run gofmt -w on: $unformatted"
 
+peer_go vet .
 (cd plugins/sdk-go && go vet .)
 export GOOS=wasip1 GOARCH=wasm
 (cd plugins/sdk-go && go vet .)

@@ -59,9 +59,10 @@ pub fn published() -> Option<Vec<calls::Call>> {
     support::shared("karmada/calls.jsonl").map(calls::read)
 }
 
+#[crate::support::needs("../shared/karmada")]
 #[tokio::test]
 async fn every_published_call_gets_karmadas_answer_but_for_the_listed_differences() {
-    let Some(published) = published() else { return };
+    let published = published().unwrap();
     assert_eq!(published.len(), 564);
     let host = Host::serve(catalog()).await;
     let (mut differing, mut wrong) = (BTreeMap::new(), Vec::new());

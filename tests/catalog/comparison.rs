@@ -1,4 +1,4 @@
-//! The catalog beside Karmada's own scripts from `KARMADA_SRC`, run by Karmada's own VM.
+//! The catalog beside Karmada's own scripts, run by Karmada's own VM.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,11 +10,10 @@ use wasmada_core::operation::Operation;
 use wasmada_core::yaml;
 
 use crate::mutation::mutate;
-use crate::support::peer::Peer;
-use crate::support::{self, Host};
+use crate::support::Host;
+use crate::support::peer::{Peer, bundled_lua};
 use crate::{cases, catalog, differences, files, modules};
 
-const SCRIPTS: &str = "pkg/resourceinterpreter/default/thirdparty/resourcecustomizations";
 /// How many times a case is changed, one change on top of another, and how often that starts anew.
 const DEPTH: usize = 3;
 const ROUNDS: usize = 1;
@@ -22,14 +21,9 @@ const ROUNDS: usize = 1;
 const AGGREGATION_ROUNDS: usize = 6;
 
 /// The customizations that Karmada ships, as text.
-fn customizations() -> Option<Vec<String>> {
-    let folder = support::folder_from("KARMADA_SRC")?.join(SCRIPTS);
-    let files = files(&folder, "/customizations.yaml").into_iter();
-    Some(
-        files
-            .map(|file| fs::read_to_string(file).unwrap())
-            .collect(),
-    )
+fn customizations() -> Vec<String> {
+    let files = files(&bundled_lua(), "/customizations.yaml").into_iter();
+    Vec::from_iter(files.map(|file| fs::read_to_string(file).unwrap()))
 }
 
 fn spec(customization: &str) -> Value {
@@ -42,9 +36,7 @@ fn target(of: &Value) -> [String; 2] {
 
 #[tokio::test]
 async fn each_kind_that_karmada_ships_has_the_same_hooks_and_kubeflows_have_dependencies() {
-    let Some(customizations) = customizations() else {
-        return;
-    };
+    let customizations = customizations();
     let served = modules::served().await;
     for spec in customizations.iter().map(|text| spec(text)) {
         let scripts = spec["customizations"].as_object().unwrap().keys();
@@ -64,9 +56,7 @@ async fn each_kind_that_karmada_ships_has_the_same_hooks_and_kubeflows_have_depe
 
 #[tokio::test]
 async fn varied_objects_get_the_answers_of_karmadas_vm_but_for_the_listed_differences() {
-    let (Some(customizations), Some(mut peer)) = (customizations(), Peer::start()) else {
-        return;
-    };
+    let (customizations, mut peer) = (customizations(), Peer::start());
     let specs = customizations.iter().map(|text| spec(text));
     let scripts: BTreeMap<_, _> = specs
         .map(|mut spec| (target(&spec["target"]), spec["customizations"].take()))

@@ -9,13 +9,12 @@ mod mutation;
 mod schemas;
 mod silence;
 mod statuses;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use wasmada_support as support;
 
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)

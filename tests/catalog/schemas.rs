@@ -25,9 +25,9 @@ const LIVES: [[&str; 8]; 5] = [
 ];
 
 /// Each served version of each CRD, by its `apiVersion` and `kind`.
-fn versions() -> Option<BTreeMap<[String; 2], Value>> {
+fn versions() -> BTreeMap<[String; 2], Value> {
     let mut found = BTreeMap::new();
-    for file in files(&support::folder_from("PROJECT_CRDS")?, ".yaml") {
+    for file in files(&support::folder_from("PROJECT_CRDS").unwrap(), ".yaml") {
         for crd in yaml::documents(&yaml::read_file(&file).unwrap()) {
             let spec = crd.unwrap()["spec"].take();
             for version in items(&spec["versions"]) {
@@ -40,12 +40,13 @@ fn versions() -> Option<BTreeMap<[String; 2], Value>> {
             }
         }
     }
-    Some(found)
+    found
 }
 
+#[crate::support::needs("PROJECT_CRDS")]
 #[tokio::test]
 async fn each_version_of_a_kind_is_served_and_its_schema_accepts_every_aggregated_status() {
-    let Some(versions) = versions() else { return };
+    let versions = versions();
     let served = modules::served().await;
     let kind_of = |[api_version, kind]: &[String; 2]| {
         (

@@ -3,9 +3,6 @@
 //! Each test has an API server of its own. The hosts run with the chart's arguments, as its
 //! ServiceAccount, and a test fails if the API server has refused them anything.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod access;
 mod admission;
 mod auto;
@@ -34,3 +31,5 @@ mod signatures;
 mod sources;
 mod succession;
 mod warnings;
+
+use wasmada_support as support;

@@ -71,7 +71,7 @@ impl Release {
         self.servers.folder.join("root")
     }
 
-    /// A workload's command, with its files under [`root`](Self::root), a new cache, and listeners on loopback.
+    /// A workload's command, with its files under [`root`](Self::root), a cache with no downloads, and listeners on loopback.
     pub fn command(&mut self, workload: &str, values: Option<&Value>) -> Command {
         self.started += 1;
         let objects = render(values.unwrap_or(&self.values));
@@ -81,11 +81,11 @@ impl Release {
             let arg = arg.as_str().unwrap();
             command.arg(match arg.split_once('=') {
                 Some((flag @ ("--listen" | "--admin-listen"), _)) => format!("{flag}=127.0.0.1:0"),
-                Some(("--cache-dir", _)) => format!(
-                    "--cache-dir={}/cache-{}",
-                    self.root().display(),
-                    self.started
-                ),
+                Some(("--cache-dir", _)) => {
+                    let cache = self.root().join(format!("cache-{}", self.started));
+                    support::compiled::fill_cache(&cache);
+                    format!("--cache-dir={}", cache.display())
+                }
                 Some((flag, path)) if path.starts_with('/') => {
                     format!("{flag}={}{path}", self.root().display())
                 }
@@ -256,21 +256,15 @@ impl Drop for Release {
     }
 }
 
-/// Karmada's own definitions where they lie beside the checkout, and otherwise ones that take any fields.
 fn define_karmadas_kinds(karmada: &Cluster) {
-    let real = support::path("../shared/karmada/crds");
-    if real.exists() {
-        karmada.run(&["create", "--filename", real.to_str().unwrap()]);
-    }
-    for kind in [
-        "ResourceInterpreterWebhookConfiguration",
-        "ResourceInterpreterCustomization",
-    ] {
-        match real.exists() {
-            true => karmada.until_served(kind),
-            false => karmada.define("config.karmada.io/v1alpha1", kind, "Cluster", json!({})),
-        }
-    }
+    let plurals = [
+        "resourceinterpreterwebhookconfigurations",
+        "resourceinterpretercustomizations",
+    ];
+    let [first, second] =
+        plurals.map(|it| format!("--filename={}", support::peer::config_crd(it).display()));
+    karmada.run(&["create", &first, &second]);
+    karmada.until_served(&plurals.join(","));
 }
 
 fn describe(event: &Value) -> String {

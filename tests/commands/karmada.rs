@@ -5,13 +5,10 @@ use std::process::Command;
 use crate::desk::{Desk, documents, run};
 use crate::support;
 
-const BUNDLED: &str = "pkg/resourceinterpreter/default/thirdparty/resourcecustomizations";
-
+#[crate::support::needs("../shared/karmada")]
 #[test]
 fn the_cloneset_plugin_passes_karmadas_cases() {
-    let Some(cases) = support::shared("karmada/cases/apps.kruise.io/v1alpha1/CloneSet") else {
-        return;
-    };
+    let cases = support::shared("karmada/cases/apps.kruise.io/v1alpha1/CloneSet").unwrap();
     let mut command = support::wasmada();
     command
         .args(["test", "--timeout=30s"])
@@ -22,10 +19,7 @@ fn the_cloneset_plugin_passes_karmadas_cases() {
 
 #[test]
 fn karmadas_customizations_pass_their_cases_once_migrated() {
-    let Some(source) = support::folder_from("KARMADA_SRC") else {
-        return;
-    };
-    let (desk, bundled) = (Desk::new(), source.join(BUNDLED));
+    let (desk, bundled) = (Desk::new(), support::peer::bundled_lua());
     // Some have findings. Their cases show that those change no answer.
     let refused = run(desk.command("migrate").arg(&bundled), "").exits(1).err;
     let accepted = refused[refused.find("--accept").unwrap()..].trim_end();
@@ -38,11 +32,10 @@ fn karmadas_customizations_pass_their_cases_once_migrated() {
         .prints("0 failed, 1 skipped");
 }
 
+#[crate::support::needs("KARMADA_BIN")]
 #[test]
 fn interpret_prints_what_karmadactl_prints() {
-    let Some(programs) = support::folder_from("KARMADA_BIN") else {
-        return;
-    };
+    let programs = support::folder_from("KARMADA_BIN").unwrap();
     let desk = Desk::new();
     desk.write(
         "items.yaml",

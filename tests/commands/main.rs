@@ -1,8 +1,5 @@
 //! The commands, run as a user runs them.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod cases;
 mod compare;
 mod customizations;
@@ -20,3 +17,5 @@ mod plan;
 mod scale;
 mod terminal;
 mod yaml;
+
+use wasmada_support as support;

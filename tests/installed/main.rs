@@ -3,9 +3,6 @@
 //! It runs only inside `./x cluster`'s node. The pods are in a namespace that enforces the
 //! `restricted` Pod Security level.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod caller;
 mod site;
 
@@ -13,6 +10,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use wasmada_support as support;
 
 use self::caller::Caller;
 use self::site::{NAMESPACE, Site};
@@ -22,10 +20,9 @@ use crate::support::registry::Registry;
 const CONFIGURATION: &str = "resourceinterpreterwebhookconfiguration/wasmada";
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs the node that ./x cluster makes"]
 async fn a_release_is_installed_upgraded_and_removed() {
-    let Some(mut site) = Site::start() else {
-        return;
-    };
+    let mut site = Site::start();
     let registry = Registry::open().await;
     registry.push(
         "rules:1",

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
@@ -25,18 +24,10 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn start() -> Option<Self> {
-        let Some(node) = std::env::var_os("WASMADA_NODE").map(PathBuf::from) else {
-            support::skip("it runs only in ./x cluster");
-            return None;
-        };
-        let [bin, source] =
-            ["KARMADA_BIN", "KARMADA_SRC"].map(|it| support::folder_from(it).unwrap());
-        let plane = Plane::start(
-            "installed",
-            &support::path("").join(bin),
-            &support::path("").join(source),
-        );
+    pub fn start() -> Self {
+        let [node, bin, source] = ["WASMADA_NODE", "KARMADA_BIN", "KARMADA_SRC"]
+            .map(|it| support::folder_from(it).unwrap());
+        let plane = Plane::start("installed", &bin, &source);
         let karmada = plane.karmada.in_namespace(NAMESPACE);
         let mut home = karmada.clone();
         (home.name, home.kubeconfig) = ("node", node.join("kubeconfig"));
@@ -82,7 +73,7 @@ impl Site {
             json!({"apiVersion": "policy.karmada.io/v1alpha1", "kind": "PropagationPolicy", "metadata": {"name": "all"}, "spec": spec}),
             json!({"apiVersion": "example.io/v1", "kind": "Widget", "metadata": {"name": "one"}}),
         ]);
-        Some(site)
+        site
     }
 
     /// Lets pods reach a port of loopback, and returns the address for them.

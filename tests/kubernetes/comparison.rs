@@ -1,4 +1,4 @@
-//! The plugin beside Karmada's Go, in the program that `KARMADA_PEER` names.
+//! The plugin beside Karmada's Go, in the peer.
 
 use std::collections::BTreeMap;
 
@@ -76,9 +76,7 @@ async fn any_request(
 
 #[tokio::test]
 async fn varied_objects_get_karmadas_answers_but_for_the_listed_differences() {
-    let Some(mut peer) = Peer::start() else {
-        return;
-    };
+    let mut peer = Peer::start();
     let host = host().await;
     let (mut tried, mut compared, mut seen, mut wrong) = (0, 0, BTreeMap::new(), Vec::new());
     for (index, sample) in samples::all().iter().enumerate() {
@@ -130,9 +128,7 @@ async fn varied_objects_get_karmadas_answers_but_for_the_listed_differences() {
 
 #[tokio::test]
 async fn requests_of_a_real_control_plane_get_karmadas_answers() {
-    let Some(mut peer) = Peer::start() else {
-        return;
-    };
+    let mut peer = Peer::start();
     let (host, mut compared) = (host().await, 0);
     let kinds = Vec::from_iter(
         samples::all()

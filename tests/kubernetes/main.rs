@@ -7,10 +7,9 @@ mod differences;
 #[path = "../catalog/mutation.rs"]
 mod mutation;
 mod samples;
-#[path = "../support/mod.rs"]
-mod support;
 
 use serde_json::{Value, json};
+use wasmada_support as support;
 
 use support::{Host, calls, path};
 

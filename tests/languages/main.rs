@@ -1,8 +1,5 @@
 //! `wasmada new` and `wasmada build` with each language's real toolchain, and each SDK behind a real host.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod crd;
 mod examples;
 mod long;
@@ -11,3 +8,5 @@ mod probe;
 mod project;
 mod sdks;
 mod watch;
+
+use wasmada_support as support;

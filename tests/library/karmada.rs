@@ -35,11 +35,10 @@ fn kind_registered_by(line: &str) -> Option<Target> {
     Some(Target::new(api_version, rest.split_once("Kind)]")?.0))
 }
 
+#[crate::support::needs("KARMADA_SRC")]
 #[test]
 fn the_listed_pairs_are_those_in_karmadas_source() {
-    let Some(source) = folder_from("KARMADA_SRC") else {
-        return;
-    };
+    let source = folder_from("KARMADA_SRC").unwrap();
     let defaults = source.join("pkg/resourceinterpreter/default");
     let mut found = BTreeSet::new();
     for (file, operation) in [
@@ -70,11 +69,10 @@ fn the_listed_pairs_are_those_in_karmadas_source() {
     }
 }
 
+#[crate::support::needs("KARMADA_SRC")]
 #[test]
 fn the_listed_groups_are_those_in_karmadas_source() {
-    let Some(source) = folder_from("KARMADA_SRC") else {
-        return;
-    };
+    let source = folder_from("KARMADA_SRC").unwrap();
     let folders = ["pkg/apis", "operator/pkg/apis"].map(|apis| source.join(apis));
     let mut found = BTreeSet::new();
     for file in folders.iter().flat_map(|it| files_named("doc.go", it)) {

@@ -1,7 +1,6 @@
 //! The host as Rust crates: the borders between them, and what they know of Karmada.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod borders;
 mod karmada;
+
+use wasmada_support as support;

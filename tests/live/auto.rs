@@ -38,14 +38,11 @@ fn kinds() -> [(&'static str, &'static str, &'static str, Value); 3] {
     ]
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC", "CRD_CATALOG")]
 #[test]
 fn kinds_of_three_projects_get_their_status_health_and_secrets() {
-    let Some(catalog) = support::folder_from("CRD_CATALOG") else {
-        return;
-    };
-    let Some(live) = Live::take("derived") else {
-        return;
-    };
+    let catalog = support::folder_from("CRD_CATALOG").unwrap();
+    let live = Live::take("derived");
     for (kind, project, group, _) in kinds() {
         let plural = kind.to_lowercase() + "s";
         let file = catalog.join(format!("{project}/{group}/v1/{plural}.yaml"));

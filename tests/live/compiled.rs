@@ -24,11 +24,10 @@ spec:
   limits: {timeout: 10s}
 ";
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_compiled_plugin_divides_replicas_and_aggregates_status_and_health() {
-    let Some(live) = Live::take("divided") else {
-        return;
-    };
+    let live = Live::take("divided");
     let shares = || {
         Value::from_iter(
             live.members

@@ -127,11 +127,10 @@ fn warnings(live: &Live) -> BTreeSet<String> {
     .collect()
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn the_shortest_manifests_add_to_running_objects_and_take_nothing_away() {
-    let Some(mut live) = Live::take(NAMESPACE) else {
-        return;
-    };
+    let mut live = Live::take(NAMESPACE);
     allow_proxy(&live);
     live.define_as(KINDS[1].0, KINDS[1].1, json!({}));
     live.define_as(KINDS[2].0, KINDS[2].1, ledger());
@@ -194,7 +193,7 @@ fn the_shortest_manifests_add_to_running_objects_and_take_nothing_away() {
         &manifests,
         "Ledger",
     );
-    let bin = support::path("").join(support::folder_from("KARMADA_BIN").unwrap());
+    let bin = support::folder_from("KARMADA_BIN").unwrap();
     live.plane.restart_controllers(&bin);
     becomes("the Ledger's Ready", json!("False"), || ready(&live));
     for kind in ["deployments", "workflows", "ledgers"] {

@@ -2,11 +2,10 @@ use serde_json::{Value, json};
 
 use crate::harness::{Live, becomes, stays, until};
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_dependency_arrives_and_one_in_another_namespace_never_does() {
-    let Some(live) = Live::take("machines") else {
-        return;
-    };
+    let live = Live::take("machines");
     let ship = |name: &str, reference: Value| {
         let machine = json!({
             "apiVersion": "example.io/v1",
@@ -95,11 +94,10 @@ spec:
       volumes: [{name: settings, configMap: {name: settings}}]
 ";
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_plugin_that_extends_ships_its_secret_and_keeps_the_mounted_config_map() {
-    let Some(live) = Live::take("licensed") else {
-        return;
-    };
+    let live = Live::take("licensed");
     let held = || {
         let of = |object| live.members.iter().map(move |member| member.get(object));
         let uids = |object| of(object).map(|it| it["metadata"]["uid"].clone());

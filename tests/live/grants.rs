@@ -16,12 +16,12 @@ struct Market {
 }
 
 impl Market {
-    fn open(team: &'static str, vendor: &'static str) -> Option<Self> {
-        let live = Live::take(team)?;
+    fn open(team: &'static str, vendor: &'static str) -> Self {
+        let live = Live::take(team);
         live.define("example.io/v1", "Appliance");
         live.add_namespace(vendor);
         live.install("Grant", &plugin().to_string(), "Appliance");
-        Some(Self { live, team, vendor })
+        Self { live, team, vendor }
     }
 
     fn store(&self) -> Cluster {
@@ -128,11 +128,10 @@ fn policy(namespace: &str, name: &str, selected: Value, member: &str) -> Value {
     })
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn it_arrives_follows_its_owners_and_leaves_with_the_last() {
-    let Some(market) = Market::open("buyers", "sellers") else {
-        return;
-    };
+    let market = Market::open("buyers", "sellers");
     let karmada = &market.live.karmada;
     market.apply(market.grant());
     market.order("buyers", "shop", "member1");
@@ -182,11 +181,10 @@ fn it_arrives_follows_its_owners_and_leaves_with_the_last() {
     assert_eq!(market.store().get("configmap/disk"), original);
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn it_shares_a_binding_with_a_neighbour_and_with_the_vendors_policy() {
-    let Some(market) = Market::open("tenants", "landlords") else {
-        return;
-    };
+    let market = Market::open("tenants", "landlords");
     market.apply(market.grant());
     market.stock("one");
     market.order("tenants", "shop", "member1");
@@ -212,11 +210,10 @@ fn it_shares_a_binding_with_a_neighbour_and_with_the_vendors_policy() {
     market.becomes("under a new grant", json!(["three", "three"]));
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn plan_foresees_it_and_explain_shows_it() {
-    let Some(market) = Market::open("planners", "makers") else {
-        return;
-    };
+    let market = Market::open("planners", "makers");
     crate::plan::allow_proxy(&market.live);
     market.stock("one");
     market.order("planners", "shop", "member1");
@@ -275,11 +272,10 @@ fn plan_foresees_it_and_explain_shows_it() {
     market.becomes("under Drop", json!([null, null]));
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_leader_that_is_killed_at_each_step_leaves_no_orphan() {
-    let Some(mut market) = Market::open("mourners", "bearers") else {
-        return;
-    };
+    let mut market = Market::open("mourners", "bearers");
     market.apply(market.grant());
     market.stock("one");
     market.order("mourners", "shop", "member1");
@@ -313,9 +309,7 @@ fn a_leader_that_is_killed_at_each_step_leaves_no_orphan() {
 #[ignore = "takes minutes at Karmada's default rate limits"]
 fn a_thousand_owners_converge() {
     const OWNERS: usize = 1000;
-    let Some(market) = Market::open("crowd", "stall") else {
-        return;
-    };
+    let market = Market::open("crowd", "stall");
     market.apply(market.grant());
     market.stock("one");
     market.apply(policy(

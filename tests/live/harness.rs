@@ -63,13 +63,10 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn take(namespace: &str) -> Option<Self> {
+    pub fn take(namespace: &str) -> Self {
         static PLANE: OnceLock<Option<Mutex<Plane>>> = OnceLock::new();
-        let [bin, source] = [
-            support::folder_from("KARMADA_BIN")?,
-            support::folder_from("KARMADA_SRC")?,
-        ]
-        .map(|folder| support::path("").join(folder));
+        let [bin, source] =
+            ["KARMADA_BIN", "KARMADA_SRC"].map(|it| support::folder_from(it).unwrap());
         let start = || {
             let mut plane = Plane::start("live", &bin, &source);
             start_wasmada(&mut plane, "wasmada", &usual_flags());
@@ -99,7 +96,7 @@ impl Live {
         );
         live.add_namespace(namespace);
         println!("\nwithout a plugin");
-        Some(live)
+        live
     }
 
     pub fn add_namespace(&self, name: &str) {

@@ -2,10 +2,7 @@
 //!
 //! Each test shows a fault of Karmada's, applies an InterpreterPlugin, and shows that the
 //! fault is gone. The members run no workloads, so a test plays their controllers.
-//! Nothing runs unless `KARMADA_BIN` and `KARMADA_SRC` are set; see `./x live`.
-
-#[path = "../support/mod.rs"]
-mod support;
+//! The tests are ignored unless `KARMADA_BIN` and `KARMADA_SRC` are set; see `./x live`.
 
 mod auto;
 mod compiled;
@@ -19,3 +16,5 @@ mod reinterpret;
 mod retain;
 mod sidecar;
 mod status;
+
+use wasmada_support as support;

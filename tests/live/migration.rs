@@ -21,11 +21,10 @@ spec:
 ";
 
 /// The order of `docs/guides/migrating.md`. The script tells the two VMs apart by `string.rep`.
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn lua_is_migrated_and_restored_without_a_gap() {
-    let Some(live) = Live::take("migrated") else {
-        return;
-    };
+    let live = Live::take("migrated");
     let member = &live.members[0];
     let retained_by = |who: &str, turn: u8| {
         live.karmada.patch(DIAL, json!({"spec": {"turn": turn}}));

@@ -107,11 +107,10 @@ fn plan(live: &Live, args: &[&str]) -> Vec<String> {
     lines
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn what_plan_predicts_happens_for_a_first_plugin_an_update_and_a_removal() {
-    let Some(live) = Live::take("planned") else {
-        return;
-    };
+    let live = Live::take("planned");
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
     let (manifest, cases) = (file("plugin.yaml"), file("cases.yaml"));
@@ -280,11 +279,10 @@ fn what_plan_predicts_happens_for_a_first_plugin_an_update_and_a_removal() {
     );
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_dependency_that_meets_a_members_own_object_is_a_conflict_or_destructive() {
-    let Some(live) = Live::take("conflicts") else {
-        return;
-    };
+    let live = Live::take("conflicts");
     allow_proxy(&live);
     live.define("example.io/v1", "App");
     live.propagate("example.io/v1", "App", json!({}));

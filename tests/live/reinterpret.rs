@@ -38,11 +38,10 @@ fn rules(name: &str, target: [&str; 2], config: Value) -> String {
     json!({"apiVersion": "wasmada.io/v1alpha1", "kind": "InterpreterPlugin", "metadata": {"name": name}, "spec": spec}).to_string()
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn each_operation_is_asked_again_and_a_member_is_written_only_where_an_answer_says_so() {
-    let Some(live) = Live::take("reinterpret") else {
-        return;
-    };
+    let live = Live::take("reinterpret");
     allow_proxy(&live);
     live.define("again.example.io/v1", "Engine");
     live.propagate("again.example.io/v1", "Engine", json!({}));
@@ -124,11 +123,10 @@ fn each_operation_is_asked_again_and_a_member_is_written_only_where_an_answer_sa
     assert_eq!(warnings(&live), warned);
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn an_image_that_karmada_holds_back_stays_back_and_the_other_objects_are_brought_up_to_date() {
-    let Some(live) = Live::take("held-back") else {
-        return;
-    };
+    let live = Live::take("held-back");
     allow_proxy(&live);
     let policy = |kind: &str, name: &str, mut spec: Value| {
         spec["resourceSelectors"] =
@@ -245,11 +243,10 @@ fn an_image_that_karmada_holds_back_stays_back_and_the_other_objects_are_brought
     live.karmada.run(&["label", "clusters", "--all", "stage-"]);
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn the_status_of_what_travels_only_as_a_dependency_is_aggregated_again() {
-    let Some(live) = Live::take("attached") else {
-        return;
-    };
+    let live = Live::take("attached");
     let version = "again.example.io/v1";
     live.define(version, "Engine");
     live.define(version, "Tank");

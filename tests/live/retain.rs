@@ -10,11 +10,10 @@ metadata: {name: shop}
 spec: {image: one}
 ";
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_pause_set_in_a_member_survives_and_the_writes_stop() {
-    let Some(live) = Live::take("paused") else {
-        return;
-    };
+    let live = Live::take("paused");
     let [member, other] = &live.members;
     let pause = || member.patch(SHOP, json!({"spec": {"paused": true}}));
     let field = |pointer| {

@@ -8,12 +8,11 @@ use crate::harness::{ADDRESS, Live, becomes, start_wasmada, until};
 use crate::support::karmada::NO_LISTENERS;
 use crate::support::{self, run};
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn an_agent_gets_its_answers_from_a_sidecar_even_while_nobody_leads() {
-    let (Some(mut live), Some(bin)) = (Live::take("edge"), support::folder_from("KARMADA_BIN"))
-    else {
-        return;
-    };
+    let mut live = Live::take("edge");
+    let bin = support::folder_from("KARMADA_BIN").unwrap();
     let far = live.plane.servers.add("far").in_namespace("edge");
     far.define(
         "example.io/v1",

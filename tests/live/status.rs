@@ -2,11 +2,10 @@ use serde_json::{Value, json};
 
 use crate::harness::{Live, becomes, condition, stays, until};
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_claims_capacity_survives_under_the_wildcard_no_op() {
-    let Some(live) = Live::take("claims") else {
-        return;
-    };
+    let live = Live::take("claims");
     let capacity = |claim: &str| live.karmada.get(claim)["status"]["capacity"].clone();
     // The capacity is set before the claim matches any policy, so before any aggregation.
     let bind = |name: &str| {
@@ -49,11 +48,10 @@ spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}
     });
 }
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_claim_shows_the_capacity_that_its_members_have() {
-    let Some(live) = Live::take("capacity") else {
-        return;
-    };
+    let live = Live::take("capacity");
     live.propagate("v1", "PersistentVolumeClaim", json!({}));
     let bind = |name: &str| {
         let claim = format!("persistentvolumeclaim/{name}");
@@ -117,11 +115,10 @@ metadata: {name: refusal}
 spec: {policyName: refusal, validationActions: [Deny]}
 ";
 
+#[crate::support::needs("KARMADA_BIN", "KARMADA_SRC")]
 #[test]
 fn a_templates_status_holds_while_one_members_apply_fails() {
-    let Some(live) = Live::take("held") else {
-        return;
-    };
+    let live = Live::take("held");
     let [first, second] = &live.members;
     let ready = || live.karmada.get(WEB)["status"]["readyReplicas"].clone();
     let update = |seconds: u8| {

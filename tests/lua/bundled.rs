@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tempfile::TempDir;
 
 use crate::fixtures::{manifest, serve_all};
-use crate::support::{self, calls};
+use crate::support::{self, Host, calls};
 
 fn customizations_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder)
@@ -19,12 +20,8 @@ fn customizations_in(folder: &Path) -> Vec<PathBuf> {
     found.collect()
 }
 
-#[tokio::test]
-async fn karmadas_customizations_in_one_host_answer_as_they_do_in_karmada() {
-    let Some(source) = support::folder_from("KARMADA_SRC") else {
-        return;
-    };
-    let files = customizations_in(&source.join("pkg/resourceinterpreter/default/thirdparty"));
+async fn serve_bundled() -> (Host, TempDir) {
+    let files = customizations_in(&support::peer::bundled_lua());
     let manifests = files.iter().map(|file| {
         let document = wasmada_core::yaml::documents(&fs::read_to_string(file).unwrap())
             .remove(0)
@@ -38,11 +35,20 @@ async fn karmadas_customizations_in_one_host_answer_as_they_do_in_karmada() {
             json!({"targets": [spec["target"]], "config": spec["customizations"]}),
         )
     });
-    let (host, _folder) = serve_all(manifests).await;
+    serve_all(manifests).await
+}
 
-    host.passes(calls::read(support::path("tests/data/workloads.jsonl")))
-        .await;
-    if let Some(published) = support::shared("karmada/calls.jsonl") {
-        assert_eq!(host.passes(calls::read(published)).await, 564);
-    }
+#[tokio::test]
+async fn karmadas_customizations_in_one_host_answer_as_they_do_in_karmada() {
+    let (host, _folder) = serve_bundled().await;
+    let workloads = calls::read(support::path("tests/data/workloads.jsonl"));
+    assert_eq!(host.passes(workloads).await, 10);
+}
+
+#[crate::support::needs("../shared/karmada")]
+#[tokio::test]
+async fn they_answer_every_published_call_as_they_do_in_karmada() {
+    let (host, _folder) = serve_bundled().await;
+    let published = calls::read(support::shared("karmada/calls.jsonl").unwrap());
+    assert_eq!(host.passes(published).await, 564);
 }

@@ -1,11 +1,10 @@
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{self, Host, calls};
+use crate::support::peer::Peer;
+use crate::support::{Host, calls};
 
 /// Whether Karmada's VM is to give the same answers.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,42 +73,14 @@ pub fn case(operation: &str, index: usize, spec: &Value) -> Value {
     calls::request(operation, object)
 }
 
-/// What `karmadactl interpret` prints, or its error.
-pub fn ask_karmada(bin: &Path, config: &Value, request: &Value) -> Result<Value, String> {
-    let folder = tempfile::tempdir().unwrap();
-    let customization = json!({
-        "apiVersion": "config.karmada.io/v1alpha1",
-        "kind": "ResourceInterpreterCustomization",
-        "metadata": {"name": "widget"},
-        "spec": {"target": {"apiVersion": "example.io/v1", "kind": "Widget"}, "customizations": config},
-    });
-    let mut command = Command::new(bin.join("karmadactl"));
-    command.env("TZ", "UTC").args([
-        "interpret",
-        "--operation",
-        request["operation"].as_str().unwrap(),
-    ]);
-    let mut files = vec![
-        ("filename", &customization),
-        ("desired-file", &request["object"]),
-    ];
-    files.extend(
-        request
-            .get("observedObject")
-            .map(|object| ("observed-file", object)),
-    );
-    for (flag, contents) in files {
-        let file = folder.path().join(flag).with_extension("json");
-        fs::write(&file, contents.to_string()).unwrap();
-        command.arg(format!("--{flag}")).arg(file);
+/// What Karmada's VM answers, or its error.
+pub fn ask_karmada(peer: &mut Peer, config: &Value, request: &Value) -> Result<Value, String> {
+    let job = json!({"side": "fresh", "customizations": config, "request": request});
+    let mut reply = peer.exchange(&job);
+    match reply["error"].as_str() {
+        Some(error) => Err(error.into()),
+        None => Ok(reply["answer"].take()),
     }
-    let output = command.output().unwrap();
-    // It exits with 0 after a script has failed, and prints no document.
-    let mut printed = wasmada_core::yaml::documents(str::from_utf8(&output.stdout).unwrap());
-    printed
-        .pop()
-        .map(Result::unwrap)
-        .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into())
 }
 
 /// Runs function bodies. What each returns is printed and joined by commas; an error is `fails`.
@@ -132,11 +103,11 @@ pub async fn evaluate(karmada: Karmada, cases: &[(&str, &str)]) {
     let response = serve(&config).await.0.call(&request).await;
     assert_eq!(response["successful"], true, "{response}");
 
-    let mut answers = vec![("we", true, response["rawStatus"].clone())];
-    if let Some(bin) = support::folder_from("KARMADA_BIN") {
-        let status = ask_karmada(&bin, &config, &request).unwrap();
-        answers.push(("Karmada", karmada == Karmada::Agrees, status));
-    }
+    let theirs = ask_karmada(&mut Peer::start(), &config, &request).unwrap();
+    let answers = [
+        ("we", true, &response["rawStatus"]),
+        ("Karmada", karmada == Karmada::Agrees, &theirs["rawStatus"]),
+    ];
     let mut wrong = Vec::new();
     for (who, should_agree, status) in answers {
         for (index, (body, expected)) in cases.iter().enumerate() {

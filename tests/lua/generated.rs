@@ -122,9 +122,7 @@ end";
 
 #[tokio::test]
 async fn generated_scripts_give_what_karmadas_vm_gives() {
-    let Some(mut peer) = Peer::start() else {
-        return;
-    };
+    let mut peer = Peer::start();
     let seeds = std::env::var("LUA_SEEDS").map_or(4, |count| count.parse().unwrap());
     let mut wrong = Vec::new();
     for seed in 0..seeds {

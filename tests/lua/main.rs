@@ -1,8 +1,5 @@
-//! `builtin:lua`, through the real host. With `KARMADA_BIN` set, Karmada's own VM must
+//! `builtin:lua`, through the real host. Karmada's own VM, in the peer, must
 //! give the answers that these tests expect too, except where the docs list a difference.
-
-#[path = "../support/mod.rs"]
-mod support;
 
 mod bundled;
 mod fixtures;
@@ -12,3 +9,5 @@ mod language;
 mod library;
 mod mistakes;
 mod results;
+
+use wasmada_support as support;

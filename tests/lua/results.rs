@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::fixtures::{Karmada, ask_karmada, case, choice, config, serve};
-use crate::support::{self, calls};
+use crate::support::calls;
+use crate::support::peer::Peer;
 
 /// Each case is a desired spec, what the script does to it as `spec`, and the spec that results
 /// or a part of the error. The observed spec is `seen`.
@@ -16,7 +17,7 @@ async fn retain(karmada: Karmada, cases: &[(Value, &str, Result<Value, &str>)]) 
         &choice("Retain", bodies.iter().map(String::as_str)),
     );
     let (host, _folder) = serve(&config).await;
-    let bin = support::folder_from("KARMADA_BIN");
+    let mut peer = Peer::start();
 
     for (index, (spec, edit, expected)) in cases.iter().enumerate() {
         let mut request = case("Retain", index, spec);
@@ -33,14 +34,13 @@ async fn retain(karmada: Karmada, cases: &[(Value, &str, Result<Value, &str>)]) 
             None => Ok(calls::patched(&request, &response)["spec"].take()),
         };
         assert!(agrees(&ours), "{edit}: we gave {ours:?}");
-        if let Some(bin) = &bin {
-            let theirs = ask_karmada(bin, &config, &request).map(|mut out| out["spec"].take());
-            assert_eq!(
-                agrees(&theirs),
-                karmada == Karmada::Agrees,
-                "{edit}: Karmada gave {theirs:?}"
-            );
-        }
+        let theirs =
+            ask_karmada(&mut peer, &config, &request).map(|mut out| out["object"]["spec"].take());
+        assert_eq!(
+            agrees(&theirs),
+            karmada == Karmada::Agrees,
+            "{edit}: Karmada gave {theirs:?}"
+        );
     }
 }
 

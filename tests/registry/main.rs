@@ -1,8 +1,5 @@
 //! Modules from a real registry and from web servers, and `wasmada push`.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod commands;
 mod errors;
 mod fixtures;
@@ -13,3 +10,5 @@ mod pull;
 mod push;
 mod signatures;
 mod tokens;
+
+use wasmada_support as support;

@@ -1,9 +1,6 @@
 //! `builtin:rules`, as the committed module answers through a real host.
 //! Each config is compiled anew, so a test tries many cases on one.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod aggregate;
 mod dependencies;
 mod derived;
@@ -15,3 +12,5 @@ mod retain;
 mod scenarios;
 mod warnings;
 mod workload;
+
+use wasmada_support as support;

@@ -347,11 +347,10 @@ async fn a_server_refuses_a_wrong_retain_path_but_keeps_a_version_that_has_serve
     keeps(json!({"prot": 1})).await;
 }
 
+#[crate::support::needs("CRD_CATALOG")]
 #[tokio::test]
 async fn the_recipes_fit_their_real_crds_in_a_folder_of_thousands() {
-    let Some(catalog) = support::folder_from("CRD_CATALOG") else {
-        return;
-    };
+    let catalog = support::folder_from("CRD_CATALOG").unwrap();
     let folder = folder(&[manifest(
         "typo",
         "cert-manager.io/v1 Certificate",

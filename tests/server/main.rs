@@ -1,8 +1,5 @@
 //! `wasmada serve` on a folder: the real binary and compiled guests, over TLS on loopback.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod absences;
 mod answers;
 mod auto;
@@ -25,3 +22,5 @@ mod sharing;
 mod soak;
 mod traces;
 mod wat;
+
+use wasmada_support as support;

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::kubernetes::{Cluster, SERVING, Servers, free_ports, until};
-use crate::support::tool_of;
+use crate::kubernetes::{Cluster, SERVING, Servers, free_ports, until};
+use crate::tool_of;
 
 pub const NO_LISTENERS: &str = "--metrics-bind-address=0 --health-probe-bind-address=0";
 

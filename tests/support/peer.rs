@@ -1,12 +1,32 @@
-//! Karmada's own interpreters, in the Go program that `KARMADA_PEER` names.
+//! Karmada's own interpreters, in the Go program of `tests/peer` or the one that `KARMADA_PEER` names.
 
 use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
 use super::calls::Call;
-use super::folder_from;
+use super::{built, folder_from};
+
+/// A path among Karmada's data files, in `KARMADA_SRC` or else in the library that the peer links.
+fn file(relative: &str) -> PathBuf {
+    let linked = || built("peer --files", "target/peer/karmada");
+    let top = folder_from("KARMADA_SRC").unwrap_or_else(linked);
+    top.join(relative)
+}
+
+/// The folder of the Lua customizations that Karmada ships.
+pub fn bundled_lua() -> PathBuf {
+    file("pkg/resourceinterpreter/default/thirdparty/resourcecustomizations")
+}
+
+/// The CRD of a resource of `config.karmada.io`.
+pub fn config_crd(plural: &str) -> PathBuf {
+    file(&format!(
+        "charts/karmada/_crds/bases/config/config.karmada.io_{plural}.yaml"
+    ))
+}
 
 pub struct Peer {
     process: Child,
@@ -14,8 +34,11 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn start() -> Option<Self> {
-        let mut process = Command::new(folder_from("KARMADA_PEER")?)
+    pub fn start() -> Self {
+        let own = || built("peer", "target/peer/peer");
+        let mut process = Command::new(folder_from("KARMADA_PEER").unwrap_or_else(own))
+            // Lua's `os.date` reads it.
+            .env("TZ", "UTC")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             // Karmada logs the errors that the replies also carry.
@@ -23,7 +46,7 @@ impl Peer {
             .spawn()
             .unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap()).lines();
-        Some(Self { process, replies })
+        Self { process, replies }
     }
 
     /// A call that expects what these scripts answer, unless they fail.
@@ -37,7 +60,7 @@ impl Peer {
         self.run(json!({"side": "native", "request": request}))
     }
 
-    /// `docs/design/performance.md` gives the fields of a job and of its reply.
+    /// `tests/peer/main.go` gives the fields of a job and of its reply.
     pub fn exchange(&mut self, job: &Value) -> Value {
         let input = self.process.stdin.as_mut().unwrap();
         input.write_all(format!("{job}\n").as_bytes()).unwrap();

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::tool_of;
+use crate::tool_of;
 
 #[derive(Clone)]
 pub struct Cluster {

@@ -7,17 +7,15 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use serde_json::{Map, Value};
+use wasmada_needs::needs;
 use wasmada_schema::derive::{DeriveOptions, Installed, served_versions};
 use wasmada_sdk::prelude::*;
 
 use super::samples::{fault, sample};
-use super::{aggregator, config, member, outside, unapplied};
+use super::{aggregator, config, member, unapplied};
 
-pub fn folder() -> Option<PathBuf> {
-    outside(
-        std::env::var_os("CRD_CATALOG").map(Into::into),
-        "CRD_CATALOG is not set",
-    )
+pub fn folder() -> PathBuf {
+    std::env::var_os("CRD_CATALOG").unwrap().into()
 }
 
 pub fn read(file: &Path) -> Value {
@@ -47,9 +45,10 @@ pub fn files(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
+#[needs("CRD_CATALOG")]
 #[test]
 fn the_collection_derives_rules_that_load_and_aggregate() {
-    let Some(folder) = folder() else { return };
+    let folder = folder();
     let (mut versions, mut typed, mut good, mut deriving) = (0, 0, 0, Duration::ZERO);
     for file in files(&folder) {
         let crd = read(&file);
@@ -141,9 +140,10 @@ fn check(rules: &Value, schema: &Value, rng: &mut Rng) -> Result<()> {
     Ok(())
 }
 
+#[needs("CRD_CATALOG")]
 #[test]
 fn references_are_found_in_a_labelled_sample() {
-    let Some(folder) = folder() else { return };
+    let folder = folder();
     let (mut crds, mut labelled, mut found, mut invented) = (0, 0, 0, 0);
     for block in include_str!("references.txt").split("\n\n").skip(1) {
         let mut lines = block.lines();

@@ -2,11 +2,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
+use wasmada_needs::needs;
 use wasmada_rules_config::NO_STATUS;
 use wasmada_schema::derive::{DeriveOptions, served_versions};
 use wasmada_sdk::Result;
 
-use super::{collection, config, ours, outside};
+use super::{collection, config, ours};
 
 fn verdict(rule: Value, object: &Value) -> Result<bool> {
     let rule = config(&json!({"health": rule})).health.unwrap();
@@ -256,9 +257,9 @@ fn is_held_out(group: &str) -> bool {
 }
 
 /// Those of Argo CD's cases that have a status: each one's name, object and verdict.
-fn argo_cases() -> Option<Vec<(String, Value, bool)>> {
+fn argo_cases() -> Vec<(String, Value, bool)> {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/health/calls.jsonl");
-    let text = std::fs::read_to_string(outside(Some(file), "../shared/health is not there")?);
+    let text = std::fs::read_to_string(file);
     let case = |line| {
         let case: Value = serde_json::from_str(line).unwrap();
         let object = case["request"]["object"].clone();
@@ -268,7 +269,7 @@ fn argo_cases() -> Option<Vec<(String, Value, bool)>> {
         let name = case["name"].as_str().unwrap().to_owned();
         has_status.then(|| (name, object, case["expect"]["healthy"] == true))
     };
-    Some(text.unwrap().lines().filter_map(case).collect())
+    text.unwrap().lines().filter_map(case).collect()
 }
 
 /// Holds all cases, and the held-out ones to the targets.
@@ -300,18 +301,16 @@ fn assert_agrees(cases: &[(String, Value, bool)], rule: impl Fn(&Value) -> Value
     }
 }
 
+#[needs("../shared/health")]
 #[test]
 fn health_agrees_with_argo_cd() {
-    if let Some(cases) = argo_cases() {
-        assert_agrees(&cases, |_| json!("auto"));
-    }
+    assert_agrees(&argo_cases(), |_| json!("auto"));
 }
 
+#[needs("../shared/health", "CRD_CATALOG")]
 #[test]
 fn health_that_is_derived_where_the_collection_has_the_kind_agrees_with_argo_cd() {
-    let Some((cases, folder)) = argo_cases().zip(collection::folder()) else {
-        return;
-    };
+    let (cases, folder) = (argo_cases(), collection::folder());
     let api_version = |object: &Value| object["apiVersion"].as_str().unwrap().to_owned();
     let folders = BTreeSet::from_iter(cases.iter().map(|(_, object, _)| api_version(object)));
     let mut rules = BTreeMap::new();

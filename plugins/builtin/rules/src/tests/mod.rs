@@ -6,9 +6,6 @@ mod dependencies;
 mod health;
 mod samples;
 
-use std::io::Write;
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 use wasmada_rules_config::Config;
 use wasmada_sdk::prelude::*;
@@ -56,21 +53,4 @@ fn unapplied(member: Member) -> Member {
         applied_message: "denied".into(),
         ..member
     }
-}
-
-/// A file or folder from outside the repository, or a note that the test did not run.
-fn outside(path: Option<PathBuf>, lack: &str) -> Option<PathBuf> {
-    let found = path.filter(|path| path.exists());
-    if found.is_none() {
-        let line = format!(
-            "builtin-rules {}: {lack}\n",
-            std::thread::current().name().unwrap_or("a test")
-        );
-        _ = write!(std::io::stderr(), "NOT RUN {line}");
-        if let Some(list) = std::env::var_os("WASMADA_NOT_RUN") {
-            let mut list = std::fs::File::options().append(true).open(list).unwrap();
-            list.write_all(line.as_bytes()).unwrap();
-        }
-    }
-    found
 }

@@ -1,8 +1,7 @@
 //! What the test suites share: the real binary, the real guests, and a judge of answers.
 
-#![allow(dead_code, unused_imports, reason = "each suite uses its own part")]
-
 pub mod calls;
+pub mod compiled;
 pub mod cosign;
 pub mod crds;
 pub mod grants;
@@ -21,18 +20,19 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 pub use host::Host;
+pub use wasmada_needs::needs;
 
 /// A path from the top of the checkout.
 pub fn path(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .unwrap()
-        .join(relative)
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
+    top.unwrap().join(relative)
 }
 
 /// The `wasmada` binary, with a compile cache that the tests share.
 pub fn wasmada() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wasmada"));
+    // Cargo builds it beside `deps`, which holds the running suite.
+    let suite = std::env::current_exe().unwrap();
+    let mut command = Command::new(suite.parent().unwrap().with_file_name("wasmada"));
     command
         .env("WASMADA_CACHE_DIR", path("target/test-cache"))
         .env_remove("WASMADA_LOG");
@@ -94,11 +94,10 @@ pub fn puppet() -> PathBuf {
     built("puppet", "target/wasm32-unknown-unknown/guest/puppet.wasm")
 }
 
-/// Says that the current test did not run. The harness would hide `eprintln!`.
-/// `./x test` and `./x live` collect these lines in the file that `WASMADA_NOT_RUN` names.
+/// Says that the current test did not run, for a cause that [`needs`] cannot see beforehand.
+/// The harness would hide `eprintln!`. `./x test` repeats the lines in `WASMADA_NOT_RUN` at its end.
 pub fn skip(why: &str) {
-    let (suite, thread) = (env!("CARGO_CRATE_NAME"), std::thread::current());
-    let line = format!("{suite} {}: {why}\n", thread.name().unwrap_or("a test"));
+    let line = format!("{}: {why}\n", std::thread::current().name().unwrap());
     _ = write!(std::io::stderr(), "NOT RUN {line}");
     if let Some(file) = std::env::var_os("WASMADA_NOT_RUN") {
         let mut file = std::fs::File::options().append(true).open(file).unwrap();
@@ -107,21 +106,15 @@ pub fn skip(why: &str) {
 }
 
 /// A path in the folder of Karmada's published data, if that lies beside the checkout.
+/// A test that has nothing to do without it says so with [`needs`].
 pub fn shared(relative: &str) -> Option<PathBuf> {
-    let found = Some(path("../shared").join(relative)).filter(|path| path.exists());
-    found.or_else(|| {
-        skip(&format!("../shared/{relative} is not there"));
-        None
-    })
+    Some(path("../shared").join(relative)).filter(|path| path.exists())
 }
 
-/// The folder that an environment variable names, such as `KARMADA_SRC`, if it is set.
+/// What an environment variable such as `KARMADA_SRC` names, from the top of the checkout, if it is set.
 pub fn folder_from(variable: &str) -> Option<PathBuf> {
-    let found = std::env::var_os(variable).filter(|value| !value.is_empty());
-    found.map(PathBuf::from).or_else(|| {
-        skip(&format!("{variable} is not set"));
-        None
-    })
+    let found = std::env::var(variable).ok();
+    found.filter(|it| !it.is_empty()).map(|it| path(&it))
 }
 
 /// Waits until `look` finds something. The limit only ends a test that would hang.

@@ -23,8 +23,7 @@ async fn reachable(release: &mut Release) -> Host {
         command.arg(match arg.split_once('=') {
             Some(("--listen", _)) => format!("--listen=127.0.0.1:{port}"),
             Some(("--service", _)) => format!("--url=https://127.0.0.1:{port}"),
-            // With the tests' shared cache, a review waits for no compilation.
-            Some(("--cache-dir" | "--shutdown-delay", _)) => continue,
+            Some(("--shutdown-delay", _)) => continue,
             _ => arg.into(),
         });
     }
@@ -46,10 +45,16 @@ async fn it_warns_and_refuses_ignores_its_own_absence_and_goes_with_the_release(
             "--warnings-as-errors",
             "--filename=-",
         ];
-        karmada
-            .attempt(&apply, &manifest("own", spec.clone()))
-            .err()
-            .unwrap_or_default()
+        let said = || {
+            karmada
+                .attempt(&apply, &manifest("own", spec.clone()))
+                .err()
+                .unwrap_or_default()
+        };
+        // A busy machine may still be compiling when the first review is due.
+        until("it is checked in time", said, |said| {
+            !said.contains("not checked in time")
+        })
     };
     let typo = rules(json!({"retain": [{"pth": "spec.paused"}]}));
     until(

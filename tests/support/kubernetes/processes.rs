@@ -2,10 +2,13 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::iter::repeat_with;
 use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Processes {
     logs: PathBuf,
@@ -69,8 +72,13 @@ impl Processes {
     }
 }
 
-/// Different ports of loopback that are free now.
+/// Ports of loopback that are free now. They lie below those that the system hands out, and this
+/// suite gets each only once, so that no other test takes one before its server listens.
 pub fn free_ports<const N: usize>() -> [u16; N] {
-    let listeners = [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    listeners.map(|listener| listener.local_addr().unwrap().port())
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    // Suites that run side by side start far apart.
+    let start = std::process::id().wrapping_mul(1009) % 10_000;
+    let next = || (20_000 + (start + TRIED.fetch_add(1, Relaxed)) % 10_000) as u16;
+    let is_free = |port: &u16| TcpListener::bind(("127.0.0.1", *port)).is_ok();
+    [(); N].map(|()| repeat_with(next).find(is_free).unwrap())
 }

@@ -180,6 +180,7 @@ pub struct Certificates {
 }
 
 impl Certificates {
+    #[expect(clippy::new_without_default, reason = "each call makes new keys")]
     pub fn new() -> Self {
         let mut ca = rcgen::CertificateParams::default();
         (ca.distinguished_name).push(rcgen::DnType::CommonName, "test CA");

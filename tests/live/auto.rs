@@ -73,7 +73,11 @@ fn kinds_of_three_projects_get_their_status_health_and_secrets() {
 
         let report = |member: usize, ready: &str| {
             let condition = json!({"type": "Ready", "status": ready, "reason": "Checked", "message": "", "lastTransitionTime": "2024-01-01T00:00:00Z"});
-            live.members[member].report(&object, json!({"conditions": [condition]}));
+            let mut status = json!({"conditions": [condition]});
+            if kind == "Cluster" {
+                status["readyInstances"] = 2.into();
+            }
+            live.members[member].report(&object, status);
         };
         let health = || live.reported(&format!("{name}/one"), "/health");
         let ready = || live.karmada.get(&object)["status"]["conditions"][0]["status"].clone();

@@ -1,5 +1,6 @@
 //! One control plane, which the tests take turns at.
 
+use std::net::TcpListener;
 use std::panic::catch_unwind;
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::sleep;
@@ -109,6 +110,8 @@ impl Live {
     /// Kills Wasmada, does something, and starts it again.
     pub fn without_wasmada(&mut self, meanwhile: impl FnOnce(&mut Self)) {
         self.plane.servers.processes.kill("wasmada");
+        let is_free = || TcpListener::bind(&*ADDRESS).is_ok();
+        until("it has let go of its port", is_free, |yes| *yes);
         meanwhile(self);
         start_wasmada(&mut self.plane, "wasmada", &usual_flags());
     }

@@ -5,8 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use schemars::JsonSchema;
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wasmada_values::Quantity;
 
@@ -91,7 +90,6 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "is_default")]
     pub reinterpret: Reinterpret,
     /// Load a module from `oci://` or `https://` only if cosign has signed it with one of some keys.
-    #[serde(default, deserialize_with = "not_empty")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verify: Option<Verify>,
 }
@@ -106,9 +104,12 @@ pub struct Verify {
 }
 
 /// A `verify:` whose keys were lost must not turn verification off.
-fn not_empty<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Verify>, D::Error> {
-    let empty = || D::Error::custom("it is empty; give it publicKeys, or leave it out");
-    Option::deserialize(field)?.ok_or_else(empty).map(Some)
+fn refuse_empty_verify(spec: &Value) -> Result<()> {
+    ensure!(
+        !spec.get("verify").is_some_and(Value::is_null),
+        "spec.verify is empty; give it publicKeys, or leave it out"
+    );
+    Ok(())
 }
 
 /// When Karmada is made to ask again about the objects that exist.
@@ -172,6 +173,7 @@ impl Manifest {
 
     /// Reads and validates a document.
     pub fn from_document(document: &Value) -> Result<Self> {
+        refuse_empty_verify(&document["spec"])?;
         let document: Document = yaml::convert(document)?;
         let (version, kind) = (&document.api_version, &document.kind);
         ensure!(
@@ -200,6 +202,7 @@ impl Manifest {
 
     /// Reads and validates a `spec` by itself.
     pub fn from_spec(name: String, spec: &Value) -> Result<Self> {
+        refuse_empty_verify(spec)?;
         let spec: Spec = yaml::convert(spec).context("spec")?;
         spec.validate()?;
         Ok(Self { name, spec })

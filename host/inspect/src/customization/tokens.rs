@@ -1,17 +1,20 @@
 //! A Lua script as tokens, with enough of its structure to look for signs in it.
 //!
-//! Nothing is checked here, and any text is accepted: the Lua plugin judges the syntax.
+//! The lexer is the Lua plugin's. Nothing is checked here: the plugin judges the syntax.
 
 use std::ops::Range;
+
+use rilua::compiler::lexer::Lexer;
+use rilua::compiler::token::Token as Lexed;
 
 const KEYWORDS: [&str; 22] = [
     "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if", "in",
     "local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while",
 ];
 
-pub(super) struct Token<'a> {
+pub(super) struct Token {
     /// As written, so a string has its quotes.
-    pub text: &'a str,
+    pub text: String,
     pub line: usize,
     /// The bracket or block that it is in.
     pub parent: Option<usize>,
@@ -19,41 +22,37 @@ pub(super) struct Token<'a> {
     pub next: usize,
 }
 
-pub(super) struct Script<'a> {
-    pub tokens: Vec<Token<'a>>,
+pub(super) struct Script {
+    pub tokens: Vec<Token>,
 }
 
-impl<'a> Script<'a> {
-    pub(super) fn read(mut rest: &'a str) -> Self {
-        let (mut tokens, mut open, mut line) = (Vec::<Token>::new(), Vec::new(), 1);
-        while !rest.is_empty() {
-            let text;
-            (text, rest) = rest.split_at(length(rest));
-            if !text.starts_with("--") && !text.trim().is_empty() {
-                let (parent, next) = (open.last().copied(), tokens.len() + 1);
-                tokens.push(Token {
-                    text,
-                    line,
-                    parent,
-                    next,
-                });
-                if matches!(text, "(" | "[" | "{" | "function" | "if" | "do") {
-                    open.push(next - 1);
-                } else if let Some(opener) = open.pop_if(|_| is_closer(text)) {
-                    tokens[opener].next = next;
-                }
+impl Script {
+    pub(super) fn read(source: &str) -> Self {
+        let (mut tokens, mut open) = (Vec::<Token>::new(), Vec::new());
+        for (text, line) in words(source) {
+            let (parent, next) = (open.last().copied(), tokens.len() + 1);
+            let opens = matches!(&*text, "(" | "[" | "{" | "function" | "if" | "do");
+            let closed = open.pop_if(|_| is_closer(&text));
+            open.extend(opens.then_some(next - 1));
+            tokens.push(Token {
+                text,
+                line,
+                parent,
+                next,
+            });
+            if let Some(opener) = closed {
+                tokens[opener].next = next;
             }
-            line += text.matches('\n').count();
         }
         Self { tokens }
     }
 
     /// A token's text, which is empty beyond either end.
-    pub(super) fn text(&self, at: usize) -> &'a str {
-        self.tokens.get(at).map_or("", |token| token.text)
+    pub(super) fn text(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &token.text)
     }
 
-    pub(super) fn before(&self, at: usize) -> &'a str {
+    pub(super) fn before(&self, at: usize) -> &str {
         self.text(at.wrapping_sub(1))
     }
 
@@ -80,7 +79,7 @@ impl<'a> Script<'a> {
     }
 
     /// What is between a string's quotes, with its escapes as written.
-    pub(super) fn string(&self, at: usize) -> Option<&'a str> {
+    pub(super) fn string(&self, at: usize) -> Option<&str> {
         let text = self.text(at);
         let quote = match text.starts_with(['"', '\'']) {
             true => 1,
@@ -94,8 +93,8 @@ impl<'a> Script<'a> {
         let (mut at, mut after_value) = (start, false);
         while let Some(Token { text, next, .. }) = self.tokens.get(at) {
             let is_word = text.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-            let is_operator = matches!(*text, "and" | "or" | "not");
-            if matches!(*text, "," | ";")
+            let is_operator = matches!(&**text, "and" | "or" | "not");
+            if matches!(&**text, "," | ";")
                 || is_closer(text)
                 || after_value && is_word && !is_operator
             {
@@ -135,41 +134,29 @@ fn is_closer(text: &str) -> bool {
     matches!(text, ")" | "]" | "}" | "end")
 }
 
-/// The length of the token, comment or space that a text starts with.
-fn length(text: &str) -> usize {
-    let first = text.chars().next().unwrap_or_default();
-    let until = |ends: fn(char) -> bool| text.find(ends).unwrap_or(text.len());
-    if let Some(comment) = text.strip_prefix("--") {
-        return long_string(comment).map_or_else(|| until(|c| c == '\n'), |length| length + 2);
+/// Each token as written, with its first line, as far as the script can be read.
+fn words(source: &str) -> Vec<(String, usize)> {
+    let mut lexer = Lexer::new(source.trim_start_matches('\u{feff}').as_bytes(), "");
+    let mut words = Vec::<(String, usize)>::new();
+    while let Ok((token, _)) = lexer.next() {
+        let text = match (token, words.last_mut()) {
+            (Lexed::Eos, _) => break,
+            // Karmada's Lua has labels, and Lua 5.1 has not.
+            (Lexed::Char(b':'), Some((last, _))) if last == ":" => {
+                last.push(':');
+                continue;
+            }
+            (Lexed::Str(_) | Lexed::Number(_), _) => lexer.last_token_text().into(),
+            (other, _) => other.to_string(),
+        };
+        let line = (lexer.line() as usize).saturating_sub(text.matches('\n').count());
+        words.push((text, line));
     }
-    match first {
-        '"' | '\'' => {
-            let mut escaped = false;
-            let end = text[1..].find(|c| {
-                let ends = c == first && !escaped;
-                escaped = c == '\\' && !escaped;
-                ends
-            });
-            end.map_or(text.len(), |end| end + 2)
-        }
-        '0'..='9' => until(|c| !c.is_ascii_alphanumeric() && c != '.'),
-        'a'..='z' | 'A'..='Z' | '_' => until(|c| !c.is_ascii_alphanumeric() && c != '_'),
-        _ => {
-            let mut signs = ["...", "..", "==", "~=", "<=", ">=", "::"].into_iter();
-            let sign = signs.find(|sign| text.starts_with(sign)).map(str::len);
-            sign.or_else(|| long_string(text))
-                .unwrap_or(first.len_utf8())
-        }
-    }
+    words
 }
 
 /// The length of an opening `[[` or `[==[`.
 fn long_bracket(text: &str) -> Option<usize> {
     let rest = text.strip_prefix('[')?.trim_start_matches('=');
     Some(text.len() - rest.strip_prefix('[')?.len())
-}
-
-fn long_string(text: &str) -> Option<usize> {
-    let closer = text[..long_bracket(text)?].replace('[', "]");
-    Some((text.find(&closer)).map_or(text.len(), |end| end + closer.len()))
 }

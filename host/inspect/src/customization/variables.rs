@@ -62,7 +62,7 @@ impl<'a> Stretches<'a> {
     }
 
     /// Where each is a local or a parameter.
-    pub(super) fn of_locals(script: &Script<'a>) -> Self {
+    pub(super) fn of_locals(script: &'a Script) -> Self {
         Self::new(
             locals(script)
                 .map(|it| (script.text(it.start), it))
@@ -83,7 +83,7 @@ impl<'a> Stretches<'a> {
 fn locals(script: &Script) -> impl Iterator<Item = Range<usize>> {
     script.tokens.iter().enumerate().flat_map(|(at, token)| {
         let block_end = (token.parent).map_or(usize::MAX, |block| script.tokens[block].next);
-        let (first, end) = match token.text {
+        let (first, end) = match &*token.text {
             "local" | "for" => (Some(at + 1), block_end),
             "function" => {
                 let open = (at..token.next).find(|at| script.text(*at) == "(");

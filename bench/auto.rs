@@ -19,7 +19,8 @@ kind: InterpreterPlugin
 metadata: {name: own}
 spec:
 ";
-const DERIVED: &str = "  module: builtin:auto";
+const DERIVED: &str = "  module: builtin:auto
+  operations: [AggregateStatus, InterpretStatus, InterpretDependency, InterpretHealth]";
 const WRITTEN: &str = "  module: builtin:rules
   targets: [{apiVersion: example.io/v1, kind: Widget}]
   config:

@@ -27,7 +27,7 @@ use kube::{Client, ResourceExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 use wasmada_core::call::Call;
-use wasmada_core::json::items;
+use wasmada_core::json::{items, text};
 use wasmada_core::operation::Operation;
 use wasmada_core::pair::Pair;
 use wasmada_core::target::Target;
@@ -310,10 +310,6 @@ fn json_patch(operations: Value) -> Patch<Value> {
 
 fn manager() -> PatchParams {
     PatchParams::apply(api::MANAGER)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// The keys that either of two maps has.

@@ -240,7 +240,7 @@ impl Folder {
         // What a file declared before is not withdrawn by a version that cannot be read. A file of
         // which nothing is understood may be that version, under a new name.
         let opaque = found.opaque().next();
-        self.loading.doubt = opaque.map(|file| format!("cannot tell what {file:?} declares"));
+        self.loading.doubt = opaque.map(|file| doubt(file));
         let declared = BTreeSet::from_iter(found.plugins.keys().map(|key| &key.name));
         for (key, tracked) in &mut self.plugins {
             let has_gone = !found.plugins.contains_key(key);
@@ -342,8 +342,7 @@ impl Folder {
     }
 
     fn ignorance(&self) -> Option<String> {
-        let file = self.unknown.first()?;
-        Some(format!("cannot tell what {file:?} declares"))
+        self.unknown.first().map(|file| doubt(file))
     }
 
     fn publish(&mut self) {
@@ -366,4 +365,8 @@ impl Folder {
         let entries = self.plugins.values().map(|tracked| tracked.life.entry());
         self.publisher.publish_as(entries.collect(), readiness);
     }
+}
+
+fn doubt(file: &Path) -> String {
+    format!("cannot tell what {file:?} declares")
 }

@@ -49,11 +49,10 @@ impl<'a> Chain<'a> {
             chain.put_beneath(plugin, plugin.adds);
         }
         // The base that they share has one turn, under the manifest that lets it cross namespaces.
-        let mut plugins = Vec::from_iter(found.winners.iter().map(|row| &row.plugin));
-        plugins.retain(|plugin| plugin.adds && Layer::base(plugin, kind, operation).is_none());
-        let refuses =
-            |it: &&Arc<Plugin>| it.spec.cross_namespace_dependencies == CrossNamespace::Refuse;
-        let adding = plugins.into_iter().min_by_key(refuses);
+        let plugins = found.winners.iter().map(|row| &row.plugin);
+        let adding = plugins
+            .filter(|plugin| plugin.adds && Layer::base(plugin, kind, operation).is_none())
+            .min_by_key(|it| it.spec.cross_namespace_dependencies == CrossNamespace::Refuse);
         match (operation, found.hookless) {
             (_, Some(row)) if found.winners.is_empty() => chain.put_beneath(&row.plugin, true),
             _ if found.winners.is_empty() => {

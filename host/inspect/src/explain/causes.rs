@@ -6,7 +6,7 @@ use wasmada_core::target::Target;
 
 use super::Scene;
 use crate::inquiry::fleet::Answerer;
-use crate::live::secrets::{self, HIDDEN};
+use crate::live::secrets::HIDDEN;
 use crate::live::subject::{Sighting, Subject};
 
 pub(super) fn all(scene: &Scene, subject: &Subject) -> Vec<String> {
@@ -70,7 +70,7 @@ fn of_members(subject: &Subject, causes: &mut Vec<String>) {
         } else if item["applied"] != true {
             let why = match text(&item["appliedMessage"]) {
                 "" => "not yet",
-                _ if secrets::is_secret(&subject.key.kind) => HIDDEN,
+                _ if subject.key.kind.is_secret() => HIDDEN,
                 why => why,
             };
             causes.push(format!(

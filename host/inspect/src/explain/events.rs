@@ -5,7 +5,7 @@ use wasmada_cluster::server::{ControlPlane, Query};
 use wasmada_core::json::text;
 use wasmada_core::target::Target;
 
-use crate::live::secrets::{self, HIDDEN};
+use crate::live::secrets::HIDDEN;
 use crate::live::subject::Subject;
 
 #[derive(Serialize)]
@@ -59,7 +59,7 @@ pub(super) async fn warnings(
                     format!("{namespace}/{name}").trim_start_matches('/')
                 ),
                 reason: text(&event["reason"]).into(),
-                message: match secrets::is_secret(&key.kind) {
+                message: match key.kind.is_secret() {
                     true => HIDDEN.into(),
                     false => text(&event["message"]).into(),
                 },

@@ -29,7 +29,7 @@ use crate::inquiry::{Field, Finding, Inquiry};
 use crate::live::bindings::{Bindings, Key};
 use crate::live::plugins::Installed;
 use crate::live::schema::Schema;
-use crate::live::secrets::{self, HIDDEN};
+use crate::live::secrets::HIDDEN;
 use crate::live::subject::{Reader, Subject};
 
 /// In the order in which Karmada asks.
@@ -193,7 +193,7 @@ impl Scene<'_> {
 
 impl Asked {
     fn of(subject: &Subject, finding: &Finding, answerer: &Answerer) -> Self {
-        let is_secret = secrets::is_secret(&subject.key.kind);
+        let is_secret = subject.key.kind.is_secret();
         let is_plugin = matches!(answerer, Answerer::Plugin(_)) && finding.call.is_some();
         let mut asked = Self {
             member: finding.member.clone(),

@@ -57,7 +57,7 @@ pub async fn cases(fleet: &Fleet<'_>, key: &Key, findings: &[Finding]) -> Result
 }
 
 fn inputs(call: &Call) -> Result<Inputs> {
-    let is_secret = secrets::is_secret(&call.kind);
+    let is_secret = call.kind.is_secret();
     let read = |json| {
         let mut object = outputs::value(json)?;
         if is_secret {

@@ -25,7 +25,7 @@ use self::log::Log;
 use crate::cases::judge::Place;
 use crate::cases::{Inputs, Names, Outputs};
 use crate::live::schema::Schema;
-use crate::live::secrets::{self, HIDDEN};
+use crate::live::secrets::HIDDEN;
 use crate::live::subject::Subject;
 
 /// The questions about the objects of one kind.
@@ -124,7 +124,7 @@ impl Finding {
 
 impl Field {
     pub fn of(subject: &Subject, place: &Place) -> Self {
-        let is_hidden = secrets::is_secret(&subject.key.kind) && place.path != status::HEALTH;
+        let is_hidden = subject.key.kind.is_secret() && place.path != status::HEALTH;
         let show = |value: &Value| {
             if is_hidden {
                 HIDDEN.into()

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::Value;
 use wasmada_cluster::server::{ControlPlane, Resource};
 use wasmada_core::json::items;
-use wasmada_core::target::Target;
+
+use super::definitions;
 
 pub enum Schema {
     /// A Go type, which leaves out most fields that are zero.
@@ -21,9 +22,8 @@ impl Schema {
         if !group.contains('.') {
             return Ok(Self::Builtin);
         }
-        let kind = Target::new("apiextensions.k8s.io/v1", "CustomResourceDefinition");
         let name = format!("{}.{group}", resource.plural);
-        let Some(definition) = server.get(&kind, "", &name).await? else {
+        let Some(definition) = server.get(&definitions::kind(), "", &name).await? else {
             return Ok(Self::Builtin);
         };
         let mut versions = items(&definition["spec"]["versions"]).iter();

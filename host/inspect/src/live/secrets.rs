@@ -6,14 +6,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use wasmada_core::json::text;
-use wasmada_core::target::Target;
 
 /// Stands for what is not shown.
 pub const HIDDEN: &str = "(hidden, since this is a Secret)";
-
-pub fn is_secret(kind: &Target) -> bool {
-    kind.api_version == "v1" && kind.kind == "Secret"
-}
 
 /// Empties a Secret's values, and the annotations that hold one or a copy of the whole object.
 pub fn blank(secret: &mut Value) {

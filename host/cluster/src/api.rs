@@ -138,6 +138,16 @@ pub fn key(object: &Object) -> String {
     }
 }
 
+/// The name that Karmada gives a template's binding.
+pub fn binding_name(kind: &str, name: &str) -> String {
+    format!("{}-{kind}", name.replace(':', ".")).to_lowercase()
+}
+
+/// The path under which Karmada serves a member's API.
+pub(crate) fn proxy(member: &str) -> String {
+    format!("/apis/cluster.karmada.io/v1alpha1/clusters/{member}/proxy")
+}
+
 /// Server-side apply, taking over any field that someone else has changed.
 pub async fn apply(api: &Api, object: &Value) -> kube::Result<Object> {
     api.patch(

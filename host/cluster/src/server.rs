@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use wasmada_core::json::text;
 use wasmada_core::target::Target;
 
-use crate::decode;
+use crate::{api, decode};
 
 const PAGE: u32 = 300;
 
@@ -212,9 +212,7 @@ impl Resource {
     }
 
     fn request(&self, member: Option<&str>, namespace: Option<&str>) -> Request {
-        let proxy = member.map_or_else(String::new, |member| {
-            format!("/apis/cluster.karmada.io/v1alpha1/clusters/{member}/proxy")
-        });
+        let proxy = member.map(api::proxy).unwrap_or_default();
         let (version, plural) = (&self.kind.api_version, &self.plural);
         let root = if version.contains('/') { "apis" } else { "api" };
         let scope = namespace.map_or_else(String::new, |name| format!("namespaces/{name}/"));

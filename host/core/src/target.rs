@@ -5,6 +5,9 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::json::text;
 
 const ANY: &str = "*";
 
@@ -26,6 +29,11 @@ impl Target {
             api_version: api_version.into(),
             kind: kind.into(),
         }
+    }
+
+    /// The kind of an object, or the one that a reference names.
+    pub fn of(object: &Value) -> Self {
+        Self::new(text(&object["apiVersion"]), text(&object["kind"]))
     }
 
     /// Every kind.

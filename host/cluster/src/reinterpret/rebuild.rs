@@ -16,9 +16,10 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use wasmada_core::call::{Call, Question};
 use wasmada_core::json::items;
+use wasmada_core::target::Target;
 use wasmada_values::Json;
 
-use super::touch::{self, Template, kind_of};
+use super::touch::{self, Template};
 use super::{
     Answer, Answers, Attempt, Stop, Sweep, drift, if_unchanged, json_patch, manager, overrides,
     placement, skip, text,
@@ -178,7 +179,7 @@ impl Sweep {
             return skip(decode::TOO_DEEP);
         };
         let call = Call {
-            kind: kind_of(&binding.data["spec"]["resource"]),
+            kind: Target::of(&binding.data["spec"]["resource"]),
             namespace: namespace.clone(),
             question: Question::InterpretDependency,
             object,
@@ -219,7 +220,7 @@ impl Sweep {
         }
         let selector = LabelSelector::deserialize(&reference["labelSelector"]).ok();
         let selector = selector.and_then(|it| Selector::try_from(it).ok());
-        let resource = self.kinds.resource(&kind_of(reference));
+        let resource = self.kinds.resource(&Target::of(reference));
         let (Some(selector), Some(resource)) = (selector, resource) else {
             return Ok(Vec::new());
         };
@@ -244,7 +245,7 @@ impl Sweep {
             return Ok(None);
         }
         let Template { kind, name, .. } = dependency;
-        let binding = format!("{}-{kind}", name.replace(':', ".")).to_lowercase();
+        let binding = api::binding_name(kind, name);
         let Some(binding) = self.api(1, Some(namespace)).get_opt(&binding).await? else {
             return Ok(None);
         };
@@ -285,7 +286,7 @@ impl Sweep {
 
     async fn template(&self, binding: &Object) -> Attempt<(Api, Option<Object>)> {
         let reference = &binding.data["spec"]["resource"];
-        let Some(resource) = self.kinds.resource(&kind_of(reference)) else {
+        let Some(resource) = self.kinds.resource(&Target::of(reference)) else {
             return skip("the control plane no longer has its kind");
         };
         let namespace = Some(text(&reference["namespace"])).filter(|it| !it.is_empty());

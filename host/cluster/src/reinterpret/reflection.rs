@@ -9,9 +9,10 @@ use kube::{Resource, ResourceExt};
 use serde_json::{Value, json};
 use wasmada_core::call::{Call, Question};
 use wasmada_core::operation::Operation::InterpretStatus;
+use wasmada_core::target::Target;
 use wasmada_values::Json;
 
-use super::touch::{self, Template, kind_of};
+use super::touch::{self, Template};
 use super::{ATTEMPTS, Answer, Answers, Attempt, Sweep, json_patch, manager, skip};
 use crate::api::{self, Api, Object};
 use crate::decode;
@@ -55,7 +56,7 @@ impl Sweep {
         object: &str,
         answers: &impl Answers,
     ) -> Attempt<Value> {
-        let (kind, template) = (kind_of(manifest), Template::of(manifest));
+        let (kind, template) = (Target::of(manifest), Template::of(manifest));
         let Ok(object) = Json::parse(object.to_owned()) else {
             return skip(decode::TOO_DEEP);
         };
@@ -109,12 +110,11 @@ impl Sweep {
         if let Some(why) = self.unreachable.get(member) {
             return skip(why);
         }
-        let Some(resource) = self.kinds.resource(&kind_of(manifest)) else {
+        let Some(resource) = self.kinds.resource(&Target::of(manifest)) else {
             return skip("the control plane no longer has its kind");
         };
         let namespace = Some(&*template.namespace).filter(|it| !it.is_empty());
-        let path = <Object>::url_path(&resource, namespace);
-        let path = format!("/apis/cluster.karmada.io/v1alpha1/clusters/{member}/proxy{path}");
+        let path = api::proxy(member) + &<Object>::url_path(&resource, namespace);
         let request = Request::new(path).get(&template.name, &GetParams::default());
         let request = request.map_err(kube::Error::BuildRequest)?;
         let error = match self.cluster.client.request_text(request).await {

@@ -85,7 +85,7 @@ impl Scope {
 
     pub(super) fn of_work(&self, work: &Object) -> Vec<Touch> {
         let wanted = manifest(work).filter(|it| self.includes(&it["metadata"]["namespace"]));
-        let Some(kind) = wanted.map(kind_of) else {
+        let Some(kind) = wanted.map(Target::of) else {
             return Vec::new();
         };
         let reflects = self.has(&kind, &[InterpretStatus]) || self.needs_health(&kind, work);
@@ -101,7 +101,7 @@ impl Scope {
         if binding.metadata.deletion_timestamp.is_some() || !is_wanted {
             return Vec::new();
         }
-        let has = |operations: &[_]| self.has(&kind_of(&spec["resource"]), operations);
+        let has = |operations: &[_]| self.has(&Target::of(&spec["resource"]), operations);
         // Karmada does not count the replicas of what travels only as a dependency.
         let counts = spec["placement"].is_object() && has(&[InterpretReplica, InterpretComponent]);
         let rebuilds = is_workload(spec) && has(&[ReviseReplica])
@@ -157,8 +157,4 @@ pub(super) fn is_workload(spec: &Value) -> bool {
 /// Karmada distributes no dependencies for a ClusterResourceBinding.
 pub(super) fn has_dependencies(binding: &Object) -> bool {
     binding.data["spec"]["propagateDeps"] == true && binding.metadata.namespace.is_some()
-}
-
-pub(super) fn kind_of(object: &Value) -> Target {
-    Target::new(text(&object["apiVersion"]), text(&object["kind"]))
 }

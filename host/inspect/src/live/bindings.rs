@@ -86,7 +86,7 @@ impl Key {
 
     fn of_parts(kind: &Value, names: &Value) -> Self {
         Self {
-            kind: Target::new(text(&kind["apiVersion"]), text(&kind["kind"])),
+            kind: Target::of(kind),
             namespace: text(&names["namespace"]).into(),
             name: text(&names["name"]).into(),
         }

@@ -77,8 +77,7 @@ impl Configurations {
 
 /// The kind that a customization is for.
 pub fn target_of(customization: &Value) -> Target {
-    let target = &customization["spec"]["target"];
-    Target::new(text(&target["apiVersion"]), text(&target["kind"]))
+    Target::of(&customization["spec"]["target"])
 }
 
 fn name(object: &Value) -> &str {

@@ -52,7 +52,7 @@ impl Installed {
     pub fn serving(&self) -> Vec<(Target, Operation)> {
         let mut pairs = Vec::new();
         for served in items(&self.object["status"]["serving"]) {
-            let target = Target::new(text(&served["apiVersion"]), text(&served["kind"]));
+            let target = Target::of(served);
             let operations = items(&served["operations"])
                 .iter()
                 .flat_map(|one| text(one).parse());

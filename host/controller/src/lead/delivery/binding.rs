@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use kube::ResourceExt;
 use kube::core::ObjectMeta;
 use serde_json::{Value, json};
-use wasmada_cluster::api::{Object, Objects};
+use wasmada_cluster::api::{self, Object, Objects};
 use wasmada_core::grant::{DELIVERED, Owner, Reference};
 use wasmada_core::json::items;
 use wasmada_core::target::Target;
@@ -75,7 +75,7 @@ impl Binding {
         Self {
             version: (object.uid(), object.metadata.generation),
             template: Template {
-                kind: Target::new(text(&resource["apiVersion"]), text(&resource["kind"])),
+                kind: Target::of(resource),
                 namespace: text(&resource["namespace"]),
                 name: text(&resource["name"]),
                 uid: text(&resource["uid"]),
@@ -105,8 +105,8 @@ impl Template {
 
     /// The binding that Karmada would give it.
     pub(super) fn binding(&self) -> Key {
-        let name = format!("{}-{}", self.name.replace(':', "."), self.kind.kind);
-        (self.namespace.clone(), name.to_lowercase())
+        let name = api::binding_name(&self.kind.kind, &self.name);
+        (self.namespace.clone(), name)
     }
 }
 
